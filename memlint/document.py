@@ -1,0 +1,89 @@
+"""A file's text, and the one place where offsets become lines and columns."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from memlint.findings import Edit, Finding, Fix, Place, Related, Severity, Span
+from memlint.registry import RULES
+
+
+class Document:
+    """Only LF ends a line, as for the engine. The text holds no leading BOM."""
+
+    def __init__(self, path: str, text: str, entity: str | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.entity = entity
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
+
+    def place(self, span: Span) -> Place:
+        start, end = span
+        starts = self.line_starts
+        line, end_line = bisect_right(starts, start), bisect_right(starts, end)
+        return Place(self.path, line, start - starts[line - 1] + 1, end_line, end - starts[end_line - 1] + 1)
+
+    def span(self, place: Place) -> Span:
+        starts = self.line_starts
+        return starts[place.line - 1] + place.column - 1, starts[place.end_line - 1] + place.end_column - 1
+
+    def line_span(self, offset: int) -> Span:
+        """The line that holds `offset`, without its line end."""
+        index = bisect_right(self.line_starts, offset) - 1
+        start, line = self.line_starts[index], self.lines[index]
+        return start, start + len(line) - line.endswith("\r")
+
+    def related(self, span: Span, message: str) -> Related:
+        return Related(self.place(span), message)
+
+    def edit(self, span: Span, text: str) -> Edit:
+        """Replace `span` with `text`, whose lines take the ending of their neighbour."""
+        if "\n" in text:
+            line_end = self.text.find("\n", span[0])
+            line_end = line_end if line_end >= 0 else self.text.rfind("\n")
+            if line_end > 0 and self.text[line_end - 1] == "\r":
+                text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        return Edit(self.place(span), text)
+
+    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False, spare: str = "") -> Fix:
+        return Fix(title, safe, tuple(self.edit(span, text) for span, text in sorted(edits)), spare)
+
+    def finding(
+        self,
+        rule: str,
+        span: Span,
+        message: str,
+        *,
+        help: str,
+        code: str | None = None,
+        details: Mapping[str, Any] | None = None,
+        severity: Severity | None = None,
+        related: Iterable[Related] = (),
+        fix: Fix | None = None,
+        dropped: bool = False,
+    ) -> Finding:
+        """A finding at `span`, with its rule's severity unless another is given."""
+        place = self.place(span)
+        return Finding(
+            place=place,
+            rule=rule,
+            severity=severity or RULES[rule].severity,
+            message=message,
+            help=help,
+            code=code,
+            details=details or {},
+            entity=self.entity,
+            related=tuple(related),
+            fix=fix,
+            excerpt=self.lines[place.line - 1].removesuffix("\r"),
+            dropped=dropped,
+        )
