@@ -1,6 +1,24 @@
 """memlint finds and repairs the damage that makes the Memstead engine drop content."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memlint.kinds import MemoryKind
+    from memlint.run import check
+
+__all__ = ["ENGINE_VERSION", "MemoryKind", "__version__", "check"]
+
 __version__ = "0.1.0"
 
 # The release of Memstead whose behaviour memlint models.
 ENGINE_VERSION = "0.25.0"
+
+# Every import of a sub-module runs this file, so the public names load on first use.
+_HOMES = {"MemoryKind": "memlint.kinds", "check": "memlint.run"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
