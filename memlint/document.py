@@ -55,7 +55,9 @@ class Document:
         return Edit(self.place(span), text)
 
     def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False, spare: str = "") -> Fix:
-        return Fix(title, safe, tuple(self.edit(span, text) for span, text in sorted(edits)), spare)
+        """Insertions at one offset keep the order they are given in."""
+        ordered = sorted(edits, key=lambda edit: edit[0])
+        return Fix(title, safe, tuple(self.edit(span, text) for span, text in ordered), spare)
 
     def finding(
         self,

@@ -8,8 +8,10 @@ from memlint import limits
 from memlint.sources import Source
 from memlint.sources.disk import Disk
 
-# File systems keep times in ticks as coarse as two seconds, so a file this young can change again unseen.
-_SETTLE_NANOSECONDS = 2_000_000_000
+# A file can change twice in one tick of its file system's clock, so the times of a younger one prove nothing.
+# A system that keeps whole seconds may tick only every two.
+_SECOND = 10**9
+_FINE_TICK, _COARSE_TICK = _SECOND // 10, 2 * _SECOND
 
 
 class Folder(Source):
@@ -19,6 +21,8 @@ class Folder(Source):
         self._prefix = os.path.join(root, "")
         # The sub-folders that the last listing could not enter.
         self.unlisted: dict[str, OSError] = {}
+        # Those in which it saw a `.memstead` or a `schema.yaml`, so that discovery need not walk the mem again.
+        self.landmarks: set[str] = set()
 
     def location(self, path: str) -> str:
         return self._prefix + (path if os.sep == "/" else path.replace("/", os.sep))
@@ -41,7 +45,7 @@ class Folder(Source):
         return sorted(paths)
 
     def _walk(self) -> Iterator[str]:
-        self.unlisted = {}
+        self.unlisted, self.landmarks = {}, set()
         folders = [""]
         while folders:
             folder = folders.pop()
@@ -49,10 +53,11 @@ class Folder(Source):
                 with os.scandir(self.location(folder)) as entries:
                     for entry in entries:
                         name = entry.name
-                        if entry.is_file(follow_symlinks=False):
-                            if _is_entity_name(name):
-                                yield folder + name
-                        elif entry.is_dir(follow_symlinks=False) and name != ".memstead":
+                        if _is_entity_name(name) and entry.is_file(follow_symlinks=False):
+                            yield folder + name
+                        elif name in (".memstead", "schema.yaml") and (name == ".memstead") == entry.is_dir():
+                            self.landmarks.add(folder)
+                        elif entry.is_dir(follow_symlinks=False):
                             folders.append(f"{folder}{name}/")
             except FileNotFoundError:
                 continue
@@ -63,16 +68,20 @@ class Folder(Source):
         return self.disk.read(self.location(path), limit)
 
     def stamps(self, paths: Sequence[str]) -> list[Hashable]:
-        settled = time.time_ns() - _SETTLE_NANOSECONDS
-        return [self._stamp(self.location(path), settled) for path in paths]
+        now = time.time_ns()
+        return [self._stamp(self.location(path), now) for path in paths]
 
-    def _stamp(self, location: str, settled: int) -> Hashable:
+    def _stamp(self, location: str, now: int) -> Hashable:
         try:
             if location not in self.disk.overlay:
                 status = os.stat(location)
-                if status.st_mtime_ns < settled > status.st_ctime_ns:
-                    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-            return self.disk.read(location, limits.ENTITY_BYTES)
+                modified, changed = status.st_mtime_ns, status.st_ctime_ns
+                settled = now - (_FINE_TICK if changed % _SECOND and modified % _SECOND else _COARSE_TICK)
+                if modified < settled > changed:
+                    return status.st_size, modified, changed, status.st_ino
+            import hashlib
+
+            return hashlib.sha256(self.disk.read(location, limits.ENTITY_BYTES)).digest()
         except OSError as error:
             return error.errno
 

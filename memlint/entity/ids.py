@@ -1,0 +1,67 @@
+"""Entity ids, `<mem>--<path>`: from a file's name, from a link, and back to a link."""
+
+import re
+from unicodedata import normalize
+
+from memlint.whitespace import SPACE
+
+_ASCII_PATH = re.compile(r"[a-z0-9-]+(?:/[a-z0-9-]+)*")
+_PATH = r"[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+(?:/[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+)*"
+_DECORATION = re.compile(r"[\s\[|#.]")
+
+
+def entity_id(mem: str, file_path: str) -> str:
+    return normalize("NFC", f"{mem}--{file_path.removesuffix('.md')}")
+
+
+def mem_of(id: str) -> str:
+    return id.partition("--")[0]
+
+
+def path_of(id: str) -> str:
+    return id.partition("--")[2]
+
+
+def is_linkable(path: str) -> bool:
+    """Whether a path fits the grammar of a row's target."""
+    if path.isascii():
+        return _ASCII_PATH.fullmatch(path) is not None
+    # `re` has no Unicode categories, and Python's tables are older than the engine's.
+    import regex
+
+    return regex.fullmatch(_PATH, path) is not None
+
+
+def resolve(link: str, mem: str) -> str:
+    """The id that the text between a link's brackets names."""
+    name = undecorated(link) if _DECORATION.search(link) else link
+    prefix, _, path = name.partition(":")
+    if not (prefix and path and "::" not in name):
+        prefix, _, path = name.partition("--")
+        if not (path and "/" not in prefix and _ASCII_PATH.fullmatch(prefix) and is_linkable(path)):
+            prefix, path = mem, name.removeprefix(f"{mem}--")
+    return normalize("NFC", f"{prefix}--{path}")
+
+
+def undecorated(link: str) -> str:
+    """A link without its label, anchor, leading `../` and trailing `.md`."""
+    name = link.partition("|")[0].partition("#")[0]
+    start, end = re.match(r"(?:\[\[|\.\./|[^\S\x1c-\x1f])*", name).end(), len(name)  # type: ignore[union-attr]
+    while end > start and (name[end - 1] in SPACE or name.endswith(".md", start, end)):
+        end -= 1 if name[end - 1] in SPACE else 3
+    return name[start:end]
+
+
+def link_to(id: str, mem: str) -> str:
+    """What to write between the brackets, in `mem`, to name `id`."""
+    path = path_of(id)
+    return path if resolve(path, mem) == id else f"{mem_of(id)}:{path}"
+
+
+def slug(title: str) -> str:
+    """The file name that the engine gives a title."""
+    import regex
+
+    lowered = "".join(character.lower() for character in normalize("NFC", title))
+    kept = regex.sub(r"[^\p{Alphabetic}\p{N}\p{White_Space}-]", "", lowered)
+    return regex.sub(r"[\p{White_Space}-]+", "-", kept).strip("-")

@@ -1,0 +1,112 @@
+"""The parts of a parsed entity. Every number is an offset into the file's text."""
+
+from typing import NamedTuple
+
+from memlint.entity.layout import Layout
+from memlint.findings import Span
+
+RELATIONSHIPS = "relationships"
+
+
+class TooDeepError(Exception):
+    """The markdown is nested past the limit, so where its code lies cannot be told."""
+
+
+class Field(NamedTuple):
+    """One `key: value` line of the front matter."""
+
+    key: str
+    # As the engine prints it again: without quotes or comment, and `007` as `7`.
+    value: str
+    start: int
+    value_start: int
+    value_end: int
+    # Past the comment, if there is one.
+    end: int
+
+
+class FrontMatter(NamedTuple):
+    # The lines between the fences.
+    start: int
+    end: int
+    fields: list[Field]
+    # Whether every line is `key: value`, with nothing that YAML or the engine could read another way.
+    plain: bool
+
+
+class Section(NamedTuple):
+    key: str
+    heading: str
+    start: int
+    heading_end: int
+    # The text below the heading, less blank lines around it. Both are `heading_end` if there is none.
+    content_start: int
+    content_end: int
+    # The key that the engine keeps the content under: its own, the catch-all's, or None if it is dropped.
+    kept_as: str | None
+
+
+class Row(NamedTuple):
+    """`- **TYPE**: [[target]]`, and whatever follows on its line."""
+
+    type: str
+    target: str
+    tail: str
+    start: int
+    type_start: int
+    type_end: int
+    link_start: int
+    link_end: int
+
+    @property
+    def end(self) -> int:
+        return self.link_end + len(self.tail)
+
+    @property
+    def description(self) -> str | None:
+        return self.tail[3:] if self.tail.startswith(" — ") else None
+
+
+class Link(NamedTuple):
+    """A `[[link]]` in a kept section. An empty one has no target."""
+
+    target: str
+    start: int
+    end: int
+    section: str
+
+
+class Fence(NamedTuple):
+    start: int
+    end: int
+    marker: str
+    closed: bool
+
+
+class Entity(NamedTuple):
+    front_matter: FrontMatter | None
+    # The last value of each key.
+    values: dict[str, str]
+    type: str
+    # What the engine sorts the sections by. It is another type's if `type` is unknown or given twice.
+    layout: Layout
+    body_start: int
+    # The whole text, with the code in fences blanked.
+    unfenced: str
+    fences: list[Fence]
+    # The title's line.
+    title: Span | None
+    sections: list[Section]
+    rows: list[Row]
+    links: list[Link]
+    # All that the file's form makes the engine drop, in order. A row's tail is judged with the row instead.
+    dropped: list[Span]
+
+    def section(self, key: str) -> Section | None:
+        """The section that counts for a key: the first."""
+        return next((section for section in self.sections if section.key == key), None)
+
+    def field(self, key: str) -> Field | None:
+        """The field that counts for a key: the last."""
+        fields = self.front_matter.fields if self.front_matter else []
+        return next((field for field in reversed(fields) if field.key == key), None)

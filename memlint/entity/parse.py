@@ -1,0 +1,68 @@
+"""A file's text to an `Entity`, accounting for every character as kept or dropped."""
+
+from memlint.entity.front_matter import layout_type, parse_front_matter
+from memlint.entity.layout import layout_for
+from memlint.entity.links import parse_links, parse_rows
+from memlint.entity.model import RELATIONSHIPS, Entity, Link, Row, Section
+from memlint.entity.sections import outline, split_sections
+from memlint.findings import Span
+from memlint.schema.model import Schema
+from memlint.whitespace import SPACE
+
+
+def parse(text: str, mem: str, schema: Schema) -> Entity:
+    """Like the engine, this refuses no text for its form. It raises `TooDeepError` past the nesting limit."""
+    dropped: list[Span] = []
+    front_matter, body_start = parse_front_matter(text, dropped)
+    fields = front_matter.fields if front_matter else []
+    values = {field.key: field.value for field in fields}
+    if len(values) < len(fields):
+        last = {field.key: field for field in fields}
+        dropped += [(field.start, field.value_end) for field in fields if last[field.key] is not field]
+
+    layout = layout_for(schema, layout_type(text, front_matter))
+    unfenced, fences, title, headings = outline(text, body_start)
+    preamble_end = headings[0][0] if headings else len(text)
+    if title and title[0] < preamble_end:
+        dropped += [(body_start, title[0]), (title[1], preamble_end)]
+    else:
+        dropped.append((body_start, preamble_end))
+
+    sections = split_sections(text, headings, layout, dropped)
+    rows: list[Row] = []
+    links: list[Link] = []
+    for section in sections:
+        if section.kept_as == RELATIONSHIPS:
+            rows = parse_rows(text, section, mem, dropped)
+        elif section.kept_as:
+            links += parse_links(text, section, mem)
+
+    entity_type = values.get("type", layout.name)
+    dropped = trimmed(text, dropped)
+    return Entity(
+        front_matter, values, entity_type, layout, body_start, unfenced, fences, title, sections, rows, links, dropped
+    )
+
+
+def stored_text(text: str, entity: Entity, key: str) -> str | None:
+    """What the engine holds under a section's key, or None if the section is absent."""
+    parts = [section for section in entity.sections if section.kept_as == key]
+    parts.sort(key=lambda section: section.key != key)
+    return "\n\n".join(filter(None, (_stored_part(text, part) for part in parts))) if parts else None
+
+
+def trimmed(text: str, spans: list[Span]) -> list[Span]:
+    """The spans in order, less white space at their ends, and less those that hold nothing else."""
+    found = []
+    for start, end in spans:
+        if piece := text[start:end].rstrip(SPACE):
+            end = start + len(piece)
+            found.append((end - len(piece.lstrip(SPACE)), end))
+    return sorted(found)
+
+
+def _stored_part(text: str, section: Section) -> str:
+    content = text[section.content_start : section.content_end]
+    if section.kept_as == section.key:
+        return content
+    return text[section.start : text.index("\n", section.start) + 1] + content

@@ -1,0 +1,87 @@
+"""A body's title and `## ` sections."""
+
+import re
+
+from memlint.entity import code
+from memlint.entity.layout import Layout
+from memlint.entity.model import RELATIONSHIPS, Fence, Section
+from memlint.findings import Span
+from memlint.schema.model import section_key
+from memlint.whitespace import ANY_SPACE, SPACE
+
+# These start with a line feed and not with `^`, which `re` would try at every character.
+_HEADING = re.compile(r"\n(## .+)")
+_TITLE = re.compile(r"\n(# .*)")
+_BLANK_LINES = re.compile(rf"{ANY_SPACE}*\n")
+
+
+def outline(text: str, body_start: int) -> tuple[str, list[Fence], Span | None, list[Span]]:
+    """The text with fenced code blanked, the fences, the title's line and each heading's line."""
+    body = text[body_start:]
+    if not code.has_fence(body):
+        return text, [], *_title_and_headings(body, body_start)
+    from memlint.entity import markdown
+
+    blocks = markdown.blocks(body)
+    unfenced = code.blank(body, blocks.code)
+    title, headings = _title_and_headings(unfenced, body_start)
+    fences = [fence._replace(start=fence.start + body_start, end=fence.end + body_start) for fence in blocks.fences]
+    if in_html := {start for start, _ in headings if start - body_start not in blocks.heading_starts}:
+        headings = _with_uncovered_headings(text, headings, in_html)
+    return text[:body_start] + unfenced, fences, title, headings
+
+
+def split_sections(text: str, headings: list[Span], layout: Layout, dropped: list[Span]) -> list[Section]:
+    """The sections in order. Adds to `dropped` those that the engine does not keep."""
+    sections, seen = [], set()
+    for index, (start, heading_end) in enumerate(headings, 1):
+        content_start, content_end = _content(text, heading_end, headings[index][0] if index < len(headings) else None)
+        heading = text[start + 3 : heading_end].strip(SPACE)
+        key = section_key(heading)
+        kept_as: str | None = key
+        if key in seen:
+            kept_as = None
+        elif key not in layout.sections and key != RELATIONSHIPS:
+            kept_as = layout.catch_all.key if content_end > content_start else None
+        if kept_as is None:
+            dropped.append((start, content_end))
+        seen.add(key)
+        sections.append(Section(key, heading, start, heading_end, content_start, content_end, kept_as))
+    return sections
+
+
+def _title_and_headings(body: str, offset: int) -> tuple[Span | None, list[Span]]:
+    body, offset = "\n" + body, offset - 1
+    title = _TITLE.search(body)
+    headings = [_line(match, offset) for match in _HEADING.finditer(body)]
+    return _line(title, offset) if title else None, headings
+
+
+def _line(match: re.Match[str], offset: int) -> Span:
+    start, end = match.span(1)
+    return start + offset, end + offset - (match.string[end - 1] == "\r")
+
+
+def _content(text: str, heading_end: int, end: int | None) -> Span:
+    content_end = heading_end + len(text[heading_end:end].rstrip(SPACE))
+    blank_lines = _BLANK_LINES.match(text, heading_end, content_end)
+    return blank_lines.end() if blank_lines else heading_end, content_end
+
+
+def _with_uncovered_headings(text: str, headings: list[Span], in_html: set[int]) -> list[Span]:
+    """A heading inside an HTML block is read again from its own start, where fences may pair another way."""
+    from memlint.entity import markdown
+
+    found = []
+    for heading, end in zip(headings, [*(start for start, _ in headings[1:]), len(text)], strict=True):
+        found.append(heading)
+        while heading[0] in in_html:
+            content_start, content_end = _content(text, heading[1], end)
+            piece = f"{text[heading[0] : heading[1]]}\n{text[content_start:content_end]}"
+            extra = _HEADING.search(code.blank(piece, markdown.blocks(piece).code)) if code.has_fence(piece) else None
+            if not extra:
+                break
+            heading = _line(extra, content_end - len(piece))
+            found.append(heading)
+            in_html.add(heading[0])
+    return found
