@@ -1,0 +1,49 @@
+"""The process around the commands: how it starts, fails and exits."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from memlint.errors import UsageError
+
+# Keeps what a command made alive until the process ends, since freeing it would only delay the exit.
+_kept: list[object] = []
+
+
+def main() -> NoReturn:
+    # A check makes millions of objects and next to no cycles, so collecting only costs time.
+    gc.disable()
+    code = run(sys.argv[1:], keep=_kept.append)
+    # Everything written has been flushed, and nothing needs the interpreter's teardown.
+    os._exit(code)
+
+
+def run(arguments: Sequence[str], keep: Callable[[object], None] = lambda value: None) -> int:
+    """Run a command line, and return its exit code."""
+    return guarded(lambda: _dispatch(arguments, keep))
+
+
+def guarded(command: Callable[[], int]) -> int:
+    """A command's exit code, with any failure as one line and never a traceback."""
+    try:
+        return command()
+    except KeyboardInterrupt:
+        return 130
+    except UsageError as error:
+        message = str(error)
+    except Exception as error:
+        if os.environ.get("MEMLINT_DEBUG"):
+            raise
+        message = f"internal error, a bug in memlint (MEMLINT_DEBUG=1 shows where): {error!r}"
+    from memlint.cli.streams import say
+
+    say(message)
+    return 2
+
+
+def _dispatch(arguments: Sequence[str], keep: Callable[[object], None]) -> int:
+    from memlint.cli.commands import invoke, memlint
+
+    return invoke(memlint, arguments, keep)

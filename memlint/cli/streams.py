@@ -1,0 +1,64 @@
+"""The standard streams: colour, progress, and pipes that close."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from typing import TextIO
+
+from memlint.errors import UsageError
+from memlint.report.escape import for_log, printable
+
+_PROGRESS_AFTER_SECONDS = 1.0
+_PROGRESS_EVERY_SECONDS = 0.1
+
+
+def emit(stream: TextIO | None, content: str | bytes) -> None:
+    """Write as UTF-8, whatever the locale. A reader that has left is no error."""
+    if stream is None:
+        return
+    data = memoryview(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+    try:
+        while data:
+            # An unbuffered stream may take only part.
+            data = data[stream.buffer.write(data) :]
+        stream.flush()
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise UsageError(f"cannot write the output: {error.strerror}") from None
+
+
+def say(message: str) -> None:
+    """Tell the user something on standard error."""
+    with suppress(UsageError):
+        emit(sys.stderr, for_log(f"memlint: {printable(message)}\n"))
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def wants_color(choice: str, stream: TextIO | None) -> bool:
+    if choice != "auto":
+        return choice == "always"
+    return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+class Progress:
+    """A counter on a terminal's standard error, which appears only once a run has lasted a second."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        self._width = 0
+
+    def show(self, done: int, total: int) -> None:
+        if (now := time.monotonic()) >= self._due and is_terminal(sys.stderr):
+            self._due = now + _PROGRESS_EVERY_SECONDS
+            line = f"Checking {done:,} of {total:,} files".ljust(self._width)
+            self._width = len(line)
+            emit(sys.stderr, f"\r{line}")
+
+    def clear(self) -> None:
+        if self._width:
+            emit(sys.stderr, f"\r{' ' * self._width}\r")

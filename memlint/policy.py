@@ -1,0 +1,78 @@
+"""Which findings a user sees, and how grave each is."""
+
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from memlint.findings import Finding
+from memlint.kinds import MemoryKind
+from memlint.registry import RULES
+from memlint.settings import FailOn, Settings
+
+if TYPE_CHECKING:
+    from memlint.project import Project
+    from memlint.workspace.model import Workspace
+
+_FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
+
+# The rules for a file that may not have loaded, so that its memory kind can be anything.
+_UNREAD_FILE_RULES = frozenset({"merge-conflict", "over-limit", "unreadable-file"})
+
+
+class Policy:
+    """The settings, applied to one workspace's findings."""
+
+    def __init__(self, settings: Settings, workspace: "Workspace") -> None:
+        self.settings = settings
+        self._load_rules = {"unloadable-mem"}
+        # These rules also cover faults that stop nothing, so they count only while something is unread.
+        if not workspace.mems:
+            self._load_rules |= {"invalid-workspace", "invalid-archive"}
+        if workspace.absent.keys() - settings.skip_mems:
+            self._load_rules |= {"invalid-workspace", "invalid-archive", "invalid-schema", "over-limit"}
+        self._load_places = {finding.place for finding in workspace.findings}
+
+    def is_unread_mem(self, finding: Finding) -> bool:
+        """Whether the finding says that a mem could not be read. Nothing may hide or lower such a finding."""
+        return (
+            finding.rule in self._load_rules
+            and finding.severity == "error"
+            and (finding.rule == "unloadable-mem" or finding.place in self._load_places)
+        )
+
+    def apply(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings that the settings select, each at the severity that they give it."""
+        shown = []
+        for finding in findings:
+            if self.is_unread_mem(finding):
+                shown.append(finding)
+            elif self._selects(finding):
+                shown.append(self._graded(finding))
+        return shown
+
+    def of_kinds(self, findings: Iterable[Finding], kinds: Collection[MemoryKind], project: "Project") -> list[Finding]:
+        """The findings about entities of these kinds."""
+        return [finding for finding in findings if self.is_unread_mem(finding) or _is_of(kinds, finding, project)]
+
+    def _selects(self, finding: Finding) -> bool:
+        names = (finding.rule, finding.code)
+        select = self.settings.select
+        if select is not None and select.isdisjoint(names):
+            return False
+        return self.settings.ignored_in(finding.place.path).isdisjoint(names)
+
+    def _graded(self, finding: Finding) -> Finding:
+        overrides = self.settings.severity
+        severity = overrides.get(finding.code or "") or overrides.get(finding.rule)
+        acknowledged = finding.severity == "note" != RULES[finding.rule].severity
+        return finding._replace(severity=severity) if severity and not acknowledged else finding
+
+
+def fails(findings: Iterable[Finding], fail_on: FailOn) -> bool:
+    return any(finding.severity in _FAILING[fail_on] for finding in findings)
+
+
+def _is_of(kinds: Collection[MemoryKind], finding: Finding, project: "Project") -> bool:
+    name = project.kind(finding.entity) if finding.entity else None
+    if name is None and finding.rule in _UNREAD_FILE_RULES:
+        return True
+    return finding.entity is not None and (MemoryKind.parse(name or "") or MemoryKind.OBSERVATION) in kinds

@@ -1,0 +1,17 @@
+"""One line a finding, for editors and grep."""
+
+from memlint.findings import Finding
+from memlint.report import Report, summary
+from memlint.report.escape import for_log, printable
+from memlint.report.words import label, paint, position
+
+
+def render(report: Report) -> str:
+    lines = [_line(report, finding) for finding in report.listed]
+    return for_log("\n".join([*lines, summary.render(report)]))
+
+
+def _line(report: Report, finding: Finding) -> str:
+    where = position(report.path(finding.place.path), finding.place)
+    grade = paint(report, finding.severity, f"{finding.severity}[{label(finding)}]")
+    return f"{paint(report, 'strong', where)}: {grade}: {printable(finding.message)}"

@@ -1,0 +1,67 @@
+"""The default format: each finding with its source line, the span underlined, and what to do."""
+
+from memlint.findings import Finding
+from memlint.report import Report, summary
+from memlint.report.escape import for_log, printable
+from memlint.report.words import label, paint, position
+
+# The most characters of a source line that are shown, and how many of them a long line spends before the span.
+_WINDOW = 120
+_LEAD = 40
+_MOST_RELATED = 8
+
+
+def render(report: Report) -> str:
+    blocks = [_block(report, finding) for finding in report.listed]
+    return for_log("\n\n".join([*blocks, summary.render(report)]))
+
+
+def _block(report: Report, finding: Finding) -> str:
+    place = finding.place
+    indent = " " * len(str(place.line))
+    bar, bullet = paint(report, "margin", f"{indent} |"), paint(report, "margin", f"{indent} =")
+    grade = paint(report, finding.severity, f"{finding.severity}[{label(finding)}]")
+    before, marked, after = _excerpt(finding)
+    underline = "^" * max(1, _width(marked))
+    last_line = place.end_line - (place.end_column == 1)
+    if last_line > place.line:
+        underline += f" through line {last_line}"
+    lines = [
+        f"{grade}: {paint(report, 'strong', printable(finding.message))}",
+        f"{indent}{paint(report, 'margin', '-->')} {position(report.path(place.path), place)}",
+        bar,
+        f"{paint(report, 'margin', f'{place.line} |')} {before}{marked}{after}".rstrip(" "),
+        f"{bar} {' ' * _width(before)}{paint(report, finding.severity, underline)}",
+        f"{bullet} help: {printable(finding.help)}",
+    ]
+    for other, message in finding.related[:_MOST_RELATED]:
+        lines.append(f"{bullet} see {position(report.path(other.path), other)}: {printable(message)}")
+    if len(finding.related) > _MOST_RELATED:
+        lines.append(f"{bullet} and {len(finding.related) - _MOST_RELATED:,} more, which --format json lists")
+    return "\n".join(lines)
+
+
+def _excerpt(finding: Finding) -> tuple[str, str, str]:
+    """The source line before, in and after the span. The work is bounded, however long the line."""
+    place, line = finding.place, finding.excerpt
+    start = min(place.column - 1, len(line))
+    end = place.end_column - 1 if place.end_line == place.line else len(line)
+    left = max(0, min(start - _LEAD, len(line) - _WINDOW)) if end > _WINDOW else 0
+    right = left + _WINDOW
+    end = min(end, right)
+    before = ("…" if left else "") + line[left:start]
+    after = line[end:right] + ("…" if right < len(line) else "")
+    return _shown(before), _shown(line[start:end]), _shown(after)
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", "    "))
+
+
+def _width(text: str) -> int:
+    """The terminal cells that printable text takes."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)

@@ -1,0 +1,32 @@
+"""The phrases and colours that several formats share."""
+
+from memlint.findings import Finding, Place
+from memlint.report import Report
+from memlint.report.escape import printable
+
+_STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "margin": "1;34", "strong": "1", "good": "1;32"}
+
+
+def paint(report: Report, style: str, text: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if report.color else text
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def label(finding: Finding) -> str:
+    """The rule, and the engine's code where there is one."""
+    return f"{finding.rule} {finding.code}" if finding.code else finding.rule
+
+
+def position(path: str, place: Place) -> str:
+    return f"{printable(path)}:{place.line}:{place.column}"
+
+
+def explanation(report: Report, finding: Finding) -> list[str]:
+    """The message, the help and the related places as lines, for a CI system that has one field for them all."""
+    lines = [finding.message, f"help: {finding.help}"]
+    for place, message in finding.related:
+        lines.append(f"{position(report.repository_path(place.path), place)}: {message}")
+    return [printable(line) for line in lines]

@@ -1,0 +1,176 @@
+"""One run of `memlint check`, from paths to the findings that remain."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from memlint.findings import Finding
+from memlint.jobs import Job, find_jobs, load_jobs
+from memlint.policy import Policy, fails
+from memlint.project import Project
+from memlint.request import Request, Result
+from memlint.settings import Settings, SettingsFinder
+from memlint.sources.disk import Disk, resolve
+
+if TYPE_CHECKING:
+    from memlint.baseline import Baseline
+
+
+def check(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = os.curdir) -> list[Finding]:
+    """The findings that `memlint check --format json` lists, with absolute paths.
+
+    Raises `memlint.errors.UsageError` where the command exits with 2.
+    """
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return run(Request([os.fspath(path) for path in named])).findings
+
+
+def run(request: Request) -> Result:
+    disk = Disk()
+    if request.text is not None:
+        disk.overlay[resolve(request.paths[0])] = request.text
+    if request.tracked:
+        from memlint.revision import untracked_overlay
+
+        disk.overlay = untracked_overlay() | disk.overlay
+    jobs = find_jobs(request.paths, disk, _settings_for(request, disk), request.schema)
+    if request.tracked:
+        from memlint.revision import in_this_repository
+
+        jobs = [in_this_repository(job) for job in jobs]
+
+    recorded = _recorded(jobs)
+    result = Result()
+    shown: list[tuple[Job, list[Finding]]] = []
+    refused = False
+    for job in jobs:
+        check = _Check(request, job, recorded.get(job.settings.baseline))
+        refused |= request.fix and not check.repair(result)
+        shown.append((job, check.report(result)))
+    if refused:
+        return _as_on_disk(request, result)
+
+    # Paths with different settings can lead to one workspace, whose own findings then come twice.
+    unique = {(finding.place, finding.rule, finding.message): finding for _, findings in shown for finding in findings}
+    result.findings = [unique[key] for key in sorted(unique)]
+    for baseline in recorded.values():
+        result.messages += baseline.advice()
+    if request.write_baseline:
+        from memlint.baseline import record
+
+        record(request.write_baseline, shown, result, notes=request.notes)
+    return result
+
+
+def _settings_for(request: Request, disk: Disk) -> Callable[[str], Settings]:
+    if request.config:
+        from memlint.settings_file import read
+
+        named = request.over(read(resolve(request.config), disk) or Settings())
+        return lambda path: named
+    finder = SettingsFinder(disk)
+    return lambda path: request.over(finder.nearest(path))
+
+
+def _recorded(jobs: Sequence[Job]) -> "dict[str | None, Baseline]":
+    """The baseline files that the jobs' settings name."""
+    paths = sorted({job.settings.baseline for job in jobs if job.settings.baseline})
+    if not paths:
+        return {}
+    from memlint.baseline import read
+
+    return {path: read(path) for path in paths}
+
+
+def _as_on_disk(request: Request, repaired: Result) -> Result:
+    """Check afresh, since the projects in memory hold repairs that the disk does not."""
+    result = run(request._replace(fix=False))
+    result.changes = repaired.changes
+    result.unfixable |= repaired.unfixable
+    result.messages[:0] = repaired.messages
+    return result
+
+
+class _Check:
+    """One workspace's share of a run."""
+
+    def __init__(self, request: Request, job: Job, baseline: "Baseline | None") -> None:
+        self.request = request
+        self.job = job
+        self.policy = Policy(job.settings, job.workspace)
+        self.baseline = baseline
+        # The revision comes first, so that the cache is left holding the present.
+        self.revision = self._revision(request.since) if request.since else None
+        self.project = self._project(job)
+
+    def repair(self, result: Result) -> bool:
+        """Fix what is shown. False if a repair could not be written."""
+        from memlint.fix import plan
+        from memlint.writer import write_changes
+
+        request = self.request
+        outcome = plan(self.project, self._to_fix, self.job.asks, unsafe=request.unsafe_fixes)
+        result.messages += outcome.bugs
+        refusals = write_changes(outcome.changes, self.job) if request.write else {}
+        result.changes += [change for change in outcome.changes if change.path not in refusals]
+        result.messages += refusals.values()
+        result.unfixable.update(refusals)
+        return not refusals
+
+    def report(self, result: Result) -> list[Finding]:
+        """Add this workspace's counts to the result, and return the findings to show."""
+        job, project = self.job, self.project
+        found = project.findings(job.asks)
+        selected = self._selected(found)
+        shown = self._new(selected)
+        if self.baseline:
+            self.baseline.review(found, job)
+        result.hidden += len(selected) - len(shown)
+        result.failed |= fails(shown, job.settings.fail_on)
+        result.files += project.files(job.asks)
+        result.mems += _mems_asked(job)
+        result.roots.append(job.workspace.root)
+        result.projects.append(project)
+        with_fixes = {finding.place.path for finding in shown if finding.fix}
+        result.unfixable.update(path for path in with_fixes if self.request.schema or not project.writable(path))
+        return shown
+
+    def _project(self, job: Job) -> Project:
+        request = self.request
+        return Project(job.workspace, cache=request.cache, excluded=job.settings.excluded, progress=request.progress)
+
+    def _revision(self, name: str) -> "Baseline":
+        """The findings that the workspace had in a git revision."""
+        from memlint.baseline import Baseline, entry
+        from memlint.revision import Revision
+
+        revision = Revision(name, self.job.workspace.root)
+        job = revision.reload(
+            self.job, lambda path, disk: load_jobs([path], disk, self.job.settings, self.request.schema)
+        )
+        findings = self._project(job).findings(self.job.asks) if job else []
+        return Baseline(entry(finding, job) for finding in findings if job and revision.holds(finding.place.path))
+
+    def _selected(self, findings: list[Finding]) -> list[Finding]:
+        findings = self.policy.apply(findings)
+        kinds = self.request.kinds
+        return findings if kinds is None else self.policy.of_kinds(findings, kinds, self.project)
+
+    def _new(self, findings: list[Finding]) -> list[Finding]:
+        known = [baseline.knows(findings, self.job) for baseline in (self.baseline, self.revision) if baseline]
+        return [
+            finding
+            for finding, *old in zip(findings, *known, strict=True)
+            if not any(old) or self.policy.is_unread_mem(finding)
+        ]
+
+    def _to_fix(self, findings: list[Finding]) -> list[Finding]:
+        shown = self._new(self._selected(findings))
+        return [finding for finding in shown if self.request.notes or finding.severity != "note"]
+
+
+def _mems_asked(job: Job) -> int:
+    return sum(
+        job.asks(mem.source.location("")) or any(job.asks(mem.source.location(path)) for path in mem.paths)
+        for mem in job.workspace.mems
+    )
