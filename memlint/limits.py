@@ -7,3 +7,18 @@ MARKDOWN_NESTING = 100
 # Levels of YAML collections, and the nodes of one YAML file once its aliases are expanded.
 YAML_DEPTH = 64
 YAML_NODES = 200_000
+# workspace.toml, mounts.json and config.json; and the anchors sidecar, which grows with its mem.
+WORKSPACE_FILE_BYTES = 2**20
+ANCHORS_BYTES = 64 * 2**20
+# What one git command may print and how long it may take: a few tiny tree objects can name billions of files.
+GIT_OUTPUT_BYTES = 128 * 2**20
+GIT_SECONDS = 120
+# The engine's limits on an archive. Only `install` limits the zipped size; that of a mounted archive is ours.
+ARCHIVE_ZIPPED_BYTES = 2 * 2**20
+MOUNTED_ARCHIVE_ZIPPED_BYTES = 24 * 2**20
+ARCHIVE_UNZIPPED_BYTES = 20 * 2**20
+ARCHIVE_MEMBER_BYTES = 2**20
+ARCHIVE_CONFIG_BYTES = 64 * 2**10
+ARCHIVE_MEMBERS = 10_000
+ARCHIVE_PATH_BYTES = 512
+ARCHIVE_PATH_SEGMENTS = 16
