@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memlint.paths import within
 from memlint.settings import Settings
 from memlint.sources.disk import Disk, resolve
-from memlint.workspace.discovery import LoadOptions, discover
-from memlint.workspace.model import Workspace
+from memlint.workspace.discovery import discover
+from memlint.workspace.model import LoadOptions, Workspace
 
 
 class Job(NamedTuple):

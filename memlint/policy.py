@@ -7,10 +7,10 @@ from memlint.findings import Finding
 from memlint.kinds import MemoryKind
 from memlint.registry import RULES
 from memlint.settings import FailOn, Settings
+from memlint.workspace.model import UNLOADABLE, Workspace
 
 if TYPE_CHECKING:
     from memlint.project import Project
-    from memlint.workspace.model import Workspace
 
 _FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 
@@ -21,13 +21,13 @@ _UNREAD_FILE_RULES = frozenset({"merge-conflict", "over-limit", "unreadable-file
 class Policy:
     """The settings, applied to one workspace's findings."""
 
-    def __init__(self, settings: Settings, workspace: "Workspace") -> None:
+    def __init__(self, settings: Settings, workspace: Workspace) -> None:
         self.settings = settings
         self._load_rules = {"unloadable-mem"}
         # These rules also cover faults that stop nothing, so they count only while something is unread.
         if not workspace.mems:
             self._load_rules |= {"invalid-workspace", "invalid-archive"}
-        if workspace.absent.keys() - settings.skip_mems:
+        if UNLOADABLE in workspace.absent.values():
             self._load_rules |= {"invalid-workspace", "invalid-archive", "invalid-schema", "over-limit"}
         self._load_places = {finding.place for finding in workspace.findings}
 

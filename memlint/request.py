@@ -32,6 +32,7 @@ class Request(NamedTuple):
     # Unsaved text that stands in for the one path.
     text: bytes | None = None
     cache: bool = True
+    parallel: bool = True
     progress: Callable[[int, int], None] | None = None
 
     def over(self, settings: Settings) -> Settings:

@@ -1,11 +1,13 @@
 """One run of `memlint check`, from paths to the findings that remain."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from memlint.errors import UsageError
 from memlint.findings import Finding
-from memlint.jobs import Job, find_jobs, load_jobs
+from memlint.jobs import Job, find_jobs
 from memlint.policy import Policy, fails
 from memlint.project import Project
 from memlint.request import Request, Result
@@ -22,7 +24,8 @@ def check(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = os.
     Raises `memlint.errors.UsageError` where the command exits with 2.
     """
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return run(Request([os.fspath(path) for path in named])).findings
+    # Where workers are spawned and not forked, each would run the caller's script again.
+    return run(Request([os.fspath(path) for path in named], parallel=sys.platform == "linux")).findings
 
 
 def run(request: Request) -> Result:
@@ -30,12 +33,12 @@ def run(request: Request) -> Result:
     if request.text is not None:
         disk.overlay[resolve(request.paths[0])] = request.text
     if request.tracked:
-        from memlint.revision import untracked_overlay
+        from memlint.tracked import untracked_overlay
 
         disk.overlay = untracked_overlay() | disk.overlay
     jobs = find_jobs(request.paths, disk, _settings_for(request, disk), request.schema)
     if request.tracked:
-        from memlint.revision import in_this_repository
+        from memlint.tracked import in_this_repository
 
         jobs = [in_this_repository(job) for job in jobs]
 
@@ -53,12 +56,10 @@ def run(request: Request) -> Result:
     # Paths with different settings can lead to one workspace, whose own findings then come twice.
     unique = {(finding.place, finding.rule, finding.message): finding for _, findings in shown for finding in findings}
     result.findings = [unique[key] for key in sorted(unique)]
-    for baseline in recorded.values():
-        result.messages += baseline.advice()
+    if request.text is None and request.fix == request.write:
+        result.messages += [line for baseline in recorded.values() for line in baseline.advice()]
     if request.write_baseline:
-        from memlint.baseline import record
-
-        record(request.write_baseline, shown, result, notes=request.notes)
+        _write_baseline(request.write_baseline, shown, result, notes=request.notes)
     return result
 
 
@@ -66,8 +67,9 @@ def _settings_for(request: Request, disk: Disk) -> Callable[[str], Settings]:
     if request.config:
         from memlint.settings_file import read
 
-        named = request.over(read(resolve(request.config), disk) or Settings())
-        return lambda path: named
+        if not (named := read(resolve(request.config), disk)):
+            raise UsageError(f"--config: {request.config} has no `[tool.memlint]` table")
+        return lambda path: request.over(named)
     finder = SettingsFinder(disk)
     return lambda path: request.over(finder.nearest(path))
 
@@ -82,9 +84,30 @@ def _recorded(jobs: Sequence[Job]) -> "dict[str | None, Baseline]":
     return {path: read(path) for path in paths}
 
 
+def _write_baseline(path: str, shown: Sequence[tuple[Job, list[Finding]]], result: Result, *, notes: bool) -> None:
+    """Record what was found, and leave in the result only what the new baseline would not hide."""
+    from memlint.baseline import entries, render
+    from memlint.writer import save
+
+    recorded = []
+    result.findings, result.failed = [], False
+    for job, findings in shown:
+        policy = Policy(job.settings, job.workspace)
+        hidden, left = [], []
+        for finding in findings:
+            stays = policy.is_unread_mem(finding) or (finding.severity == "note" and not notes)
+            (left if stays else hidden).append(finding)
+        recorded += zip(entries(hidden, job), (finding.message for finding in hidden), strict=True)
+        result.findings += left
+        result.failed |= fails(left, job.settings.fail_on)
+    save(path, render(recorded))
+    result.hidden = len(recorded)
+    result.messages.append(f"wrote the baseline {path}")
+
+
 def _as_on_disk(request: Request, repaired: Result) -> Result:
     """Check afresh, since the projects in memory hold repairs that the disk does not."""
-    result = run(request._replace(fix=False))
+    result = run(request._replace(fix=False, write=False))
     result.changes = repaired.changes
     result.unfixable |= repaired.unfixable
     result.messages[:0] = repaired.messages
@@ -137,19 +160,23 @@ class _Check:
 
     def _project(self, job: Job) -> Project:
         request = self.request
-        return Project(job.workspace, cache=request.cache, excluded=job.settings.excluded, progress=request.progress)
+        return Project(
+            job.workspace,
+            cache=request.cache,
+            parallel=request.parallel,
+            excluded=job.settings.excluded,
+            progress=request.progress,
+        )
 
     def _revision(self, name: str) -> "Baseline":
         """The findings that the workspace had in a git revision."""
-        from memlint.baseline import Baseline, entry
+        from memlint.baseline import Baseline, entries
         from memlint.revision import Revision
 
         revision = Revision(name, self.job.workspace.root)
-        job = revision.reload(
-            self.job, lambda path, disk: load_jobs([path], disk, self.job.settings, self.request.schema)
-        )
-        findings = self._project(job).findings(self.job.asks) if job else []
-        return Baseline(entry(finding, job) for finding in findings if job and revision.holds(finding.place.path))
+        old = revision.reload(self.job, self.request.schema)
+        findings = self._project(old).findings(self.job.asks) if old else []
+        return Baseline(entries(revision.holding(findings), self.job))
 
     def _selected(self, findings: list[Finding]) -> list[Finding]:
         findings = self.policy.apply(findings)

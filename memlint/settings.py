@@ -18,7 +18,7 @@ _ALWAYS_EXCLUDED = frozenset({".git", ".venv", "node_modules"})
 
 
 class Settings(NamedTuple):
-    """Rules are named by selectors (see `hints.selectors`), and paths are absolute."""
+    """Rules are named by selectors (see `hints.selector`), and paths are absolute."""
 
     # The file that these came from; empty for the defaults.
     path: str = ""

@@ -74,6 +74,8 @@ def show(options: Options, result: Result) -> int:
     stream = sys.stderr if options.diff or (options.fix and options.stdin_filename) else sys.stdout
     format = "statistics" if options.statistics else options.format
     if options.output_file:
+        from memlint.writer import save
+
         save(options.output_file, report(options, result, None).render(format))
         emit(sys.stderr, report(options, result, sys.stderr).render("summary"))
     else:
@@ -84,15 +86,6 @@ def show(options: Options, result: Result) -> int:
 def report(options: Options, result: Result, stream: TextIO | None) -> Report:
     written = not options.diff and not options.stdin_filename
     return Report(result, notes=options.notes, color=wants_color(options.color, stream), written=written)
-
-
-def save(path: str, text: str, mode: str = "w") -> None:
-    try:
-        os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
-        with open(path, mode, encoding="utf-8", newline="") as file:
-            file.write(text)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _refuse_conflicts(options: Options) -> None:
@@ -133,10 +126,10 @@ def _request(options: Options) -> Request:
 def _selectors(option: str, values: Sequence[str]) -> frozenset[str]:
     if not values:
         return frozenset()
-    from memlint.hints import selectors
+    from memlint.hints import selector
 
     try:
-        return frozenset(selector for name in csv_words(",".join(values)) for selector in selectors(name))
+        return frozenset(map(selector, csv_words(",".join(values))))
     except UsageError as error:
         raise UsageError(f"{option}: {error}") from None
 

@@ -8,7 +8,7 @@ def render(report: Report) -> str:
     lines = [_totals(report)]
     result = report.result
     if result.hidden:
-        lines.append(f"Not shown: {count(result.hidden, 'finding')} that the baseline or the revision already had.")
+        lines.append(f"Not shown: {count(result.hidden, 'finding')} already in the baseline or the revision.")
     if result.changes:
         repairs = f"{count(result.fixed, 'finding')} in {count(len(result.changes), 'file')}"
         if report.written:

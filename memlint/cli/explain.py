@@ -1,0 +1,43 @@
+"""`memlint explain`: a rule's page, or the table of all rules."""
+
+import sys
+
+from memlint import hints
+from memlint.cli.streams import emit, is_terminal, wants_color
+from memlint.pages import page
+from memlint.registry import RULES
+
+
+def show(name: str | None, color: str) -> None:
+    """A terminal gets the markdown rendered, and a pipe gets it as it is."""
+    if name and (reason := hints.uncovered(name)):
+        emit(sys.stdout, reason + "\n")
+        return
+    text = "\n".join(map(_page, hints.rules_of(name))) if name else _table()
+    colored = wants_color(color, sys.stdout)
+    emit(sys.stdout, _rendered(text, colored) if colored or is_terminal(sys.stdout) else text)
+
+
+def _page(name: str) -> str:
+    rule = RULES[name]
+    facts = f"Default severity: {rule.severity}."
+    if rule.codes:
+        facts += f" Engine codes: {', '.join(f'`{code}`' for code in rule.codes)}."
+    return f"# {name}\n\n{page(name).body}\n{facts}\n"
+
+
+def _table() -> str:
+    width = max(map(len, RULES))
+    rows = [("Rule", "Severity", "Finds"), ("-" * width, "-" * 8, "-----")]
+    rows += [(rule.name, rule.severity, page(rule.name).summary.replace("|", "\\|")) for rule in RULES.values()]
+    return "".join(f"| {name:<{width}} | {severity:<8} | {summary} |\n" for name, severity, summary in rows)
+
+
+def _rendered(text: str, colored: bool) -> str:
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    console = Console(force_terminal=colored, color_system="standard" if colored else None, no_color=False)
+    with console.capture() as capture:
+        console.print(Markdown(text, code_theme="ansi_dark"), width=min(console.width, 120))
+    return capture.get()

@@ -1,0 +1,75 @@
+"""GitHub Actions: workflow commands that annotate lines, and the markdown of a job summary."""
+
+import re
+
+from memlint.findings import Finding
+from memlint.report import Report, summary
+from memlint.report.escape import printable, without_commands
+from memlint.report.words import count, explanation, label, position
+
+_COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
+_MESSAGE_CHARACTERS = 4096
+# GitHub takes 1 MiB a step. The rest is room for the closing line.
+_SUMMARY_BYTES = 2**20 - 1024
+
+
+def render(report: Report) -> str:
+    """GitHub annotates only the first ten of each level, and logs them all, so the worst come first."""
+    return "".join(_command(report, finding) for finding in report.worst_first) + summary.render(report)
+
+
+def job_summary(report: Report) -> str:
+    """Every finding that fits, worst first."""
+    parts = ["## memlint\n\n", *(f"{line}\n\n" for line in summary.render(report).splitlines())]
+    if report.listed:
+        parts.append("| Severity | Place | Rule | Finding | Help |\n|---|---|---|---|---|\n")
+    room = _SUMMARY_BYTES - len("".join(parts))
+    for index, finding in enumerate(report.worst_first):
+        where = position(report.repository_path(finding.place.path), finding.place)
+        cells = (finding.severity, _code(where), finding.rule, _prose(finding.message), _prose(finding.help))
+        row = f"| {' | '.join(cells)} |\n"
+        room -= len(row.encode())
+        if room < 0:
+            parts.append(f"\nThe log has {count(len(report.listed) - index, 'more finding')}.\n")
+            break
+        parts.append(row)
+    return "".join(parts)
+
+
+def _command(report: Report, finding: Finding) -> str:
+    place = finding.place
+    path = report.repository_path(place.path)
+    properties = {"file": printable(path), "line": place.line, "endLine": place.end_line}
+    if place.end_line == place.line:
+        properties |= {"col": place.column, "endColumn": place.end_column}
+    properties["title"] = f"memlint: {label(finding)}"
+    # The log shows only the message, so it repeats the place.
+    message = f"{position(path, place)}: " + "\n".join(explanation(report, finding))
+    listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())
+    return f"::{_COMMANDS[finding.severity]} {listed}::{_data(without_commands(message)[:_MESSAGE_CHARACTERS])}\n"
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _prose(text: str) -> str:
+    """Our words as text, and what they quote as code."""
+    pieces = printable(text).split("`")
+    # A user's own backticks upset the alternation, and then nothing can be told apart.
+    if len(pieces) % 2 == 0:
+        return _code(printable(text))
+    return "".join(_code(piece) if index % 2 else _literal(piece) for index, piece in enumerate(pieces))
+
+
+def _code(text: str) -> str:
+    return f"<code>{_literal(text)}</code>"
+
+
+def _literal(text: str) -> str:
+    """Text that neither markdown, a table nor HTML can read as markup."""
+    return re.sub(r"[!-&(*+:<-@\[-`{-~]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", text)

@@ -1,0 +1,107 @@
+"""SARIF 2.1.0, within what GitHub's code scanning accepts."""
+
+import os
+from itertools import islice
+from typing import Any
+from urllib.parse import quote
+
+from memlint import __version__
+from memlint.findings import Finding, Fix, Place
+from memlint.pages import page
+from memlint.registry import RULES
+from memlint.report import Report
+from memlint.report.escape import printable
+from memlint.report.identity import identified
+from memlint.report.json import dump
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+# GitHub refuses a whole upload that passes one of these.
+_MOST_RESULTS = 25_000
+_MOST_RELATED = 100
+_DESCRIPTION_CHARACTERS = 1024
+
+Json = dict[str, Any]
+
+
+def render(report: Report) -> str:
+    findings = list(islice(identified(report), _MOST_RESULTS))
+    rules = sorted({finding.rule for finding, _ in findings})
+    run: Json = {
+        "tool": {"driver": {"name": "memlint", "version": __version__, "rules": [_rule(name) for name in rules]}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(report, finding, identity, rules.index(finding.rule)) for finding, identity in findings],
+    }
+    if left_out := len(report.listed) - len(findings):
+        notice = {"level": "warning", "message": {"text": f"{left_out} more findings are left out"}}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notice]}]
+    return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
+
+
+def _rule(name: str) -> Json:
+    summary, body = page(name)
+    return {
+        "id": name,
+        "name": name,
+        "shortDescription": {"text": summary[:_DESCRIPTION_CHARACTERS]},
+        "fullDescription": {"text": summary[:_DESCRIPTION_CHARACTERS]},
+        "help": {"text": body, "markdown": body},
+        "defaultConfiguration": {"level": RULES[name].severity},
+        "properties": {"engineCodes": RULES[name].codes},
+    }
+
+
+def _result(report: Report, finding: Finding, identity: str, rule_index: int) -> Json:
+    result: Json = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message(f"{finding.message}; {finding.help}"),
+        "locations": [_location(report, finding.place)],
+        # GitHub's own key, `primaryLocationLineHash`, is left to its upload action.
+        "partialFingerprints": {"memlint/v1": identity},
+        "properties": {"engineCode": finding.code, "entity": finding.entity},
+    }
+    if finding.related:
+        result["relatedLocations"] = [
+            {"id": number, "message": _message(message), **_location(report, place)}
+            for number, (place, message) in enumerate(finding.related[:_MOST_RELATED], 1)
+        ]
+    if finding.fix:
+        result["fixes"] = [_fix(report, finding.place, finding.fix)]
+    return result
+
+
+def _message(text: str) -> Json:
+    """SARIF reads `[text](target)` in a message as a link, unless the brackets are escaped."""
+    text = printable(text)
+    if "](" in text:
+        text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return {"text": text}
+
+
+def _fix(report: Report, place: Place, fix: Fix) -> Json:
+    replacements = [
+        {"deletedRegion": _region(edit.place), "insertedContent": {"text": edit.text}} for edit in fix.edits
+    ]
+    return {
+        "description": _message(fix.title),
+        "artifactChanges": [{"artifactLocation": _artifact(report, place), "replacements": replacements}],
+        "properties": {"safe": fix.safe},
+    }
+
+
+def _location(report: Report, place: Place) -> Json:
+    return {"physicalLocation": {"artifactLocation": _artifact(report, place), "region": _region(place)}}
+
+
+def _artifact(report: Report, place: Place) -> Json:
+    return {"uri": quote(os.fsencode(report.repository_path(place.path)))}
+
+
+def _region(place: Place) -> Json:
+    return {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.end_line,
+        "endColumn": place.end_column,
+    }
