@@ -151,7 +151,7 @@ class Field(Record):
     key: str
     description: Prose = ""
     field_type: Literal["string", "number", "date", "boolean"]
-    default_value: Annotated[str | None, ValueOf("key")] = None
+    default_value: Annotated[str | None, "in own enum"] = None
     enum_values: tuple[str, ...] | None = None
     required: Annotated[bool, NULLABLE] = False
     optional: Annotated[bool | None, RETIRED] = None

@@ -1,7 +1,12 @@
 """A schema's patterns, run on the Rust regex engine as Memstead runs them."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
+
+HELP = "rewrite it in the syntax of Rust's regex crate, which has no look-around or backreferences"
+# An escape, a class, or the opening of a named group.
+_GROUP_NAME = r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\(\?P?<([^>]*)>?"
 
 
 def matches(pattern: str, value: str) -> bool:
@@ -18,6 +23,10 @@ def fault(pattern: str) -> str | None:
     """Why the pattern does not compile, if it does not."""
     test = _compile(pattern)
     return test if isinstance(test, str) else None
+
+
+def group_names(pattern: str) -> list[str]:
+    return [name for name in re.findall(_GROUP_NAME, pattern) if name]
 
 
 @lru_cache(maxsize=512)

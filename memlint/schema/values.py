@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from memlint.schema import patterns
 from memlint.schema.model import Field
+from memlint.whitespace import SPACE
 
-# What Rust trims. Python's own idea of white space also takes in U+001C to U+001F.
-WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+# The fields that the engine keeps for itself.
+RESERVED_KEYS = ("type", "mem", "id")
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
 # Rust's grammar of a float. Few schemas have a number, so `re` compiles it on first use.
@@ -27,7 +28,7 @@ def value_fault(field: Field, value: str) -> ValueFault | None:
         return ValueFault("INVALID_ENUM_VALUE", value)
     if field.value_pattern is not None:
         is_list = field.serialization == "csv_array"
-        for member in [part.strip(WHITESPACE) for part in value.split(",")] if is_list else [value]:
+        for member in [part.strip(SPACE) for part in value.split(",")] if is_list else [value]:
             if not patterns.matches(field.value_pattern, member):
                 return ValueFault("INVALID_FIELD_VALUE", member)
     if field.field_type == "date":
@@ -35,3 +36,15 @@ def value_fault(field: Field, value: str) -> ValueFault | None:
     else:
         fits = field.field_type != "number" or re.fullmatch(NUMBER, value) is not None
     return None if fits else ValueFault("INVALID_FIELD_VALUE", value)
+
+
+def printed(field: Field, value: str) -> str:
+    """A valid value as the engine holds it when it is given in a call, which is how conditions compare it."""
+    if field.field_type == "boolean":
+        return "true" if value in ("true", "1") else "false"
+    if field.field_type != "number":
+        return value
+    from decimal import Decimal
+
+    number = Decimal(value) if re.fullmatch("[+-]?[0-9]{1,18}", value) else Decimal(repr(float(value)))
+    return f"{number:f}".removesuffix(".0").replace("Infinity", "inf")

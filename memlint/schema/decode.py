@@ -1,0 +1,191 @@
+"""Nodes to records, led by the types in `model`. Whatever does not fit is reported and left unread."""
+
+from typing import Any
+
+from memlint.findings import quote
+from memlint.schema import model, scalars, shapes
+from memlint.schema.file import SchemaFile, Use, choose, listed, show
+from memlint.schema.model import Record
+from memlint.schema.nodes import Node
+from memlint.schema.partial import UNREAD, AnyRecord, build
+from memlint.schema.shapes import Shape
+from memlint.suggest import nearest
+
+_DECODER_MARKS = (model.REQUIRED, model.NULLABLE, model.UNUSED, model.RETIRED, model.WIDE)
+
+# What each kind of key takes, and how to write it.
+_EXPECTED = {
+    "str": ("text", "write one value, in quotes if it holds `: ` or starts with a bracket"),
+    "bool": ("true or false", "write `true` or `false`, without quotes"),
+    "int": ("a whole number from 0 to {largest:,}", "write plain digits, with no quotes, point or leading zero"),
+    "float": ("a number", "write a number such as `1.0`, without quotes"),
+    "list": ("a list", "write `[a, b]`, or `[]` for none"),
+    "map": ("a mapping", "write `key: value` lines, or `{}` for none"),
+    "record": ("a mapping", "write `key: value` lines"),
+}
+
+
+def decode(file: SchemaFile, record: type[AnyRecord]) -> AnyRecord:
+    """The file's record. The marked values in it are left in `file.uses`."""
+    if file.root is None:
+        return unread(record)
+    decoded: AnyRecord = _Decoder(file).record(file.root, record, "this file")
+    return decoded
+
+
+def unread(record: type[AnyRecord]) -> AnyRecord:
+    return build(record, dict.fromkeys(shapes.keys(record), UNREAD))
+
+
+class _Decoder:
+    def __init__(self, file: SchemaFile) -> None:
+        self.file = file
+        # The marked values of the record being read: mark, value, node and key.
+        self.marked: list[tuple[object, Any, Node, str]] = []
+        # The engine reads a constraint before it knows its kind, so it has to guess the type of each scalar there.
+        self.guessing = False
+
+    def value(self, node: Node, shape: Shape, key: str) -> Any:
+        if shape.kind == "record":
+            return self.record(node, shape.parts[0], quote(key))
+        if shape.kind == "variants":
+            return self.variant(node, shape.parts)
+        value = self.collection(node, shape, key) if shape.kind in ("list", "map") else self.scalar(node, shape, key)
+        if value is not UNREAD and shape.marks:
+            self.marked += [(mark, value, node, key) for mark in shape.marks if mark not in _DECODER_MARKS]
+        return value
+
+    def scalar(self, node: Node, shape: Shape, key: str) -> Any:
+        value: object
+        if shape.kind == "object":
+            return node.text
+        if shape.kind == "choice":
+            return self.choice(node, shape.parts, key)
+        if shape.kind == "str":
+            value = node.text if node.kind == "scalar" else None
+            if value is not None and self.guessing and scalars.guess(node) is not str:
+                reason = "in a constraint, a bare boolean, number, null or tagged value is not text"
+                self.file.refuse(node, show(node.text), reason, "write " + quote(f'"{node.text}"'))
+                return UNREAD
+        elif shape.kind == "int":
+            value = scalars.unsigned(node, _bits(shape)) if not self.guessing or scalars.guess(node) is int else None
+        else:
+            value = scalars.boolean(node) if shape.kind == "bool" else scalars.real(node)
+        return self.misfit(node, shape, quote(key)) if value is None else value
+
+    def choice(self, node: Node, choices: tuple[str, ...], key: str) -> Any:
+        word = scalars.choice(node)
+        if self.guessing:
+            # Here a choice can also be the one key of a mapping, with a null value.
+            named = len(node.pairs()) == 1 and scalars.guess(node.children[1]) is type(None)
+            name = node.children[0] if named and node.children[1].kind == "scalar" else node
+            word = name.text if scalars.guess(name) is str else None
+        if word in choices:
+            return word
+        reason = f"{quote(key)} takes {listed(choices)}"
+        self.file.refuse(node, _describe(node), reason, choose(node.text, choices))
+        return UNREAD
+
+    def collection(self, node: Node, shape: Shape, key: str) -> Any:
+        fits = node.kind == ("list" if shape.kind == "list" else "mapping")
+        if not (fits and not node.tag.startswith("!") if self.guessing else fits or node.is_blank):
+            return self.misfit(node, shape, quote(key))
+        # A map's children alternate between its two parts.
+        parts = shape.parts
+        values = [self.value(child, parts[index % len(parts)], key) for index, child in enumerate(node.children)]
+        if any(value is UNREAD for value in values):
+            return UNREAD
+        return tuple(values) if shape.kind == "list" else dict(zip(values[::2], values[1::2], strict=True))
+
+    def variant(self, node: Node, records: tuple[type[Record], ...]) -> Record:
+        """The record whose `kind` the node names."""
+        kinds = {shapes.keys(record)["kind"].parts[0]: record for record in records}
+        # As a list, it gives the record's values in the order of its keys.
+        named = node.children[:1] if node.kind == "list" else [v for k, v in node.pairs() if k.text == "kind"]
+        if not named or node.tag.startswith("!"):
+            self.file.refuse(node, "this constraint", "it must be a mapping with a `kind`", f"use {listed(kinds)}")
+        elif (record := kinds.get(named[0].text)) is None:
+            reason = "no constraint is of that kind (or memlint is older than your engine)"
+            self.file.refuse(named[0], _describe(named[0]), reason, choose(named[0].text, kinds))
+        else:
+            named[0].tag = ""
+            self.guessing = True
+            decoded = self.record(_keyed(node, record) if node.kind == "list" else node, record, "a constraint")
+            self.guessing = False
+            return decoded
+        return unread(records[0])
+
+    def record(self, node: Node, record: type[AnyRecord], name: str) -> AnyRecord:
+        if node.kind != "mapping" and not node.is_blank:
+            self.misfit(node, Shape("record"), name)
+            return unread(record)
+        keys = shapes.keys(record)
+        outer, self.marked = self.marked, []
+        values: dict[str, Any] = {}
+        given: dict[str, Node] = {}
+        unknown = []
+        for key, value in node.pairs():
+            shape = keys.get(key.text) if not self.guessing or scalars.guess(key) is str else None
+            if shape is None:
+                unknown.append(key)
+            elif given.setdefault(key.text, key) is not key:
+                subject = f"a second {quote(key.text)}"
+                self.file.refuse(key, subject, "a key may appear only once", "remove one", first=given[key.text])
+                values[key.text] = UNREAD
+            elif model.NULLABLE not in shape.marks or not self.is_null(value):
+                values[key.text] = self.value(value, shape, key.text)
+        absent = [key for key in shapes.current_keys(record) if key not in given]
+        for key in unknown:
+            values.update(dict.fromkeys(self.unknown_key(key, record, absent), UNREAD))
+        if missing := [key for key in absent if key not in values and model.REQUIRED in keys[key].marks]:
+            subject = name if node is self.file.root else "this entry"
+            self.file.refuse(node, subject, f"it lacks {listed(missing, 'and')}", f"add {listed(missing, 'and')}")
+            values.update(dict.fromkeys(missing, UNREAD))
+        decoded = build(record, values)
+        self.file.origins[decoded] = node
+        self.file.uses += [Use(mark, value, at, decoded, key) for mark, value, at, key in self.marked]
+        self.marked = outer
+        return decoded
+
+    def is_null(self, node: Node) -> bool:
+        return node.kind == "scalar" and scalars.guess(node) is type(None) if self.guessing else scalars.is_null(node)
+
+    def unknown_key(self, key: Node, record: type[Record], absent: list[str]) -> list[str]:
+        """Report a key, and return the absent keys that it may have been meant to give."""
+        if key.text == "<<":
+            self.file.refuse(key, "`<<`", "it does not merge mappings", "write the keys out, or alias each value")
+            return absent
+        near = nearest(key.text.lower(), absent) if key.text.lower() not in absent else key.text.lower()
+        near = near or nearest(key.text, shapes.current_keys(record))
+        reason = f"the nearest key is {quote(near)}" if near else "no key here has that name"
+        self.file.refuse(
+            key,
+            f"the unknown key {_describe(key)}",
+            f"{reason} (or memlint is older than your engine)",
+            f"change it to {quote(near)}" if near in absent else "remove it, or upgrade memlint if the key is new",
+        )
+        return [near] if near and near in absent else []
+
+    def misfit(self, node: Node, shape: Shape, name: str) -> Any:
+        expected, help = _EXPECTED[shape.kind]
+        self.file.refuse(node, _describe(node), f"{name} takes {expected.format(largest=2 ** _bits(shape) - 1)}", help)
+        return UNREAD
+
+
+def _keyed(node: Node, record: type[Record]) -> Node:
+    """The mapping that a list of values stands for. A surplus value becomes an unknown key."""
+    mapping = Node("mapping", node.span)
+    keys = iter(shapes.keys(record))
+    for value in node.children:
+        mapping.children += [Node("scalar", value.span, next(keys, "")), value]
+    return mapping
+
+
+def _bits(shape: Shape) -> int:
+    return 64 if model.WIDE in shape.marks else 32
+
+
+def _describe(node: Node) -> str:
+    if node.kind != "scalar":
+        return f"this {node.kind}"
+    return f"the quoted {show(node.text)}" if node.style in ("'", '"') and node.text.strip() else show(node.text)

@@ -1,0 +1,26 @@
+name: claim
+description: A statement that may turn out true or false.
+when_to_use: For what someone asserts, before or apart from its proof.
+sections:
+  - key: content
+    heading: Content
+    required: true
+    search_weight: 10.0
+  - key: notes
+    heading: Notes
+    catch_all: true
+    search_weight: 1.0
+metadata_fields:
+  - key: memory_kind
+    description: The kind, for tools that read it from a field. It repeats the type.
+    field_type: string
+    enum_values: [claim]
+    filterable: equality
+title_weight: 50.0
+text_fields: [content, notes]
+hierarchy_relationship: DERIVES_FROM
+updatable_fields: [title, content, notes, memory_kind, tags]
+health_required_fields: [content]
+staleness_threshold_days: 365
+write_rules:
+  - Keep to one claim per entity.
