@@ -1,0 +1,159 @@
+"""One of the engine's JSON or TOML files: its value, why the engine cannot read it, and findings that point into it."""
+
+import codecs
+import json
+import re
+from collections import Counter
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from memlint import limits
+from memlint.document import Document
+from memlint.findings import Finding, Span
+from memlint.sources import Source
+from memlint.workspace.shapes import Keys, Repeating, Shape
+
+_RESAVE = "save it as UTF-8 without a byte order mark"
+# The engine's JSON reader stops at this depth.
+_JSON_DEPTH = 128
+
+
+class Unreadable(NamedTuple):
+    span: Span
+    problem: str
+    help: str
+
+
+class DataFile:
+    def __init__(self, location: str, content: bytes | OSError, limit: int, *, repeats: bool = False) -> None:
+        """`repeats` is whether a repeated JSON key is harmless, as it is where the engine parses in two steps."""
+        self.exists = not isinstance(content, (FileNotFoundError, NotADirectoryError))
+        self.blank = isinstance(content, bytes) and not content.strip()
+        self.value: Any = None
+        self.unreadable: Unreadable | None = None
+        self._repeats = repeats
+        self._toml = location.endswith(".toml")
+        text = content.decode("utf-8-sig", "replace") if isinstance(content, bytes) and len(content) <= limit else ""
+        self.document = Document(location, text)
+        if isinstance(content, OSError):
+            problem = f"it cannot be read ({(content.strerror or 'unknown error').lower()})"
+            self.unreadable = Unreadable((0, 0), problem, "make it a regular file that memlint may read")
+        elif len(content) > limit:
+            problem = f"it is larger than {limit // 2**20} MiB, the most that memlint reads"
+            self.unreadable = Unreadable((0, 0), problem, "shorten it")
+        else:
+            self.unreadable = self._misencoded(content) or self._parse(text)
+
+    @classmethod
+    def read(
+        cls, source: Source, path: str, limit: int = limits.WORKSPACE_FILE_BYTES, *, repeats: bool = False
+    ) -> "DataFile":
+        [content] = source.read_many([path], limit)
+        return cls(source.location(path), content, limit, repeats=repeats)
+
+    def finding(self, rule: str, keys: Keys, message: str, **rest: Any) -> Finding:
+        """A finding at a value, or at the nearest enclosing one that the file holds."""
+        return self.document.finding(rule, self.span(keys), message, **rest)
+
+    def refusals(self, shape: Shape, rule: str, consequence: str, **rest: Any) -> list[Finding]:
+        """One finding for each reason why the engine does not accept the file."""
+        if self.unreadable:
+            span, problem, help = self.unreadable
+            return [self.document.finding(rule, span, f"{consequence}: {problem}", help=help, **rest)]
+        return [
+            self.finding(rule, keys, f"{consequence}: {problem}", help=help, **rest)
+            for keys, problem, help in shape(self.value, ())
+        ]
+
+    def span(self, keys: Keys) -> Span:
+        while keys and keys not in self._spans:
+            keys = keys[:-1]
+        return self._spans.get(keys) or self.document.line_span(0)
+
+    @cached_property
+    def _spans(self) -> dict[Keys, Span]:
+        from memlint.workspace.spans import json_spans, toml_spans
+
+        return {} if self.unreadable else (toml_spans if self._toml else json_spans)(self.document.text)
+
+    def _misencoded(self, content: bytes) -> Unreadable | None:
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:2]:
+            self.document = Document(self.document.path, "")
+            return Unreadable((0, 0), "it is saved as UTF-16 or UTF-32", _RESAVE)
+        if content.startswith(codecs.BOM_UTF8) and not self._toml:
+            return Unreadable((0, 0), "it starts with a byte order mark (BOM)", _RESAVE)
+        try:
+            content.decode()
+        except UnicodeDecodeError as error:
+            offset = len(content[: error.start].decode("utf-8-sig"))
+            return Unreadable((offset, offset + 1), "it is not UTF-8", _RESAVE)
+        return None
+
+    def _parse(self, text: str) -> Unreadable | None:
+        try:
+            if self._toml:
+                import tomli
+
+                self.value = tomli.loads(text)
+            else:
+                self.value = json.loads(
+                    text, object_pairs_hook=self._object, parse_float=_finite, parse_constant=_finite
+                )
+                _refuse_what_only_python_reads(text, self.value)
+        except RecursionError:
+            return Unreadable((0, 0), "it is nested too deeply", "flatten it")
+        except ValueError as error:
+            self.value = None
+            return self._syntax_fault(error)
+        return None
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if self._repeats or len(members) == len(pairs):
+            return members
+        repeating = Repeating(members)
+        repeating.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+        return repeating
+
+    def _syntax_fault(self, error: ValueError) -> Unreadable:
+        text, language = self.document.text, "TOML" if self._toml else "JSON"
+        offset = getattr(error, "pos", 0)
+        if self._toml:
+            # The TOML reader counts CRLF as one character.
+            line, column = getattr(error, "lineno", 1), getattr(error, "colno", 1)
+            offset = self.document.line_starts[line - 1] + column - 1
+        span = offset, max(offset, min(offset + 1, self.document.line_span(offset)[1]))
+        if marker := re.search(r"(?m)^(?:<{7}|>{7})(?: .*)?", text):
+            return Unreadable(self.document.line_span(marker.start()), "it holds a merge conflict", "resolve it")
+        if not text.strip():
+            return Unreadable((0, 0), "it is empty", "restore it from version control")
+        if text[offset : offset + 1] in ("]", "}") and (before := text[:offset].rstrip()).endswith(","):
+            return Unreadable((len(before) - 1, len(before)), f"{language} allows no trailing comma", "remove it")
+        if text.startswith(("//", "/*"), offset):
+            return Unreadable(span, f"{language} has no such comments", "remove the comment")
+        if self._toml and text[offset : offset + 1] == "\r":
+            return Unreadable(span, "its lines end in CR alone", "save it with LF or CRLF line ends")
+        reason = str(getattr(error, "msg", error)).partition(";")[0].removesuffix(" at").removesuffix(" starting")
+        return Unreadable(span, f"it is not {language} ({reason[:1].lower()}{reason[1:80]})", "correct the syntax here")
+
+
+def _finite(literal: str) -> float:
+    number = float(literal)
+    if number - number != 0:
+        raise ValueError(f"{literal} is not a finite number")
+    return number
+
+
+def _refuse_what_only_python_reads(text: str, value: Any) -> None:
+    if "\\ud" in text or "\\uD" in text:
+        try:
+            json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise ValueError("an escape is half of a surrogate pair") from None
+    level = [value]
+    for _ in range(_JSON_DEPTH):
+        level = [item for item in level if isinstance(item, (dict, list))]
+        if not level:
+            return
+        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
+    raise RecursionError

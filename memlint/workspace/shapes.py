@@ -1,0 +1,150 @@
+"""A small vocabulary for what a JSON or TOML file must hold, which finds every departure from it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from memlint.findings import quote
+
+# The way from the top of a file to one of its values.
+Keys = tuple[str | int, ...]
+
+
+class Fault(NamedTuple):
+    keys: Keys
+    problem: str
+    help: str
+
+
+Shape = Callable[[Any, Keys], Iterator[Fault]]
+
+
+class Repeating(dict[str, Any]):
+    """A JSON object that gives some keys more than once."""
+
+    repeated: list[str]
+
+
+def scalar(description: str, accepts: Callable[[Any], object]) -> Shape:
+    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+        if not accepts(value):
+            yield _misfit(value, keys, description)
+
+    return faults
+
+
+def text(description: str, accepts: Callable[[str], object]) -> Shape:
+    return scalar(description, lambda value: type(value) is str and accepts(value))
+
+
+def whole_number(bits: int) -> Shape:
+    return scalar("a whole number from 0 up", lambda value: type(value) is int and 0 <= value < 2**bits)
+
+
+def one_of(*choices: str | int) -> Shape:
+    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+        if type(value) is not type(choices[0]) or value not in choices:
+            yield _misfit(value, keys, " or ".join(map(_shown, choices)))
+
+    return faults
+
+
+def nullable(shape: Shape) -> Shape:
+    return lambda value, keys: iter(()) if value is None else shape(value, keys)
+
+
+def list_of(shape: Shape) -> Shape:
+    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+        if not isinstance(value, list):
+            yield _misfit(value, keys, "a list")
+            return
+        for index, item in enumerate(value):
+            yield from shape(item, (*keys, index))
+
+    return faults
+
+
+def map_of(shape: Shape) -> Shape:
+    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+        if not isinstance(value, dict):
+            yield _misfit(value, keys, "a table of keys")
+            return
+        for key, item in value.items():
+            yield from shape(item, (*keys, key))
+
+    return faults
+
+
+def record(
+    required: Mapping[str, Shape] | None = None, optional: Mapping[str, Shape] | None = None, *, closed: bool = False
+) -> Shape:
+    """A table with known keys. One that is closed admits no others."""
+    needed = required or {}
+    known = {**needed, **(optional or {})}
+
+    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+        if not isinstance(value, dict):
+            yield _misfit(value, keys, "a table of keys")
+            return
+        missing = [key for key in needed if key not in value]
+        for key, item in value.items():
+            if key in known:
+                yield from known[key](item, (*keys, key))
+            elif closed or missing:
+                from memlint.suggest import nearest
+
+                meant = nearest(key, [name for name in known if name not in value])
+                if closed or meant in missing:
+                    missing = [name for name in missing if name != meant]
+                    help = f"change it to `{meant}`" if meant else f"remove it; the keys are {_listed(known)}"
+                    yield Fault((*keys, key), f"the key {quote(key)} is unknown", help)
+        if missing:
+            yield Fault(keys, f"{_named(keys)} lacks {_listed(missing)}", f"add {_listed(missing)}")
+        if isinstance(value, Repeating):
+            for key in value.repeated:
+                if key in known:
+                    yield Fault((*keys, key), f"`{key}` is given more than once", "keep one")
+
+    return faults
+
+
+def tagged(tag: str, variants: Mapping[str, Mapping[str, Shape]]) -> Shape:
+    """A table whose `tag` key decides which other keys it needs."""
+    choice = {tag: one_of(*variants)}
+    records = {name: record({**choice, **required}) for name, required in variants.items()}
+    untagged = record(choice)
+
+    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+        name = value.get(tag) if isinstance(value, dict) else None
+        return (records.get(name, untagged) if isinstance(name, str) else untagged)(value, keys)
+
+    return faults
+
+
+ANYTHING = scalar("anything", lambda _: True)
+BOOLEAN = scalar("`true` or `false`", lambda value: type(value) is bool)
+NUMBER = scalar("a number", lambda value: type(value) in (int, float))
+STRING = scalar("a string", lambda value: type(value) is str)
+STRINGS = list_of(STRING)
+MAYBE_STRING = scalar("a string", lambda value: value is None or type(value) is str)
+
+
+def _misfit(value: Any, keys: Keys, wanted: str) -> Fault:
+    return Fault(keys, f"{_named(keys)} is {_shown(value)}", f"make it {wanted}")
+
+
+def _named(keys: Keys) -> str:
+    if not keys:
+        return "the file"
+    return quote(keys[-1]) if isinstance(keys[-1], str) else f"an entry of {_named(keys[:-1])}"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, (list, dict)):
+        return "a list" if isinstance(value, list) else "a table of keys"
+    if isinstance(value, str):
+        return quote(f'"{value}"')
+    return "`null`" if value is None else quote(str(value).lower())
+
+
+def _listed(names: Any) -> str:
+    return ", ".join(f"`{name}`" for name in names)
