@@ -75,17 +75,19 @@ def _cross_mem_entries_are_sound(package: Draft) -> None:
 
 
 def _types_match_files(package: Draft) -> None:
-    file, listed = package.file, set(package.manifest.types)
+    file, listed = package.file, package.listed_types()
     unlisted = {stem: draft for stem, draft in package.types.items() if stem not in listed}
     firsts: dict[str, Node] = {}
     for node in file.node(package.manifest, "types").children:
-        subject = f"the type {show(node.text)}"
+        subject = show(node.text)
         if firsts.setdefault(node.text, node) is not node:
             file.refuse(node, subject, "it is listed twice", "remove one", first=firsts[node.text])
         elif node.text not in package.types and not file.is_full:
-            # A misspelt entry leaves its file unlisted, which is the same fault.
-            near = nearest(node.text, unlisted)
-            help = f"change it to {quote(unlisted.pop(near).stem)}" if near else "add the file, or remove the entry"
+            # A misspelt entry or a renamed file also leaves a file unlisted, which is the same fault.
+            near = next(iter(unlisted)) if len(unlisted) == 1 else nearest(node.text, unlisted)
+            help = "add the file, or remove the entry"
+            if near is not None:
+                help = f"change it to {quote(unlisted.pop(near).stem)}, or rename that file"
             file.refuse(node, subject, f"there is no file {quote(f'types/{node.text}.yaml')}", help)
     for stem in unlisted:
         reason = f"it leaves out the file {quote(f'types/{stem}.yaml')}"
@@ -93,15 +95,16 @@ def _types_match_files(package: Draft) -> None:
 
 
 def _one_last_resort(package: Draft) -> None:
-    drafts = [draft for draft in package.types.values() if vars(draft.type).get("last_resort") is True]
+    listed = [draft for draft in package.types.values() if draft.is_listed()]
+    drafts = [draft for draft in listed if vars(draft.type).get("last_resort") is True]
     for draft in drafts[1:]:
         node, reason = draft.file.node(draft.type, "last_resort"), f"{quote(drafts[0].stem)} is already one"
         draft.file.refuse(node, "a second `last_resort` type", reason, "keep it on one type")
 
 
 def _name_matches_file(draft: TypeDraft) -> None:
-    if draft.type.name != draft.stem:
-        subject, help = f"the name {show(draft.type.name)}", f"change it to {quote(draft.stem)}, or rename the file"
+    if draft.type.name != draft.stem and draft.is_listed():
+        subject, help = show(draft.type.name), f"change it to {quote(draft.stem)}, or rename the file"
         draft.file.refuse(draft.file.node(draft.type, "name"), subject, "a type is named as its file is", help)
 
 

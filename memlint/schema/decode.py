@@ -1,5 +1,6 @@
 """Nodes to records, led by the types in `model`. Whatever does not fit is reported and left unread."""
 
+from itertools import chain, cycle, repeat
 from typing import Any
 
 from memlint.findings import quote
@@ -27,14 +28,10 @@ _EXPECTED = {
 
 def decode(file: SchemaFile, record: type[AnyRecord]) -> AnyRecord:
     """The file's record. The marked values in it are left in `file.uses`."""
+    decoder = _Decoder(file)
     if file.root is None:
-        return unread(record)
-    decoded: AnyRecord = _Decoder(file).record(file.root, record, "this file")
-    return decoded
-
-
-def unread(record: type[AnyRecord]) -> AnyRecord:
-    return build(record, dict.fromkeys(shapes.keys(record), UNREAD))
+        return decoder.unread(Node("mapping", (0, 0)), record)
+    return decoder.record(file.root, record, "this file")
 
 
 class _Decoder:
@@ -45,22 +42,24 @@ class _Decoder:
         # The engine reads a constraint before it knows its kind, so it has to guess the type of each scalar there.
         self.guessing = False
 
-    def value(self, node: Node, shape: Shape, key: str) -> Any:
+    def value(self, node: Node, shape: Shape, key: str, name: str) -> Any:
+        """`name` is what a message calls the value."""
         if shape.kind == "record":
-            return self.record(node, shape.parts[0], quote(key))
+            return self.record(node, shape.parts[0], name)
         if shape.kind == "variants":
             return self.variant(node, shape.parts)
-        value = self.collection(node, shape, key) if shape.kind in ("list", "map") else self.scalar(node, shape, key)
+        is_collection = shape.kind in ("list", "map")
+        value = self.collection(node, shape, key, name) if is_collection else self.scalar(node, shape, name)
         if value is not UNREAD and shape.marks:
             self.marked += [(mark, value, node, key) for mark in shape.marks if mark not in _DECODER_MARKS]
         return value
 
-    def scalar(self, node: Node, shape: Shape, key: str) -> Any:
+    def scalar(self, node: Node, shape: Shape, name: str) -> Any:
         value: object
         if shape.kind == "object":
             return node.text
         if shape.kind == "choice":
-            return self.choice(node, shape.parts, key)
+            return self.choice(node, shape.parts, name)
         if shape.kind == "str":
             value = node.text if node.kind == "scalar" else None
             if value is not None and self.guessing and scalars.guess(node) is not str:
@@ -71,28 +70,28 @@ class _Decoder:
             value = scalars.unsigned(node, _bits(shape)) if not self.guessing or scalars.guess(node) is int else None
         else:
             value = scalars.boolean(node) if shape.kind == "bool" else scalars.real(node)
-        return self.misfit(node, shape, quote(key)) if value is None else value
+        return self.misfit(node, shape, name) if value is None else value
 
-    def choice(self, node: Node, choices: tuple[str, ...], key: str) -> Any:
+    def choice(self, node: Node, choices: tuple[str, ...], name: str) -> Any:
         word = scalars.choice(node)
         if self.guessing:
             # Here a choice can also be the one key of a mapping, with a null value.
             named = len(node.pairs()) == 1 and scalars.guess(node.children[1]) is type(None)
-            name = node.children[0] if named and node.children[1].kind == "scalar" else node
-            word = name.text if scalars.guess(name) is str else None
+            given = node.children[0] if named and node.children[1].kind == "scalar" else node
+            word = given.text if scalars.guess(given) is str else None
         if word in choices:
             return word
-        reason = f"{quote(key)} takes {listed(choices)}"
+        reason = f"{name} takes {listed(choices)}"
         self.file.refuse(node, _describe(node), reason, choose(node.text, choices))
         return UNREAD
 
-    def collection(self, node: Node, shape: Shape, key: str) -> Any:
+    def collection(self, node: Node, shape: Shape, key: str, name: str) -> Any:
         fits = node.kind == ("list" if shape.kind == "list" else "mapping")
         if not (fits and not node.tag.startswith("!") if self.guessing else fits or node.is_blank):
-            return self.misfit(node, shape, quote(key))
+            return self.misfit(node, shape, name)
         # A map's children alternate between its two parts.
-        parts = shape.parts
-        values = [self.value(child, parts[index % len(parts)], key) for index, child in enumerate(node.children)]
+        member = f"each member of {name}"
+        values = [self.value(child, part, key, member) for child, part in zip(node.children, cycle(shape.parts))]
         if any(value is UNREAD for value in values):
             return UNREAD
         return tuple(values) if shape.kind == "list" else dict(zip(values[::2], values[1::2], strict=True))
@@ -110,15 +109,15 @@ class _Decoder:
         else:
             named[0].tag = ""
             self.guessing = True
-            decoded = self.record(_keyed(node, record) if node.kind == "list" else node, record, "a constraint")
+            decoded = self.record(_keyed(node, record), record, "a constraint")
             self.guessing = False
             return decoded
-        return unread(records[0])
+        return self.unread(node, records[0])
 
     def record(self, node: Node, record: type[AnyRecord], name: str) -> AnyRecord:
         if node.kind != "mapping" and not node.is_blank:
             self.misfit(node, Shape("record"), name)
-            return unread(record)
+            return self.unread(node, record)
         keys = shapes.keys(record)
         outer, self.marked = self.marked, []
         values: dict[str, Any] = {}
@@ -132,8 +131,11 @@ class _Decoder:
                 subject = f"a second {quote(key.text)}"
                 self.file.refuse(key, subject, "a key may appear only once", "remove one", first=given[key.text])
                 values[key.text] = UNREAD
+            elif model.NULLABLE in shape.marks and scalars.is_mistagged_null(value):
+                self.file.refuse(value, "the tag `!!null`", "its value is not null", "remove the tag")
+                values[key.text] = UNREAD
             elif model.NULLABLE not in shape.marks or not self.is_null(value):
-                values[key.text] = self.value(value, shape, key.text)
+                values[key.text] = self.value(value, shape, key.text, f"`{key.text}`")
         absent = [key for key in shapes.current_keys(record) if key not in given]
         for key in unknown:
             values.update(dict.fromkeys(self.unknown_key(key, record, absent), UNREAD))
@@ -147,6 +149,11 @@ class _Decoder:
         self.marked = outer
         return decoded
 
+    def unread(self, node: Node, record: type[AnyRecord]) -> AnyRecord:
+        decoded = build(record, dict.fromkeys(shapes.keys(record), UNREAD))
+        self.file.origins[decoded] = node
+        return decoded
+
     def is_null(self, node: Node) -> bool:
         return node.kind == "scalar" and scalars.guess(node) is type(None) if self.guessing else scalars.is_null(node)
 
@@ -155,12 +162,15 @@ class _Decoder:
         if key.text == "<<":
             self.file.refuse(key, "`<<`", "it does not merge mappings", "write the keys out, or alias each value")
             return absent
-        near = nearest(key.text.lower(), absent) if key.text.lower() not in absent else key.text.lower()
+        lowered = key.text.lower()
+        near = lowered if lowered in absent else nearest(lowered, absent)
+        # A key is often cut to its last word, such as `type` for `field_type`.
+        near = near or next((name for name in absent if name.endswith(f"_{lowered}")), None)
         near = near or nearest(key.text, shapes.current_keys(record))
         reason = f"the nearest key is {quote(near)}" if near else "no key here has that name"
         self.file.refuse(
             key,
-            f"the unknown key {_describe(key)}",
+            f"the unknown key {quote(key.text)}" if key.text else "this key",
             f"{reason} (or memlint is older than your engine)",
             f"change it to {quote(near)}" if near in absent else "remove it, or upgrade memlint if the key is new",
         )
@@ -173,11 +183,16 @@ class _Decoder:
 
 
 def _keyed(node: Node, record: type[Record]) -> Node:
-    """The mapping that a list of values stands for. A surplus value becomes an unknown key."""
+    """A constraint with its keys named. The engine also takes them by position: from a list, or as numbers."""
+    _, *names = keys = list(shapes.keys(record))
     mapping = Node("mapping", node.span)
-    keys = iter(shapes.keys(record))
-    for value in node.children:
-        mapping.children += [Node("scalar", value.span, next(keys, "")), value]
+    if node.kind == "list":
+        for value, name in zip(node.children, chain(keys, repeat("")), strict=False):
+            mapping.children += [Node("scalar", value.span, name), value]
+    for key, value in node.pairs():
+        index = scalars.unsigned(key, 64) if scalars.guess(key) is int else None
+        named = index is not None and index < len(names) and Node("scalar", key.span, names[index])
+        mapping.children += [named or key, value]
     return mapping
 
 

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 
 from memlint.schema.file import SchemaFile
 from memlint.schema.model import EntityType, Field, Manifest, Relation
+from memlint.schema.nodes import Node
 from memlint.schema.partial import UNREAD, Unread
 
 Table = TypeVar("Table")
+_UNDECLARED = "undeclared"
 
 
 def _table(make: Callable[[Any], Table]) -> Callable[[Any], Table]:
@@ -44,12 +46,16 @@ class Draft:
         return {relation.name: relation for relation in self.manifest.relationships.definitions}
 
     @_table
+    def listed_types(self) -> Collection[str]:
+        return set(self.manifest.types)
+
+    @_table
     def type_names(self) -> Collection[str]:
         return dict.fromkeys([*self.manifest.types, *self.types])
 
     @_table
     def all_types(self) -> list["TypeDraft"]:
-        if not set(self.manifest.types) <= self.types.keys():
+        if any(name not in self.types for name in self.manifest.types):
             raise Unread
         return list(self.types.values())
 
@@ -75,6 +81,20 @@ class TypeDraft:
         self.file = file
         self.type = entity_type
         self.tables: dict[object, Any] = {}
+
+    def refuse_key(self, at: Node, key: str, reason: str, known: Collection[str]) -> None:
+        """Report a key that names nothing, or the wrong kind of thing. Only the first is one fault in all its uses."""
+        group = _UNDECLARED
+        with suppress(Unread):
+            group = reason if key in self.all_keys() else _UNDECLARED
+        self.file.refuse_name(at, key, reason, known, group)
+
+    def lacks(self, key: str) -> bool:
+        """Whether a use of the key has been reported because the type does not declare it."""
+        return (_UNDECLARED, key) in self.file.unknown
+
+    def is_listed(self) -> bool:
+        return self.stem in self.package.listed_types()
 
     @_table
     def section_keys(self) -> Collection[str]:

@@ -48,9 +48,9 @@ class _Trial:
         self.file.refuse(at, "this exemplar", reason, help)
 
     def unknown(self, at: Node, name: str, reason: str, known: Collection[str]) -> str | None:
-        """Report a name, and return the one that was probably meant."""
+        """Report a key, and return the one that was probably meant."""
         self.is_sound = False
-        self.file.refuse_name(at, name, reason, known)
+        self.draft.refuse_key(at, name, reason, known)
         return None if self.file.is_full else nearest(name, known)
 
     @cached_property
@@ -76,7 +76,7 @@ class _Trial:
                 self.refuse(self.file.within(nodes[key][1], fault.piece), fault.reason, fault.help)
                 meant.add(key)
         for section in self.type.sections:
-            if section.key not in meant:
+            if section.key not in meant and not self.draft.lacks(model.section_key(section.heading)):
                 with suppress(Unread):
                     self.section(section, nodes[section.key][1] if section.key in texts else None)
 
@@ -137,7 +137,8 @@ class _Trial:
         at, definitions = self.file.node(relation, "rel_type"), self.draft.package.relations()
         if (definition := definitions.get(name)) is None:
             if self.manifest.relationships.mode == "strict":
-                self.unknown(at, name, "the schema defines no relationship of that name", definitions)
+                self.is_sound = False
+                self.file.refuse_name(at, name, "the schema defines no relationship of that name", definitions)
             return
         description = (relation.description or "").strip(SPACE)
         if definition.manual_authoring == "forbidden":
@@ -181,7 +182,7 @@ class _Trial:
         return edges
 
     def obligations(self) -> None:
-        if not self.is_sound:
+        if not self.is_sound or self.file.unknown:
             return
         fields, names = self.draft.fields(), {name for name, _ in self.edges()}
         values = {key: printed(fields[key], value) for key, value in self.exemplar.metadata.items()}
@@ -192,8 +193,7 @@ class _Trial:
             applies = block.when_field is None or values.get(block.when_field, False) == block.when_value
             if block.severity == "block" and applies and names.isdisjoint(block.relationships):
                 due = listed(block.relationships) if block.relationships else "a relation of an empty list"
-                if all(name in self.draft.package.relations() for name in block.relationships):
-                    self.refuse(at, f"`required_outgoing` demands {due}", "add it to `relations`")
+                self.refuse(at, f"`required_outgoing` demands {due}", "add it to `relations`")
         for constraint in self.type.constraints:
             if constraint.severity == "block" and (unmet := _unmet(constraint, values, filled)):
                 self.refuse(at, f"it breaks a blocking `{constraint.kind}` constraint", unmet)

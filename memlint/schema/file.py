@@ -37,8 +37,9 @@ class SchemaFile:
         self.origins: dict[Record, Node] = {}
         self.uses: list[Use] = []
         self.root: Node | None = None
-        # The index of the finding on each unknown name, and what has been said where: an alias repeats its faults.
-        self._unknown: dict[str, int] = {}
+        # The index of the finding on each unknown name, by its group and the name.
+        self.unknown: dict[tuple[str, str], int] = {}
+        # What has been said where, since an alias repeats the faults of its anchor.
         self._said: set[tuple[Span, str]] = set()
         if isinstance(content, OSError):
             message = f"the engine cannot read this file: {(content.strerror or str(content)).lower()}"
@@ -100,18 +101,19 @@ class SchemaFile:
         span = at.span if isinstance(at, Node) else at
         self.report(span, f"the engine refuses {subject}: {reason}", help, first=first)
 
-    def refuse_name(self, at: Node | Span, name: str, reason: str, known: Collection[str]) -> None:
-        """Report a name that is not among the known ones. Its later uses in the file join the first finding."""
-        span = at.span if isinstance(at, Node) else at
-        if self.is_full:
-            return
-        if name not in self._unknown:
-            self._unknown[name] = len(self.findings)
-            self.refuse(span, show(name), reason, choose(name, known))
-        elif len((finding := self.findings[self._unknown[name]]).related) < limits.SCHEMA_FILE_FINDINGS:
-            related = self.document.related(span, "it is also used here")
-            if related.place != finding.place:
-                self.findings[self._unknown[name]] = finding._replace(related=(*finding.related, related))
+    def refuse_name(self, at: Node, name: str, reason: str, known: Collection[str], group: str = "") -> None:
+        """Report a name that is not known. Later uses in the file, of one group or reason, join the first finding."""
+        topic = (group or reason, name)
+        if topic in self.unknown:
+            finding = self.findings[self.unknown[topic]]
+            related = self.document.related(at.span, "it is also used here")
+            if related.place != finding.place and len(finding.related) < limits.SCHEMA_FILE_FINDINGS:
+                self.findings[self.unknown[topic]] = finding._replace(related=(*finding.related, related))
+        elif not self.is_full:
+            count = len(self.findings)
+            self.refuse(at, show(name), reason, choose(name, known))
+            if len(self.findings) > count:
+                self.unknown[topic] = count
 
     def report(
         self,
@@ -158,5 +160,5 @@ def choose(name: str, known: Collection[str]) -> str:
 
 
 def listed(names: Collection[str], conjunction: str = "or") -> str:
-    *others, last = map(quote, names)
+    *others, last = map(quote, dict.fromkeys(names))
     return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -21,7 +21,8 @@ def headings(package: Draft) -> None:
     faulty = []
     for draft, section in _sections(package):
         with suppress(Unread):
-            if section_key(section.heading) != section.key:
+            # Where the type's other keys use the derived name, the key is the one fault, and it has its finding.
+            if (derived := section_key(section.heading)) != section.key and not draft.lacks(derived):
                 faulty.append((draft, section))
     violations = [
         {"type_name": draft.stem, "key": s.key, "heading": s.heading, "derived_key": section_key(s.heading)}
@@ -53,7 +54,8 @@ def _section_formats(package: Draft) -> None:
     for draft, section in _sections(package):
         with suppress(Unread):
             for path, reason, help in formats.defects(section):
-                draft.file.refuse(draft.file.node(section, *path), f"this {quote(path[-1])}", reason, help)
+                subject = "this column pattern" if "column_patterns" in path else f"this {quote(path[-1])}"
+                draft.file.refuse(draft.file.node(section, *path), subject, reason, help)
 
 
 def _system_message(package: Draft) -> None:
@@ -98,7 +100,7 @@ def _vocabulary(package: Draft) -> dict[str, None]:
 
 def _exemplars(package: Draft) -> None:
     def check(draft: TypeDraft) -> None:
-        if draft.type.exemplar:
+        if draft.type.exemplar and draft.is_listed():
             from memlint.schema import exemplar
 
             exemplar.check(draft, draft.type.exemplar)

@@ -8,7 +8,7 @@ from typing import Any
 from memlint.findings import quote
 from memlint.schema import model, patterns
 from memlint.schema.draft import Draft, TypeDraft
-from memlint.schema.file import SchemaFile, Use, choose, show
+from memlint.schema.file import SchemaFile, Use, show
 from memlint.schema.partial import Unread
 from memlint.whitespace import SPACE
 
@@ -93,7 +93,7 @@ def _check_use(use: Use, file: SchemaFile, package: Draft, draft: TypeDraft | No
     elif mark in _TYPE_NAMES:
         type_names, reason = _TYPE_NAMES[mark]
         if draft and value not in type_names(draft):
-            file.refuse_name(node, value, reason, type_names(draft))
+            draft.refuse_key(node, value, reason, type_names(draft))
     elif mark in _FORMS:
         test, expected, help = _FORMS[mark]
         if not test(value):
@@ -114,4 +114,4 @@ def _check_use(use: Use, file: SchemaFile, package: Draft, draft: TypeDraft | No
 def _check_member(use: Use, file: SchemaFile, field: model.Field) -> None:
     if field.enum_values is not None and use.value not in field.enum_values:
         reason = f"it is not among the `enum_values` of {quote(field.key)}"
-        file.refuse(use.node, show(use.value), reason, choose(use.value, field.enum_values))
+        file.refuse_name(use.node, use.value, reason, field.enum_values)

@@ -48,14 +48,14 @@ def _retire(file: SchemaFile, record: Record, key: str, successor: str | None, *
     """Move a retired key's value to its successor, even where it is refused, so that nothing else seems missing."""
     values = vars(record)
     value = values.pop(key)
-    key_node, value_node = file.keys(record)[key]
     if refused and value is not UNREAD:
         if isinstance(value, bool):
             help = f"write `{successor}: {str(not value).lower()}`"
         else:
             help = f"change it to `{successor}`" if successor else "remove it, and give an `exemplar` if you want one"
+        key_node, _ = file.keys(record)[key]
         file.refuse(key_node, quote(key), "the key is retired", f"{help}, or run `memstead schema migrate`")
     if successor and values.get(successor, ()) == ():
         values[successor] = not value if isinstance(value, bool) else value
         if isinstance(value, tuple):
-            file.uses += [Use("relation", node.text, node, record, key) for node in value_node.children]
+            file.uses += [Use("relation", node.text, node, record, key) for node in file.node(record, key).children]

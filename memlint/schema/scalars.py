@@ -21,6 +21,10 @@ def is_null(node: Node) -> bool:
     return node.text in _NULLS if node.tag == _CORE_TAG + "null" else not node.tag and node.text in ("", *_NULLS)
 
 
+def is_mistagged_null(node: Node) -> bool:
+    return node.kind == "scalar" and not node.style and node.tag == _CORE_TAG + "null" and node.text not in _NULLS
+
+
 def boolean(node: Node) -> bool | None:
     return _BOOLEANS.get(_bare(node, "bool"))
 
