@@ -46,8 +46,13 @@ class Document:
         return Related(self.place(span), message)
 
     def edit(self, span: Span, text: str) -> Edit:
-        """Replace `span` with `text`, whose lines take the ending of their neighbour."""
-        if "\n" in text:
+        """Replace `span` with `text`. Within a line only what differs is touched; new lines end as their neighbour."""
+        old = self.text[span[0] : span[1]]
+        if "\n" not in old and "\n" not in text:
+            head = _shared_start(old, text)
+            tail = _shared_start(old[head:][::-1], text[head:][::-1])
+            span, text = (span[0] + head, span[1] - tail), text[head : len(text) - tail]
+        elif "\n" in text:
             line_end = self.text.find("\n", span[0])
             line_end = line_end if line_end >= 0 else self.text.rfind("\n")
             if line_end > 0 and self.text[line_end - 1] == "\r":
@@ -89,3 +94,8 @@ class Document:
             excerpt=self.lines[place.line - 1].removesuffix("\r"),
             dropped=dropped,
         )
+
+
+def _shared_start(first: str, second: str) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))

@@ -8,6 +8,9 @@ Severity = Literal["error", "warning", "note"]
 # Start and end offsets into a file's text, in code points, the end exclusive.
 Span = tuple[int, int]
 
+# What a finding is known by while the lines around it move.
+Mark = tuple[str, str, str]
+
 
 class Place(NamedTuple):
     """A stretch of a file. Lines and columns count from 1, columns in code points, the end exclusive."""
@@ -57,6 +60,10 @@ class Finding(NamedTuple):
     excerpt: str
     # Whether the engine's next write deletes the text at this place.
     dropped: bool
+
+    @property
+    def mark(self) -> Mark:
+        return self.place.path, self.rule, self.excerpt
 
 
 def quote(text: str, limit: int = 60) -> str:

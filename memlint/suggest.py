@@ -11,3 +11,9 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
     others = [candidate for candidate in candidates if candidate != name]
     best = extractOne(name, others, scorer=Levenshtein.distance, score_cutoff=max(1, len(name) // 2))
     return best[0] if best else None
+
+
+def distance(first: str, second: str) -> int:
+    from rapidfuzz.distance import Levenshtein
+
+    return Levenshtein.distance(first, second)

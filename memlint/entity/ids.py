@@ -32,13 +32,17 @@ def is_linkable(path: str) -> bool:
     return regex.fullmatch(_PATH, path) is not None
 
 
+def is_mem_name(name: str) -> bool:
+    return _ASCII_PATH.fullmatch(name) is not None
+
+
 def resolve(link: str, mem: str) -> str:
     """The id that the text between a link's brackets names."""
     name = undecorated(link) if _DECORATION.search(link) else link
     prefix, _, path = name.partition(":")
     if not (prefix and path and "::" not in name):
         prefix, _, path = name.partition("--")
-        if not (path and "/" not in prefix and _ASCII_PATH.fullmatch(prefix) and is_linkable(path)):
+        if not (path and "/" not in prefix and is_mem_name(prefix) and is_linkable(path)):
             prefix, path = mem, name.removeprefix(f"{mem}--")
     return normalize("NFC", f"{prefix}--{path}")
 

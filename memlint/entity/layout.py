@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from memlint.schema import builtin
-from memlint.schema.model import EntityType, Schema
+from memlint.schema.model import EntityType, Schema, section_key
 
 # The engine reads an entity of no known type as the first default schema would.
 FALLBACK_PIN = "default@1.0.0"
@@ -19,6 +19,9 @@ class Layout:
         self.fields = {f.key: f for f in [*entity_type.metadata_fields, *reversed(entity_type.metadata_fields)]}
         self.catch_all = next(section for section in entity_type.sections if section.catch_all)
         self.required_sections = [section for section in entity_type.sections if section.required]
+        self.formatted_sections = [section for section in entity_type.sections if section.content is not None]
+        # A faulty schema declares a heading that does not lead back to its section's key.
+        self.stranded_keys = {section_key(section.heading) for section in entity_type.sections} - self.sections.keys()
         # The engine fills in a default or a timestamp by itself.
         self.required_fields = [
             field

@@ -30,3 +30,7 @@ class Source(ABC):
     @abstractmethod
     def stamps(self, paths: Sequence[str]) -> list[Hashable]:
         """For each file, a value of built-in types that changes whenever its content does."""
+
+    def history(self) -> list[tuple[int, str]]:
+        """The time and message of each commit that led to these files, newest first. Only a branch has any."""
+        return []

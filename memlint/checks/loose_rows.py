@@ -1,0 +1,105 @@
+"""Reading a line as the row that its author meant, whatever its bullet, emphasis, colon or style of link."""
+
+import re
+from typing import NamedTuple
+
+from memlint.checks.escapes import unescaped
+from memlint.entity import ids
+from memlint.schema.model import Schema
+from memlint.words import keeps_words
+
+BULLET = r"(?:\\?[-*+]\s|[-•◦‣·–—−]|\d{1,9}\\?[.)])"
+_MARKS = r"[*_`\\]{0,8}"
+_HEAD = (
+    rf"\s*+(?P<bullet>{BULLET}?)\s*+(?P<open>{_MARKS})\s?"
+    r"(?P<name>[^\W\d_][^\W_]*+(?:(?:\\?_|[- ])[^\W_]++){0,4}?)"
+    rf"\s?(?P<close>{_MARKS})\s*+(?P<colon>(?:[:：]{{1,2}}|->|=>|[-–—→=](?=\s))?){_MARKS}?"
+    r"(?:\s*+(?=\\?\[|`\[)|(?<=[:：*_>→=–—-])\s++|(?<=[:：])(?![*_]))"
+)
+_TARGET = (
+    r"[*_]{0,2}(?:"
+    r"`\[\[(?P<code>[^\]]++)\]\]`"
+    r"|\[(?P<label>[^\[\]]*+)\]\(<?(?P<url>[^()<>:]++)>?\)"
+    r"|(?P<brackets>(?:\\?\[ ?){1,3})(?P<link>[^\[\]]++)(?:\] ?\\?\]{1,2}|\](?![(\[])|$)"
+    r")[*_]{0,2}"
+)
+_SEPARATOR = r"\s*+(?:[,;/&+，、]\s*+)?(?:and\s++)?"
+
+
+class LooseRow(NamedTuple):
+    type: str
+    # What goes between the brackets of each row.
+    links: list[str]
+    tail: str
+    # Whether the type is set off as a row's is: by emphasis or a colon.
+    marked: bool
+    # Whether reading it took a guess.
+    guessed: bool
+    escaped: bool
+    # Text that is only markup, although it has letters or digits.
+    markup: str
+
+
+class Targets(NamedTuple):
+    links: list[str]
+    rest: str
+    guessed: bool
+    escaped: bool
+    markup: str
+
+
+def relation_names(schema: Schema) -> list[str]:
+    across = (relation.name for entry in schema.manifest.cross_mem_relationships for relation in entry.definitions)
+    return [name for name in dict.fromkeys([*schema.relations, *across]) if name != "_default"]
+
+
+def read_row(line: str) -> LooseRow | None:
+    head = re.match(_HEAD, line)
+    if not head:
+        return None
+    rel_type = re.sub(r"\\?_|[- ]", "_", head["name"]).upper()
+    marked = bool(head["open"] or head["colon"])
+    rest = line[head.end() :]
+    targets = read_targets(rest)
+    if not targets.links and marked:
+        targets = _bare_targets(rest)
+    if not targets.links:
+        return None
+    markup = f"{head['bullet']} {targets.markup}"
+    return LooseRow(rel_type, targets.links, targets.rest, marked, targets.guessed, targets.escaped, markup)
+
+
+def read_targets(text: str) -> Targets:
+    """The links that the text starts with."""
+    links, position, guessed, escaped, markup = [], 0, False, False, ""
+    while match := re.compile(f"(?P<separator>{_SEPARATOR}){_TARGET}").match(text, position):
+        if match["url"]:
+            link = _markdown_link(match["label"], match["url"])
+        else:
+            link = unescaped(match["code"] or match["link"]).strip()
+        if not ids.undecorated(link):
+            break
+        links.append(link)
+        position = match.end()
+        guessed |= bool(match["code"])
+        escaped |= bool(match["link"]) and ("\\[" in match[0] or "\\]" in match[0])
+        markup += f" {match['separator']} {match['url'] or ''}"
+    return Targets(links, text[position:], guessed, escaped, markup)
+
+
+def _markdown_link(label: str, url: str) -> str:
+    from urllib.parse import unquote
+
+    target = unquote(url).strip().removeprefix("./").removesuffix(".md")
+    return target if keeps_words(label, target) else f"{target}|{label}"
+
+
+def _bare_targets(text: str) -> Targets:
+    """Names with no brackets: slugs, or a short title."""
+    name = r"`?(\w[\w/:.-]*+)`?"
+    if match := re.fullmatch(rf"({name}(?:, ?{name})*+)(?P<tail>\s+(?:[—–(]|--? ).*)?\s*", text):
+        links = [link.rstrip(".") for link in re.findall(name, match[1])]
+        return Targets([] if "://" in text else links, match["tail"] or "", False, False, "")
+    if re.fullmatch(r"[^\W_a-z][^\W_]*+(?: [^\W_]++){1,4}\s*", text):
+        return Targets([ids.slug(text)], "", True, False, "")
+    return Targets([], text, False, False, "")

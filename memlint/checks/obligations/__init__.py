@@ -1,0 +1,1 @@
+"""What a schema demands of an entity beyond its own form: relations, constraints and signals."""

@@ -1,0 +1,40 @@
+"""Telling from summaries alone which entities may have a graph finding. Only those are parsed again."""
+
+from collections.abc import Iterable, Iterator
+
+from memlint.graph import Graph, Node
+
+
+def suspects(nodes: Iterable[Node], graph: Graph) -> Iterator[Node]:
+    """The nodes that are not plainly sound, cycles and obligations aside."""
+    # Rows of one type between entities of the same mems and types get the same verdict.
+    sound: set[tuple[str, str, str, bool, str, str]] = set()
+    find = graph.nodes.get
+    for node in nodes:
+        summary, mem = node.summary, node.mem.name
+        if summary.in_doubt or not all(_is_beyond_reach(target, node, graph) for target in summary.loose_links):
+            yield node
+            continue
+        for rel_type, target, described in summary.rows:
+            other = find(target)
+            if other is None or not other.summary.type:
+                if _is_sound(node, rel_type, target, described, graph) and _is_beyond_reach(target, node, graph):
+                    continue
+            elif (key := (mem, summary.type, rel_type, described, other.mem.name, other.summary.type)) in sound:
+                continue
+            elif _is_sound(node, rel_type, target, described, graph):
+                sound.add(key)
+                continue
+            yield node
+            break
+
+
+def _is_sound(node: Node, rel_type: str, target: str, described: bool, graph: Graph) -> bool:
+    reason, relation, _ = graph.verdict(node, rel_type, target)
+    if reason or not relation or relation.per_edge_description == ("forbidden" if described else "required"):
+        return False
+    return graph.is_granted(node, target)
+
+
+def _is_beyond_reach(target: str, node: Node, graph: Graph) -> bool:
+    return graph.is_unchecked(target) and f"{node.mem.name}--{target.partition('--')[2]}" not in graph.nodes

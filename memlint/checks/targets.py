@@ -1,0 +1,116 @@
+"""Which entity a broken link was meant to name, and the edit that makes it do so."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from functools import cached_property
+from typing import NamedTuple
+
+from memlint.checks.repairs import Change
+from memlint.checks.subject import Subject
+from memlint.entity import ids
+from memlint.findings import Fix, Span
+from memlint.graph import Graph
+from memlint.suggest import distance, nearest
+from memlint.words import keeps_words
+
+# A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
+# backwards. Comparing it with these neighbours only keeps many suggestions in a large mem linear.
+_NEIGHBOURS = 40
+
+
+class Meant(NamedTuple):
+    id: str
+    # `title`: the link spells it another way. `guess`: likely enough for an unsafe fix. `hint`: only for the help.
+    basis: str
+
+
+class Names:
+    """An index of the ids, built when the first broken link needs it."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    def meant(self, subject: Subject, link: str) -> Meant | None:
+        """`link` is the text between the brackets."""
+        name, target = ids.undecorated(link), ids.resolve(link, subject.mem)
+        mem, path = ids.mem_of(target).lower().strip(), _slugs(ids.path_of(target))
+        for id in (f"{mem}--{path}", f"{subject.mem}--{_slugs(name)}"):
+            if id in self._graph.nodes:
+                return Meant(id, "title")
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(ids.path_of(subject.id)), link.split("|")[0]))
+        for id in (ids.resolve(beside, subject.mem), f"{mem}--{_slugs(ids.path_of(target).replace('_', '-'))}"):
+            if id in self._graph.nodes:
+                return Meant(id, "guess")
+        namesakes = self._by_name.get(posixpath.basename(path), [])
+        if namesakes := [id for id in namesakes if ids.mem_of(id) == mem] or namesakes:
+            return Meant(namesakes[0], "guess" if len(namesakes) == 1 else "hint")
+        return self._similar(subject, mem, path)
+
+    def _similar(self, subject: Subject, mem: str, path: str) -> Meant | None:
+        forwards, backwards = self._sorted.get(mem, ([], []))
+        near = {*_around(forwards, path), *(name[::-1] for name in _around(backwards, path[::-1]))}
+        paths = sorted(name for name in near if f"{mem}--{name}" != subject.id)
+        if not (best := nearest(path, paths)):
+            return None
+        steps = distance(path, best)
+        rival = nearest(path, [name for name in paths if name != best])
+        # Names that differ in a number, as those of a series do, are different entities and no slip.
+        is_slip = steps <= 2 and re.findall(r"\d+", path) == re.findall(r"\d+", best)
+        return Meant(
+            f"{mem}--{best}", "guess" if is_slip and not (rival and distance(path, rival) == steps) else "hint"
+        )
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for id in sorted(self._graph.nodes):
+            found.setdefault(id.partition("--")[2].rpartition("/")[2], []).append(id)
+        return found
+
+    @cached_property
+    def _sorted(self) -> dict[str, tuple[list[str], list[str]]]:
+        paths: dict[str, list[str]] = {}
+        for id in self._graph.nodes:
+            mem, _, path = id.partition("--")
+            paths.setdefault(mem, []).append(path)
+        return {mem: (sorted(names), sorted(name[::-1] for name in names)) for mem, names in paths.items()}
+
+
+def retarget(subject: Subject, meant: Meant, links: list[Span], row_links: list[Span]) -> Fix | None:
+    """Point body links and rows at the entity that was meant."""
+    if meant.basis == "hint" or not ids.is_linkable(ids.path_of(meant.id)):
+        return None
+    name = ids.link_to(meant.id, subject.mem)
+    changes = [_body_link(subject, span, name, meant) for span in links]
+    changes += [(span, f"[[{name}{_decoration(subject, span)}]]") for span in row_links]
+    is_plain = all(keeps_words(subject.source(span), f"{text} {subject.mem} md") for span, text in changes)
+    safe = meant.basis == "title" and is_plain and not any("\\|" in subject.source(span) for span in links)
+    return subject.fix(f"link to `{name}`", *changes, safe=safe, spare=f"{subject.mem} md")
+
+
+def _body_link(subject: Subject, span: Span, name: str, meant: Meant) -> Change:
+    text, decoration = subject.source(span)[2:-2], _decoration(subject, span)
+    line = subject.source(subject.line_span(span[0]))
+    in_table = "|" in re.sub(r"\[\[[^\]]*\]\]", "", line)
+    if in_table and "\\|" in text:
+        # The engine takes the backslash for part of the name, and a bare pipe would split the cell.
+        return span, f"{text.partition('|')[2]} ([[{name}]])"
+    title = ids.undecorated(text).rpartition(f"{ids.mem_of(meant.id)}:")[2].rstrip("\\")
+    keeps_title = meant.basis == "title" and not in_table and "|" not in decoration and title != ids.path_of(meant.id)
+    return span, f"[[{name}{decoration}{f'|{title}' if keeps_title else ''}]]"
+
+
+def _decoration(subject: Subject, span: Span) -> str:
+    """A link's anchor and label."""
+    text = subject.source(span)[2:-2]
+    return text[len(text.partition("|")[0].partition("#")[0]) :]
+
+
+def _slugs(path: str) -> str:
+    return path if ids.is_linkable(path) else "/".join(filter(None, map(ids.slug, path.split("/"))))
+
+
+def _around(names: list[str], name: str) -> list[str]:
+    index = bisect_left(names, name)
+    return names[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
