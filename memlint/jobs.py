@@ -34,11 +34,13 @@ def find_jobs(
         for job in load_jobs(group, disk, settings, schema):
             root = job.workspace.root
             own = settings_for(root)
-            deeper = own.path and (not settings.path or within(own.path, os.path.dirname(settings.path)))
-            if deeper and own.path != settings.path:
-                jobs += [job for job in load_jobs([root], disk, own, schema) if job.workspace.root == root]
-            else:
+            if not _is_nearer(own, settings):
                 jobs.append(job)
+                continue
+            # Settings shape the loading, so the workspace is loaded again.
+            found_below = any(within(root, resolve(path)) for path in group)
+            again = load_jobs([root] if found_below else group, disk, own, schema)
+            jobs += [other._replace(paths=group) for other in again if other.workspace.root == root]
     return jobs
 
 
@@ -52,3 +54,7 @@ def load_jobs(paths: Sequence[str], disk: Disk, settings: Settings, schema: str 
         excluded=settings.excluded,
     )
     return [Job(target.workspace, target.asks, settings, paths) for target in discover(paths, disk, options)]
+
+
+def _is_nearer(own: Settings, outer: Settings) -> bool:
+    return own.path not in ("", outer.path) and (not outer.path or within(own.path, os.path.dirname(outer.path)))

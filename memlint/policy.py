@@ -16,6 +16,8 @@ _FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 
 # The rules for a file that may not have loaded, so that its memory kind can be anything.
 _UNREAD_FILE_RULES = frozenset({"merge-conflict", "over-limit", "unreadable-file"})
+# The errors about a whole mem that never keep it from loading.
+_LOADED_MEM_RULES = frozenset({"heading-roundtrip", "pin-mismatch"})
 
 
 class Policy:
@@ -23,20 +25,15 @@ class Policy:
 
     def __init__(self, settings: Settings, workspace: Workspace) -> None:
         self.settings = settings
-        self._load_rules = {"unloadable-mem"}
-        # These rules also cover faults that stop nothing, so they count only while something is unread.
-        if not workspace.mems:
-            self._load_rules |= {"invalid-workspace", "invalid-archive"}
-        if UNLOADABLE in workspace.absent.values():
-            self._load_rules |= {"invalid-workspace", "invalid-archive", "invalid-schema", "over-limit"}
-        self._load_places = {finding.place for finding in workspace.findings}
+        refused = not (workspace.mems or workspace.absent or workspace.packages)
+        # A broken schema, config or archive is the cause only while something is unread. Otherwise it stops nothing.
+        causes = workspace.findings if refused or UNLOADABLE in workspace.absent.values() else ()
+        self._causes = {(finding.place, finding.rule) for finding in causes if finding.rule not in _LOADED_MEM_RULES}
 
     def is_unread_mem(self, finding: Finding) -> bool:
         """Whether the finding says that a mem could not be read. Nothing may hide or lower such a finding."""
-        return (
-            finding.rule in self._load_rules
-            and finding.severity == "error"
-            and (finding.rule == "unloadable-mem" or finding.place in self._load_places)
+        return finding.severity == "error" and (
+            finding.rule == "unloadable-mem" or (finding.place, finding.rule) in self._causes
         )
 
     def apply(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -73,6 +70,6 @@ def fails(findings: Iterable[Finding], fail_on: FailOn) -> bool:
 
 def _is_of(kinds: Collection[MemoryKind], finding: Finding, project: "Project") -> bool:
     name = project.kind(finding.entity) if finding.entity else None
-    if name is None and finding.rule in _UNREAD_FILE_RULES:
+    if not name and finding.rule in _UNREAD_FILE_RULES:
         return True
     return finding.entity is not None and (MemoryKind.parse(name or "") or MemoryKind.OBSERVATION) in kinds

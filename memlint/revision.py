@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
 from memlint import limits
 from memlint.errors import UsageError
@@ -47,12 +48,12 @@ class Revision:
         return [finding for finding in findings if _stored_in(finding.place.path) in self._blobs]
 
     def _commit(self) -> str:
-        try:
-            return self._git("rev-parse", "--verify", "--end-of-options", f"{self._name}^{{commit}}")
-        except GitError:
-            shallow = self._git("rev-parse", "--is-shallow-repository") == "true"
+        with suppress(GitError):
+            # For `^NAME`, which is a range, git prints the id after a `^`.
+            if (commit := self._git("rev-parse", "--verify", "--end-of-options", f"{self._name}^{{commit}}")).isalnum():
+                return commit
         cure = "check the name, or fetch it with `git fetch`"
-        if shallow:
+        if self._git("rev-parse", "--is-shallow-repository") == "true":
             cure = "the clone is shallow, so run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
         raise UsageError(f"--since: the repository has no revision {quote(self._name)}; {cure}")
 

@@ -3,11 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from memlint.errors import UsageError
 from memlint.findings import Finding
 from memlint.jobs import Job, find_jobs
+from memlint.paths import upward
 from memlint.policy import Policy, fails
 from memlint.project import Project
 from memlint.request import Request, Result
@@ -86,14 +89,15 @@ def _recorded(jobs: Sequence[Job]) -> "dict[str | None, Baseline]":
 
 def _write_baseline(path: str, shown: Sequence[tuple[Job, list[Finding]]], result: Result, *, notes: bool) -> None:
     """Record what was found, and leave in the result only what the new baseline would not hide."""
-    from memlint.baseline import entries, render
+    from memlint.baseline import Entry, entries, render
     from memlint.writer import save
 
-    recorded = []
+    recorded: list[tuple[Entry, str]] = []
     result.findings, result.failed = [], False
     for job, findings in shown:
         policy = Policy(job.settings, job.workspace)
-        hidden, left = [], []
+        hidden: list[Finding] = []
+        left: list[Finding] = []
         for finding in findings:
             stays = policy.is_unread_mem(finding) or (finding.severity == "note" and not notes)
             (left if stays else hidden).append(finding)
@@ -132,7 +136,7 @@ class _Check:
         from memlint.writer import write_changes
 
         request = self.request
-        outcome = plan(self.project, self._to_fix, self.job.asks, unsafe=request.unsafe_fixes)
+        outcome = plan(self.project, self._to_fix, cache(self._may_fix), unsafe=request.unsafe_fixes)
         result.messages += outcome.bugs
         refusals = write_changes(outcome.changes, self.job) if request.write else {}
         result.changes += [change for change in outcome.changes if change.path not in refusals]
@@ -155,7 +159,7 @@ class _Check:
         result.roots.append(job.workspace.root)
         result.projects.append(project)
         with_fixes = {finding.place.path for finding in shown if finding.fix}
-        result.unfixable.update(path for path in with_fixes if self.request.schema or not project.writable(path))
+        result.unfixable.update(path for path in with_fixes if self.request.schema or not self._may_fix(path))
         return shown
 
     def _project(self, job: Job) -> Project:
@@ -190,6 +194,15 @@ class _Check:
             for finding, *old in zip(findings, *known, strict=True)
             if not any(old) or self.policy.is_unread_mem(finding)
         ]
+
+    def _may_fix(self, path: str) -> bool:
+        """Naming one entity shows the findings of its workspace's own files too, but gives no leave to change them."""
+        named = not self._named.isdisjoint(chain(upward(path), upward(self.job.workspace.root)))
+        return named and self.job.asks(path) and self.project.writable(path)
+
+    @cached_property
+    def _named(self) -> set[str]:
+        return set(map(resolve, self.job.paths))
 
     def _to_fix(self, findings: list[Finding]) -> list[Finding]:
         shown = self._new(self._selected(findings))

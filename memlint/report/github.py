@@ -39,7 +39,7 @@ def job_summary(report: Report) -> str:
 def _command(report: Report, finding: Finding) -> str:
     place = finding.place
     path = report.repository_path(place.path)
-    properties = {"file": printable(path), "line": place.line, "endLine": place.end_line}
+    properties = {"file": printable(path).replace("##[", "##\\["), "line": place.line, "endLine": place.end_line}
     if place.end_line == place.line:
         properties |= {"col": place.column, "endColumn": place.end_column}
     properties["title"] = f"memlint: {label(finding)}"

@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+from tests.command import CUP, DANGLING, FIXABLE, WARNED, check, commit, found, posix_only, refusal
+from tests.support import PIN, memo, workspace, write
+
+BASELINE = ("--baseline", "baseline.json")
+
+
+def record(root, *arguments):
+    assert check(root, "--write-baseline", "baseline.json", *arguments).code == 0
+    return root
+
+
+@pytest.fixture
+def root(tmp_path):
+    return record(workspace(tmp_path / "kb", {"warned.md": WARNED, "pot.md": DANGLING}))
+
+
+def test_the_file_is_sorted_versioned_and_has_a_finding_a_line(root):
+    text = (root / "baseline.json").read_text(encoding="utf-8")
+    document = json.loads(text)
+    assert document["version"] == 1
+    assert [(entry["path"], entry["rule"]) for entry in document["findings"]] == found(root)
+    assert len(text.splitlines()) == 4
+
+
+def test_it_hides_just_what_it_records(root):
+    done = check(root, *BASELINE)
+    assert (done.code, done.err) == (0, "")
+    assert "Not shown: 2 findings" in done.out
+    write(root, {"jug.md": DANGLING, "warned.md": WARNED + "\n## Other\nMore.\n"})
+    assert found(root, *BASELINE) == [("jug.md", "dangling-link"), ("warned.md", "unknown-section")]
+
+
+def test_it_survives_moved_lines_and_edits_beside_the_fault(root):
+    write(root, {"pot.md": memo(claim="First.\n\nThen it also fills [[nowhere]], slowly.").replace("\n", "\r\n")})
+    assert found(root, *BASELINE) == []
+
+
+def test_a_second_copy_of_a_fault_is_new(tmp_path):
+    root = record(workspace(tmp_path, {"pot.md": memo(claim="See [[]].")}))
+    write(root, {"pot.md": memo(claim="See [[]].\n\nAnd [[]].")})
+    assert found(root, *BASELINE) == [("pot.md", "empty-link")]
+
+
+def test_another_fault_at_the_same_place_is_new(tmp_path):
+    root = record(workspace(tmp_path, {"pot.md": CUP.replace("## Claim\nIt pours.\n\n", "")}))
+    write(root, {"pot.md": CUP.replace("## Context\nA kitchen note.\n", "")})
+    assert found(root, *BASELINE) == [("pot.md", "missing-section")]
+
+
+def test_it_survives_renaming_a_checkout_that_names_its_mem(tmp_path):
+    files = {"pot.md": DANGLING, "jug.md": memo(claim="See [[pot]].", rows="- **USES**: [[gone]]")}
+    root = record(write(tmp_path / "kb", {".memstead/config.json": f'{{"schema": "{PIN}"}}', **files}))
+    assert found(root.rename(tmp_path / "a-much-longer-name"), *BASELINE) == []
+
+
+def test_the_setting_works_from_any_folder_of_the_repository(tmp_path):
+    workspace(tmp_path / "docs/kb", {"pot.md": DANGLING})
+    record(commit(write(tmp_path, {"memlint.toml": 'baseline = "baseline.json"'})))
+    assert "docs/kb/pot.md" in (tmp_path / "baseline.json").read_text(encoding="utf-8")
+    assert found(tmp_path) == found(tmp_path / "docs/kb") == []
+
+
+def test_it_says_when_entries_are_no_longer_needed(root):
+    (root / "pot.md").unlink()
+    before = (root / "baseline.json").read_bytes()
+    assert "1 entry is no longer needed" in check(root, *BASELINE).err
+    assert (root / "baseline.json").read_bytes() == before
+    assert check(record(root), *BASELINE).err == ""
+
+
+def test_a_narrower_run_does_not_call_entries_unneeded(root):
+    for arguments in (["pot.md"], ["--select", "signal"], ["--kind", "claim"]):
+        assert check(root, *BASELINE, *arguments).err == ""
+
+
+def test_hidden_findings_are_not_fixed(tmp_path):
+    root = record(workspace(tmp_path, {"pot.md": FIXABLE, "cup.md": CUP}))
+    assert check(root, "--fix", *BASELINE).code == 0
+    assert (root / "pot.md").read_bytes() == FIXABLE.encode()
+
+
+def test_a_setting_never_causes_a_write(root):
+    write(root, {"memlint.toml": 'baseline = "../outside.json"'})
+    assert "--write-baseline" in refusal(check(root, "--fix"))
+    record(root)
+    assert not (root.parent / "outside.json").exists()
+
+
+@posix_only
+@pytest.mark.parametrize("option", ["--write-baseline", "--output-file"])
+def test_a_symlink_in_the_checkout_cannot_lead_a_write_outside(root, option):
+    outside = write(root.parent, {"outside": "kept"}) / "outside"
+    (root / "link").symlink_to(outside)
+    assert "outside the repository" in refusal(check(commit(root), option, "link"))
+    assert outside.read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("<<<<<<< HEAD", "not valid JSON"),
+        pytest.param("[" * 100_000, "not valid JSON", id="deep"),
+        ("[]", "not a memlint baseline"),
+        ('{"version": 1, "findings": [{"path": "pot.md"}]}', "not a memlint baseline"),
+        ('{"version": 2, "findings": []}', "version 1"),
+    ],
+)
+def test_a_bad_file_is_refused(root, content, words):
+    assert words in refusal(check(write(root, {"baseline.json": content}), *BASELINE))
