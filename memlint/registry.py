@@ -81,6 +81,7 @@ _RULES = (
             "DUPLICATE_MEM",
             "LEGACY_WORKSPACE_LAYOUT",
             "WORKSPACE_STORE_FORMAT_MISMATCH",
+            "WORKSPACE_STORE_IO",
             "WORKSPACE_STORE_PARSE",
         ),
     ),
