@@ -27,3 +27,7 @@ SCHEMA_FILE_FINDINGS = 200
 # memlint's own files. One past its limit ends the run with exit code 2.
 SETTINGS_BYTES = 2**20
 BASELINE_BYTES = 128 * 2**20
+# The distinct patterns of one schema package, each of which may compile to 10 MiB.
+SCHEMA_PATTERNS = 100
+# The characters of one content expression. Matching takes time in proportion to it, for each block.
+CONTENT_EXPRESSION = 1000
