@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from memlint.checks.strict import Refusal, refusals
-from memlint.entity.layout import FALLBACK_PIN
 from memlint.findings import Finding
-from memlint.schema import builtin
-from memlint.sources.archive import SCHEMA, Archive
+from memlint.sources.archive import Archive
 from memlint.workspace.install import CODE
 from memlint.workspace.model import Workspace
 
@@ -34,17 +32,13 @@ def verdict(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
         return list(findings)
     [mem] = workspace.mems
     assert isinstance(mem.source, Archive)
-    # Without an embedded schema, `install` judges by the first default one whatever the pin says.
-    embedded = any(path.startswith(SCHEMA) for path in mem.source.members)
-    schema = mem.schema if embedded else builtin.load(FALLBACK_PIN)
-    assert schema
     settled = {finding.place.path for finding in workspace.findings}
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.place.path not in settled:
             by_path.setdefault(finding.place.path, []).append(finding)
     result = list(workspace.findings)
-    for location, refused in refusals(mem.source, mem.name, schema):
+    for location, refused in refusals(mem.source, mem.name, mem.schema):
         result += _merged(refused, by_path.pop(location, []))
     return result + [_regraded(finding) for others in by_path.values() for finding in others]
 

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from memlint.checks.subject import Subject
 from memlint.entity import code, ids
+from memlint.entity.front_matter import layout_type
 from memlint.entity.layout import FALLBACK_PIN
 from memlint.entity.model import RELATIONSHIPS, Field, TooDeepError
 from memlint.entity.parse import stored_text
 from memlint.findings import Finding, Span, quote
 from memlint.schema import builtin, formats, model
-from memlint.sources.archive import Archive
+from memlint.schema.values import value_fault
+from memlint.sources.archive import SCHEMA, Archive
 from memlint.whitespace import SPACE
 from memlint.workspace.install import REFUSED
 
@@ -23,7 +25,6 @@ _ROWS = model.Section(
     content="list(bullet)?",
     item_pattern=r"\*\*[A-Z_]+\*\*:\s*\[\[[^\]]+\]\](\s*—.*)?",
 )
-_DATE = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?"
 _MEM_NAME = r"[a-z0-9-]+(?:/[a-z0-9-]+)*"
 
 
@@ -37,6 +38,10 @@ class Refusal(NamedTuple):
 
 def refusals(archive: Archive, mem: str, schema: model.Schema) -> Iterator[tuple[str, list[Refusal]]]:
     """Each entity's location, and all that `install` would refuse in it."""
+    default = builtin.load(FALLBACK_PIN)
+    assert default
+    # Without an embedded schema, `install` judges by the first default one whatever the pin says.
+    schema = schema if any(path.startswith(SCHEMA) for path in archive.members) else default
     seen: set[str] = set()
     for path in archive.entity_paths():
         id = ids.entity_id(mem, path)
@@ -44,9 +49,10 @@ def refusals(archive: Archive, mem: str, schema: model.Schema) -> Iterator[tuple
         with suppress(UnicodeDecodeError, TooDeepError):
             text = archive.read(path).decode("utf-8-sig").replace("\r\n", "\n")
             subject = Subject(archive.location(path), text, id, mem, schema)
-            if subject.layout.name != subject.parsed.type or subject.layout.name not in schema.types:
-                subject = _by_default_schema(subject)
-            found = list(_entity(subject))
+            # Unlike loading, `install` never falls back on a `spec` type of the archive's own schema.
+            if layout_type(text, subject.parsed.front_matter) not in schema.types:
+                subject = Subject(subject.path, text, id, mem, default)
+            found = list(_entity(subject, {*schema.types, *default.types}))
             if id in seen:
                 found.append(
                     _refusal(subject, (0, 0), f"two files have the id {quote(id)}", "rename one", "duplicate-id")
@@ -55,32 +61,26 @@ def refusals(archive: Archive, mem: str, schema: model.Schema) -> Iterator[tuple
         seen.add(id)
 
 
-def _by_default_schema(subject: Subject) -> Subject:
-    """Unlike loading, `install` never falls back on a `spec` type of the archive's own schema."""
-    default = builtin.load(FALLBACK_PIN)
-    assert default
-    return Subject(subject.path, subject.text, subject.id, subject.mem, default)
-
-
 def _refusal(subject: Subject, span: Span, problem: str, help: str, *rules: str, own_help: bool = False) -> Refusal:
     return Refusal(subject.finding("invalid-archive", span, f"{REFUSED}: {problem}", help=help), rules, own_help)
 
 
-def _entity(subject: Subject) -> Iterator[Refusal]:
+def _entity(subject: Subject, types: set[str]) -> Iterator[Refusal]:
     if not subject.parsed.front_matter:
         help = "start the file with `---`, its fields and `---`, or leave it out of the archive"
         rules = "malformed-front-matter", "stray-file", "unreadable-file"
         yield _refusal(subject, subject.line_span(0), "this file has no front matter", help, *rules)
         return
     by_type = [*_fields(subject), *_sections(subject)]
-    if by_type and not subject.typed:
-        field = subject.parsed.field("type")
+    field = subject.parsed.field("type")
+    if not field or field.value not in types:
         problem = f"it knows no type {quote(field.value)}" if field else "this file has no `type`"
         span = (field.start, field.end) if field else subject.line_span(0)
         help = "give it a type of the schema, and embed that schema in the archive"
         by_type = [_refusal(subject, span, problem, help, "unknown-type", "malformed-front-matter", "stray-file")]
     yield from by_type
     yield from _title(subject)
+    yield from _open_fences(subject)
     rows = list(_rows(subject))
     lines = {refusal.finding.place.line for refusal in rows}
     yield from rows
@@ -117,7 +117,7 @@ def _misfit(subject: Subject, field: Field, declared: model.Field) -> str | None
     else:
         kind = "boolean" if written in ("true", "false") else "string"
     if declared.field_type == "date":
-        return None if kind == "string" and re.fullmatch(_DATE, field.value) else "a date, such as `2026-01-31`"
+        return None if not value_fault(model.Field(field_type="date"), field.value) else "a date, such as `2026-01-31`"
     if kind != declared.field_type:
         return "a string, by putting it in quotes" if declared.field_type == "string" else f"a {declared.field_type}"
     if declared.enum_values is not None and field.value not in declared.enum_values:
@@ -141,6 +141,13 @@ def _title(subject: Subject) -> Iterator[Refusal]:
     if not any(line.startswith("# ") and line[2:].strip(SPACE) for line in blanked):
         problem, help = "no `# Title` is among the first three lines of text", "put one just below the front matter"
         yield _refusal(subject, first[0] if first else (0, 0), problem, help, "missing-title")
+
+
+def _open_fences(subject: Subject) -> Iterator[Refusal]:
+    last = subject.parsed.sections[-1] if subject.parsed.sections else None
+    for fence in subject.parsed.fences:
+        if not fence.closed and last and last.kept_as not in (None, RELATIONSHIPS):
+            yield _refusal(subject, subject.line_span(fence.start), "this fence is not closed", "close it")
 
 
 def _rows(subject: Subject) -> Iterator[Refusal]:

@@ -6,7 +6,7 @@ import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ class Archive(Source):
         """Unpack the file at `path`, or raise OSError."""
         self.path = path
         self.members: dict[str, bytes] = {}
+        # The names of members that a later, different one hides.
+        self.overwritten: list[str] = []
         content = disk.read(path, zipped_limit)
         self.flaws = list(self._unpack(content, zipped_limit))
 
@@ -70,16 +72,21 @@ class Archive(Source):
             else:
                 yield Flaw(None, "it is not a whole zip file", _EXPORT, True)
             return
-        if len(container.filelist) > limits.ARCHIVE_MEMBERS:
+        # Of members with the very same name, the engine sees only the last.
+        members = {member.orig_filename: member for member in container.filelist}
+        for member in container.filelist:
+            if member.CRC != members[member.orig_filename].CRC:
+                self.overwritten.append(member.orig_filename)
+        if len(members) > limits.ARCHIVE_MEMBERS:
             yield Flaw(None, f"it has more than {limits.ARCHIVE_MEMBERS:,} members", _SPLIT, True)
             return
-        yield from self._unpack_members(container)
+        yield from self._unpack_members(container, members.values())
 
-    def _unpack_members(self, container: zipfile.ZipFile) -> Iterator[Flaw]:
+    def _unpack_members(self, container: zipfile.ZipFile, members: Iterable[zipfile.ZipInfo]) -> Iterator[Flaw]:
         # A mount counts only entities against the limit, and `install` counts every member.
         entity_bytes = other_bytes = 0
         seen: set[str] = set()
-        for member in container.filelist:
+        for member in members:
             path = _enclosed(member.orig_filename)
             if path is None or stat.S_ISLNK(member.external_attr >> 16):
                 problem = "leads out of the archive" if path is None else "is a symbolic link"

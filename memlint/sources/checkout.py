@@ -4,7 +4,7 @@ import os
 
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
-from memlint.sources.git import git
+from memlint.sources.git import Repository, git
 
 
 class Checkout(Folder):
@@ -23,6 +23,9 @@ class Checkout(Folder):
 
     def entity_path(self, location: str) -> str | None:
         return self._extra.get(location) or super().entity_path(location)
+
+    def history(self) -> list[tuple[int, str]]:
+        return Repository(os.path.join(self.root, ".git")).history("HEAD")
 
     def entity_paths(self) -> list[str]:
         listed = (path for path in super().entity_paths() if not path.startswith(".git/"))

@@ -189,15 +189,25 @@ class Repository:
             return None
         top = self.folder if os.path.basename(self.gitdir) == ".git" else self.gitdir
         blobs = list_tree(self.refs[ref], self.folder, options=self.options)
-        return Branch(Repository(self.gitdir), f"{top}!{ref.removeprefix('refs/heads/')}/", blobs)
+        return Branch(Repository(self.gitdir), f"{top}!{ref.removeprefix('refs/heads/')}/", self.refs[ref], blobs)
+
+    def history(self, commit: str) -> list[tuple[int, str]]:
+        """Each commit's time and message, newest first; none if they cannot be read."""
+        try:
+            log = self.run("rev-list", "--format=%x00%ct%n%B%x00", "--end-of-options", commit, "--")
+        except GitError:
+            return []
+        entries = (entry.partition("\n") for entry in log.split("\0")[1::2])
+        return [(int(seconds) if seconds.isdecimal() else 0, message) for seconds, _, message in entries]
 
 
 class Branch(Source):
     """The files at a branch's tip."""
 
-    def __init__(self, repository: Repository, prefix: str, blobs: Mapping[str, str]) -> None:
+    def __init__(self, repository: Repository, prefix: str, tip: str, blobs: Mapping[str, str]) -> None:
         self.repository = repository
         self.prefix = prefix
+        self.tip = tip
         self.blobs = blobs
 
     def location(self, path: str) -> str:
@@ -220,3 +230,6 @@ class Branch(Source):
 
     def stamps(self, paths: Sequence[str]) -> list[Hashable]:
         return [self.blobs.get(path) for path in paths]
+
+    def history(self) -> list[tuple[int, str]]:
+        return self.repository.history(self.tip)

@@ -28,7 +28,7 @@ def checkout_store(top: str, storage: Storage, options: LoadOptions) -> Store | 
         return None
     if store := _mounting_store(gitdir, branch, top, storage):
         return store
-    config = DataFile.read(registry, f"mems/{branch}/config.json", repeats=True)
+    config = DataFile.read(registry, f"mems/{branch}/config.json", untyped=True)
     mount = Mount(options.mem_name or branch, "git-branch", gitdir, config, branch=branch, checkout=top)
     return Store(top, [mount], bare=True)
 

@@ -6,14 +6,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlint import limits
+from memlint import ENGINE_VERSION, limits
 from memlint.errors import UsageError
 from memlint.findings import quote
 from memlint.schema import builtin
 from memlint.schema.model import Schema
 from memlint.sources.disk import resolve
 from memlint.workspace import packages
-from memlint.workspace.model import ENGINE_VERSION
 from memlint.workspace.packages import Located
 from memlint.workspace.pins import is_pin, precedence
 from memlint.workspace.storage import Storage

@@ -25,31 +25,36 @@ class Unreadable(NamedTuple):
 
 
 class DataFile:
-    def __init__(self, location: str, content: bytes | OSError, limit: int, *, repeats: bool = False) -> None:
-        """`repeats` is whether a repeated JSON key is harmless, as it is where the engine parses in two steps."""
+    def __init__(self, location: str, content: bytes | OSError, limit: int, *, untyped: bool = False) -> None:
+        """`untyped` is whether the engine reads the whole JSON value before it applies the format.
+
+        Then a repeated key is harmless, and even an unknown key's value must be one that Rust can hold.
+        """
         self.exists = not isinstance(content, (FileNotFoundError, NotADirectoryError))
         self.blank = isinstance(content, bytes) and not content.strip()
         self.value: Any = None
         self.unreadable: Unreadable | None = None
-        self._repeats = repeats
+        self._untyped = untyped
         self._toml = location.endswith(".toml")
         text = content.decode("utf-8-sig", "replace") if isinstance(content, bytes) and len(content) <= limit else ""
         self.document = Document(location, text)
+        # Whether the engine gets as far as a text to parse.
+        self.decoded = False
         if isinstance(content, OSError):
-            problem = f"it cannot be read ({(content.strerror or 'unknown error').lower()})"
+            problem = f"this file cannot be read ({(content.strerror or 'unknown error').lower()})"
             self.unreadable = Unreadable((0, 0), problem, "make it a regular file that memlint may read")
         elif len(content) > limit:
-            problem = f"it is larger than {limit // 2**20} MiB, the most that memlint reads"
+            problem = f"this file is larger than {limit // 2**20} MiB, the most that memlint reads"
             self.unreadable = Unreadable((0, 0), problem, "shorten it")
         else:
             self.unreadable = self._misencoded(content) or self._parse(text)
 
     @classmethod
     def read(
-        cls, source: Source, path: str, limit: int = limits.WORKSPACE_FILE_BYTES, *, repeats: bool = False
+        cls, source: Source, path: str, limit: int = limits.WORKSPACE_FILE_BYTES, *, untyped: bool = False
     ) -> "DataFile":
         [content] = source.read_many([path], limit)
-        return cls(source.location(path), content, limit, repeats=repeats)
+        return cls(source.location(path), content, limit, untyped=untyped)
 
     def finding(self, rule: str, keys: Keys, message: str, **rest: Any) -> Finding:
         """A finding at a value, or at the nearest enclosing one that the file holds."""
@@ -77,17 +82,14 @@ class DataFile:
         return {} if self.unreadable else (toml_spans if self._toml else json_spans)(self.document.text)
 
     def _misencoded(self, content: bytes) -> Unreadable | None:
+        offset = first_undecodable(content)
+        self.decoded = offset is None
         if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:2]:
             self.document = Document(self.document.path, "")
-            return Unreadable((0, 0), "it is saved as UTF-16 or UTF-32", _RESAVE)
+            return Unreadable((0, 0), "this file is saved as UTF-16 or UTF-32", _RESAVE)
         if content.startswith(codecs.BOM_UTF8) and not self._toml:
-            return Unreadable((0, 0), "it starts with a byte order mark (BOM)", _RESAVE)
-        try:
-            content.decode()
-        except UnicodeDecodeError as error:
-            offset = len(content[: error.start].decode("utf-8-sig"))
-            return Unreadable((offset, offset + 1), "it is not UTF-8", _RESAVE)
-        return None
+            return Unreadable((0, 0), "this file starts with a byte order mark (BOM)", _RESAVE)
+        return None if offset is None else Unreadable((offset, offset + 1), "this file is not UTF-8", _RESAVE)
 
     def _parse(self, text: str) -> Unreadable | None:
         try:
@@ -95,25 +97,15 @@ class DataFile:
                 import tomli
 
                 self.value = tomli.loads(text)
+            elif self._untyped:
+                self.value = _within_rust(text, json.loads(text, parse_float=_finite, parse_constant=_finite))
             else:
-                self.value = json.loads(
-                    text, object_pairs_hook=self._object, parse_float=_finite, parse_constant=_finite
-                )
-                _refuse_what_only_python_reads(text, self.value)
+                self.value = json.loads(text, object_pairs_hook=_object, parse_constant=_finite)
         except RecursionError:
-            return Unreadable((0, 0), "it is nested too deeply", "flatten it")
+            return Unreadable((0, 0), "this file is nested too deeply", "flatten it")
         except ValueError as error:
-            self.value = None
             return self._syntax_fault(error)
         return None
-
-    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        members = dict(pairs)
-        if self._repeats or len(members) == len(pairs):
-            return members
-        repeating = Repeating(members)
-        repeating.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
-        return repeating
 
     def _syntax_fault(self, error: ValueError) -> Unreadable:
         text, language = self.document.text, "TOML" if self._toml else "JSON"
@@ -124,17 +116,37 @@ class DataFile:
             offset = self.document.line_starts[line - 1] + column - 1
         span = offset, max(offset, min(offset + 1, self.document.line_span(offset)[1]))
         if marker := re.search(r"(?m)^(?:<{7}|>{7})(?: .*)?", text):
-            return Unreadable(self.document.line_span(marker.start()), "it holds a merge conflict", "resolve it")
+            return Unreadable(self.document.line_span(marker.start()), "this file holds a merge conflict", "resolve it")
         if not text.strip():
-            return Unreadable((0, 0), "it is empty", "restore it from version control")
+            return Unreadable((0, 0), "this file is empty", "restore it from version control")
         if text[offset : offset + 1] in ("]", "}") and (before := text[:offset].rstrip()).endswith(","):
             return Unreadable((len(before) - 1, len(before)), f"{language} allows no trailing comma", "remove it")
         if text.startswith(("//", "/*"), offset):
             return Unreadable(span, f"{language} has no such comments", "remove the comment")
         if self._toml and text[offset : offset + 1] == "\r":
-            return Unreadable(span, "its lines end in CR alone", "save it with LF or CRLF line ends")
+            return Unreadable(span, "this file's lines end in CR alone", "save it with LF or CRLF line ends")
         reason = str(getattr(error, "msg", error)).partition(";")[0].removesuffix(" at").removesuffix(" starting")
-        return Unreadable(span, f"it is not {language} ({reason[:1].lower()}{reason[1:80]})", "correct the syntax here")
+        return Unreadable(
+            span, f"this file is not {language} ({reason[:1].lower()}{reason[1:80]})", "correct the syntax here"
+        )
+
+
+def first_undecodable(content: bytes) -> int | None:
+    """The offset in the decoded text of the first bytes that are not UTF-8."""
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        return len(content[: error.start].decode("utf-8-sig"))
+    return None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) == len(pairs):
+        return members
+    repeating = Repeating(members)
+    repeating.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+    return repeating
 
 
 def _finite(literal: str) -> float:
@@ -144,7 +156,7 @@ def _finite(literal: str) -> float:
     return number
 
 
-def _refuse_what_only_python_reads(text: str, value: Any) -> None:
+def _within_rust(text: str, value: Any) -> Any:
     if "\\ud" in text or "\\uD" in text:
         try:
             json.dumps(value, ensure_ascii=False).encode()
@@ -154,6 +166,6 @@ def _refuse_what_only_python_reads(text: str, value: Any) -> None:
     for _ in range(_JSON_DEPTH):
         level = [item for item in level if isinstance(item, (dict, list))]
         if not level:
-            return
+            return value
         level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
     raise RecursionError

@@ -12,7 +12,7 @@ from memlint.schema.model import Schema
 from memlint.sources.archive import CONFIG, SCHEMA, Archive
 from memlint.workspace import packages, sidecars
 from memlint.workspace.catalogue import Catalogue
-from memlint.workspace.datafile import DataFile
+from memlint.workspace.datafile import DataFile, first_undecodable
 from memlint.workspace.model import LoadOptions, Mem, Target, Workspace
 from memlint.workspace.storage import Storage
 from memlint.workspace.store import Store
@@ -27,9 +27,9 @@ def archive_target(path: str, home: Store | None, storage: Storage, options: Loa
         archive = Archive(path, storage.disk, limits.ARCHIVE_ZIPPED_BYTES)
     except OSError as error:
         raise UsageError(f"cannot read {quote(os.path.basename(path))}: {(error.strerror or '').lower()}") from None
-    findings = container_refusals(archive)
+    findings = [*container_refusals(archive), *_overwritten(archive)]
     mems = []
-    config = DataFile.read(archive, CONFIG, repeats=True)
+    config = DataFile.read(archive, CONFIG, untyped=True)
     if config.exists:
         faults = config.refusals(sidecars.ARCHIVE_CONFIG, "invalid-archive", REFUSED, code=CODE)
         findings += faults
@@ -68,11 +68,14 @@ def container_refusals(archive: Archive) -> list[Finding]:
     return findings
 
 
+def _overwritten(archive: Archive) -> Iterator[Finding]:
+    for name in dict.fromkeys(archive.overwritten):
+        message = f"the archive holds {quote(name)} more than once, and the engine drops all but the last"
+        yield Document(archive.path, "").finding("dropped-text", (0, 0), message, help="remove or rename the others")
+
+
 def _misencoded(location: str, content: bytes) -> Iterator[Finding]:
-    try:
-        content.decode()
-    except UnicodeDecodeError as error:
-        offset = len(content[: error.start].decode("utf-8-sig"))
+    if (offset := first_undecodable(content)) is not None:
         document = Document(location, content.decode("utf-8-sig", "replace"))
         message = f"{REFUSED}: this file is not UTF-8"
         yield document.finding("invalid-archive", (offset, offset + 1), message, help="save it as UTF-8", code=CODE)

@@ -53,21 +53,24 @@ def _legacy_read_mems(loadings: Sequence[Loading], store: Store) -> tuple[list[M
     """The mounts that the engine adds for the `readMems` of old configs, and the note that says so."""
     mounts = {mount.name: mount for mount in store.mounts}
     added: list[Mount] = []
+    seen: set[str] = set()
     migrated: dict[str, None] = {}
     hosts: dict[str, Loading] = {}
     for loading in loadings:
         config = loading.opened.config
-        if not config or loading.mount.read_only or store.bare:
+        if not config or store.bare:
             continue
         for name, entry in sorted(loading.config.get("readMems", {}).items()):
             stem = name if entry.get("cacheKey") is None else f"{name}-{entry['cacheKey']}"
             if name not in mounts and os.path.isfile(path := locate(archive_cache(), f"{stem}.mem")):
                 mounts[name] = Mount(name, "cached-archive", path, config, ("readMems", name), read_only=True)
                 added.append(mounts[name])
-            if name in mounts:
+            # The engine takes a name that an earlier config gave for migrated, even if its archive is missing.
+            if name in mounts or name in seen:
                 hosts[loading.mount.name] = loading
-                if mounts[name].read_only:
+                if name not in mounts or mounts[name].read_only:
                     migrated[name] = None
+            seen.add(name)
     config = next((loading.opened.config for loading in hosts.values()), None)
     if not config or not migrated:
         return added, []

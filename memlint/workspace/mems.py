@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memlint import limits
+from memlint import ENGINE_VERSION, limits
 from memlint.findings import Finding, Related, Severity, quote
 from memlint.schema import builtin
 from memlint.sources.folder import Folder
 from memlint.workspace import formats
 from memlint.workspace.catalogue import Catalogue, Resolved, newest
 from memlint.workspace.datafile import DataFile
-from memlint.workspace.model import ENGINE_VERSION
 from memlint.workspace.packages import Located, load_sealed
 from memlint.workspace.pins import is_version, precedence
 from memlint.workspace.shapes import Keys

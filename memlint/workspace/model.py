@@ -7,9 +7,6 @@ from memlint.findings import Finding
 from memlint.schema.model import Schema
 from memlint.sources import Source
 
-# The release of the engine whose behaviour memlint models.
-ENGINE_VERSION = "0.25.0"
-
 # Why a mounted mem is absent. One that is unloadable has a finding of its own.
 SKIPPED = "skipped"
 UNLOADABLE = "unloadable"

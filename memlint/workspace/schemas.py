@@ -58,17 +58,9 @@ def _refusals(located: Located, headings: bool) -> list[Finding]:
 def _headings(loading: Loading) -> Iterator[Finding]:
     if not loading.resolved or not loading.resolved.located:
         return
-    schema = loading.resolved.schema
-    violations = [
-        {"type_name": name, "key": section.key, "heading": section.heading, "derived_key": derived}
-        for name, entity_type in sorted(schema.types.items())
-        for section in entity_type.sections
-        if (derived := section.heading.lower().replace(" ", "_")) != section.key
-    ]
-    details = {"mem": loading.mount.name, "schema_ref": schema.pin, "violations": violations}
     for finding in loading.resolved.located.package.heading_findings():
         severity = "warning" if loading.mount.read_only else finding.severity
-        yield finding._replace(code="SCHEMA_HEADING_ROUNDTRIP_VIOLATION", details=details, severity=severity)
+        yield finding._replace(details={"mem": loading.mount.name, **finding.details}, severity=severity)
 
 
 class _Drift:
@@ -112,9 +104,9 @@ class _Drift:
 
     def _stamp(self) -> DataFile | None:
         catalogue = self.catalogue
-        file = DataFile.read(Folder(catalogue.folder, catalogue.storage.disk), f"{self.pin}/{_STAMP}", repeats=True)
+        file = DataFile.read(Folder(catalogue.folder, catalogue.storage.disk), f"{self.pin}/{_STAMP}", untyped=True)
         if not file.exists and catalogue.registry:
-            file = DataFile.read(catalogue.registry, f"schemas/{self.pin}/{_STAMP}", repeats=True)
+            file = DataFile.read(catalogue.registry, f"schemas/{self.pin}/{_STAMP}", untyped=True)
         return file if isinstance(file.value, dict) and isinstance(file.value.get("authoring_path"), str) else None
 
     def _at_stamp(self, code: str, message: str, help: str) -> Finding:

@@ -1,6 +1,7 @@
 """A small vocabulary for what a JSON or TOML file must hold, which finds every departure from it."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from memlint.findings import quote
@@ -33,7 +34,7 @@ def scalar(description: str, accepts: Callable[[Any], object]) -> Shape:
 
 
 def text(description: str, accepts: Callable[[str], object]) -> Shape:
-    return scalar(description, lambda value: type(value) is str and accepts(value))
+    return scalar(description, lambda value: _is_string(value) and accepts(value))
 
 
 def whole_number(bits: int) -> Shape:
@@ -120,12 +121,17 @@ def tagged(tag: str, variants: Mapping[str, Mapping[str, Shape]]) -> Shape:
     return faults
 
 
+def _is_string(value: Any) -> bool:
+    """A JSON escape can give Python half of a surrogate pair, which Rust and file names cannot hold."""
+    return type(value) is str and (value.isascii() or not re.search("[\ud800-\udfff]", value))
+
+
 ANYTHING = scalar("anything", lambda _: True)
 BOOLEAN = scalar("`true` or `false`", lambda value: type(value) is bool)
 NUMBER = scalar("a number", lambda value: type(value) in (int, float))
-STRING = scalar("a string", lambda value: type(value) is str)
+STRING = scalar("a string", _is_string)
 STRINGS = list_of(STRING)
-MAYBE_STRING = scalar("a string", lambda value: value is None or type(value) is str)
+MAYBE_STRING = scalar("a string", lambda value: value is None or _is_string(value))
 
 
 def _misfit(value: Any, keys: Keys, wanted: str) -> Fault:
@@ -142,9 +148,9 @@ def _shown(value: Any) -> str:
     if isinstance(value, (list, dict)):
         return "a list" if isinstance(value, list) else "a table of keys"
     if isinstance(value, str):
-        return quote(f'"{value}"')
+        return quote(f'"{value.encode(errors="backslashreplace").decode()}"')
     return "`null`" if value is None else quote(str(value).lower())
 
 
-def _listed(names: Any) -> str:
+def _listed(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)

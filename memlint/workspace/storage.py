@@ -86,13 +86,13 @@ class Storage:
             reason = "missing_path" if mount.lazy else None
             return Opened(None, fault=Unbacked("MOUNT_UNBACKED", problem, "restore it or correct the path", reason))
         folder, paths = self.listing(mount.path)
-        return Opened(folder, paths, DataFile.read(folder, CONFIG, repeats=True))
+        return Opened(folder, paths, DataFile.read(folder, CONFIG, untyped=True))
 
     def _open_branch(self, mount: Mount, bare: bool) -> Opened:
         repository = self.repository(mount.path)
         name = mount.ref.removeprefix("refs/heads/")
         registry = self.registry(mount.path, remote=bare)
-        config = DataFile.read(registry, f"mems/{name}/config.json", repeats=True) if registry else None
+        config = DataFile.read(registry, f"mems/{name}/config.json", untyped=True) if registry else None
         source: Source | None
         if mount.checkout:
             from memlint.sources.checkout import Checkout
@@ -123,7 +123,7 @@ class Storage:
         except OSError as error:
             problem = f"{name} cannot be read ({error.strerror})"
             return Opened(None, fault=Unbacked("MEM_ERROR", problem, "correct its permissions"))
-        config = DataFile.read(archive, CONFIG, repeats=True)
+        config = DataFile.read(archive, CONFIG, untyped=True)
         embedded = [path for path in archive.members if path.startswith(SCHEMA)]
         flaw = next((flaw for flaw in archive.flaws if flaw.fatal), None)
         fault = flaw and Unbacked("MEM_ERROR", f"{name} does not open: {flaw.problem}", flaw.help)

@@ -78,7 +78,7 @@ def read_store(root: str, disk: Disk) -> Store:
 
 
 def bare_store(folder: str, name: str | None, disk: Disk) -> Store:
-    config = DataFile.read(Folder(folder, disk), CONFIG, repeats=True)
+    config = DataFile.read(Folder(folder, disk), CONFIG, untyped=True)
     return Store(folder, [Mount(name or os.path.basename(folder), "folder", folder, config)], bare=True)
 
 
@@ -103,7 +103,8 @@ def archive_cache() -> str:
 def _refusals(file: DataFile, shape: Shape, current: list[str], legacy: list[str]) -> list[Finding]:
     found = file.value.get("format") if isinstance(file.value, dict) else None
     if not isinstance(found, str) or found in current:
-        return file.refusals(shape, "invalid-workspace", _REFUSED, code="WORKSPACE_STORE_PARSE")
+        code = "WORKSPACE_STORE_PARSE" if file.decoded else "WORKSPACE_STORE_IO"
+        return file.refusals(shape, "invalid-workspace", _REFUSED, code=code)
     # The other keys of another format mean nothing here.
     if found in legacy:
         code, problem = "LEGACY_WORKSPACE_LAYOUT", "is retired"
