@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlint import limits
 from memlint.errors import UsageError
 from memlint.findings import Finding
-from memlint.fingerprint import fingerprint
+from memlint.fingerprint import fingerprint, portable
 from memlint.jobs import Job
 from memlint.paths import relative, repository_root
 from memlint.sources.disk import Disk, resolve
@@ -57,7 +57,7 @@ class Baseline:
 def entries(findings: Iterable[Finding], job: Job) -> list[Entry]:
     top = _top(job)
     return [
-        Entry(path := relative(finding.place.path, top), finding.rule, fingerprint(finding, path))
+        Entry(path := portable(relative(finding.place.path, top)), finding.rule, fingerprint(finding, path))
         for finding in findings
     ]
 
@@ -79,7 +79,9 @@ def read(path: str) -> Baseline:
     try:
         if document["version"] != _VERSION:
             raise UsageError(f"{name}: this memlint reads only baselines of version {_VERSION}; {cure}")
-        return Baseline((Entry(*(str(item[key]) for key in Entry._fields)) for item in document["findings"]), name)
+        return Baseline(
+            (Entry(*(portable(str(item[key])) for key in Entry._fields)) for item in document["findings"]), name
+        )
     except (KeyError, TypeError):
         raise UsageError(f"{name}: not a memlint baseline; {cure}") from None
 

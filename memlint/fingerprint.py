@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import unicodedata
 
 from memlint.findings import Finding
 
@@ -13,7 +14,7 @@ _QUOTED_CHARACTERS = 32
 
 
 def fingerprint(finding: Finding, path: str) -> str:
-    """A hash of the file's portable `path`, the rule, the marked text and the names that the message quotes.
+    """A hash of the file's relative `path`, the rule, the marked text and the names that the message quotes.
 
     The quoted names tell apart findings at one place, such as two missing sections.
     """
@@ -27,7 +28,12 @@ def fingerprint(finding: Finding, path: str) -> str:
         if name != mem and not os.path.isabs(name)
     }
     parts = [path, finding.rule, finding.code or "", " ".join(marked.split()), *sorted(quoted)]
-    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:16]
+    return hashlib.sha256(portable("\0".join(parts)).encode()).hexdigest()[:16]
+
+
+def portable(text: str) -> str:
+    """Text that a file can hold, and that is the same on file systems that compose accents and on those that do not."""
+    return unicodedata.normalize("NFC", text).encode(errors="backslashreplace").decode()
 
 
 def _mem(finding: Finding) -> str:

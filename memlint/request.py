@@ -52,6 +52,8 @@ class Result:
         self.failed = False
         self.files = 0
         self.mems = 0
+        # The schema packages that were checked outside any workspace.
+        self.packages = 0
         self.roots: list[str] = []
         # The number of findings that a baseline or a revision already had.
         self.hidden = 0

@@ -56,14 +56,18 @@ def run(request: Request) -> Result:
     if refused:
         return _as_on_disk(request, result)
 
-    # Paths with different settings can lead to one workspace, whose own findings then come twice.
-    unique = {(finding.place, finding.rule, finding.message): finding for _, findings in shown for finding in findings}
-    result.findings = [unique[key] for key in sorted(unique)]
+    result.findings = _merged(findings for _, findings in shown)
     if request.text is None and request.fix == request.write:
         result.messages += [line for baseline in recorded.values() for line in baseline.advice()]
     if request.write_baseline:
         _write_baseline(request.write_baseline, shown, result, notes=request.notes)
     return result
+
+
+def _merged(groups: Iterable[list[Finding]]) -> list[Finding]:
+    """Sorted, and each once: paths with different settings can lead to one workspace, whose own findings repeat."""
+    unique = {(finding.place, finding.rule, finding.message): finding for findings in groups for finding in findings}
+    return [unique[key] for key in sorted(unique)]
 
 
 def _settings_for(request: Request, disk: Disk) -> Callable[[str], Settings]:
@@ -102,7 +106,7 @@ def _write_baseline(path: str, shown: Sequence[tuple[Job, list[Finding]]], resul
             stays = policy.is_unread_mem(finding) or (finding.severity == "note" and not notes)
             (left if stays else hidden).append(finding)
         recorded += zip(entries(hidden, job), (finding.message for finding in hidden), strict=True)
-        result.findings += left
+        result.findings = _merged([result.findings, left])
         result.failed |= fails(left, job.settings.fail_on)
     save(path, render(recorded))
     result.hidden = len(recorded)
@@ -156,6 +160,7 @@ class _Check:
         result.failed |= fails(shown, job.settings.fail_on)
         result.files += project.files(job.asks)
         result.mems += _mems_asked(job)
+        result.packages += 0 if job.workspace.mems or job.workspace.absent else len(job.workspace.packages)
         result.roots.append(job.workspace.root)
         result.projects.append(project)
         with_fixes = {finding.place.path for finding in shown if finding.fix}

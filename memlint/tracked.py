@@ -21,6 +21,8 @@ def untracked_overlay() -> dict[str, bytes | None]:
 
 def in_this_repository(job: Job) -> Job:
     """The job, less the files that no commit here can change. They are still link targets."""
+    if job.workspace.archive:
+        return job
     top = _repository()
     not_folders = tuple(mem.source.location("") for mem in job.workspace.mems if not isinstance(mem.source, Folder))
     root_of = cache(repository_root)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.command import CUP, DANGLING, FIXABLE, WARNED, check, commit, found, posix_only, refusal
+from tests.command import CUP, DANGLING, FIXABLE, WARNED, check, commit, found, linux_only, posix_only, refusal
 from tests.support import PIN, memo, workspace, write
 
 BASELINE = ("--baseline", "baseline.json")
@@ -55,6 +55,13 @@ def test_it_survives_renaming_a_checkout_that_names_its_mem(tmp_path):
     files = {"pot.md": DANGLING, "jug.md": memo(claim="See [[pot]].", rows="- **USES**: [[gone]]")}
     root = record(write(tmp_path / "kb", {".memstead/config.json": f'{{"schema": "{PIN}"}}', **files}))
     assert found(root.rename(tmp_path / "a-much-longer-name"), *BASELINE) == []
+
+
+@linux_only
+def test_it_survives_other_spellings_of_a_files_name(tmp_path):
+    root = record(workspace(tmp_path, {"caf\u00e9.md": DANGLING, "th\udce9.md": DANGLING}))
+    (root / "caf\u00e9.md").rename(root / "cafe\u0301.md")
+    assert found(root, *BASELINE) == []
 
 
 def test_the_setting_works_from_any_folder_of_the_repository(tmp_path):

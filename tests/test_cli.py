@@ -9,6 +9,7 @@ from memlint.cli import streams
 from memlint.cli.commands import check as check_command
 from memlint.errors import UsageError
 from memlint.registry import RULES
+from memlint.schema.builtin import MEMORY_KINDS_FOLDER
 from tests.command import (
     CUP,
     DANGLING,
@@ -88,6 +89,10 @@ def test_only_the_mems_asked_for_are_counted(tmp_path):
     workspace(tmp_path, {"a/cup.md": CUP, "b/cup.md": CUP}, [mount("a", "a"), mount("b", "b")])
     assert "2 files in 2 mems" in check(tmp_path).out
     assert "1 file in 1 mem:" in check(tmp_path, "a/cup.md").out
+
+
+def test_a_schema_package_is_counted(tmp_path):
+    assert check(tmp_path, MEMORY_KINDS_FOLDER).out == "Checked 1 schema package: no errors or warnings.\n"
 
 
 def test_a_file_outside_any_mem_is_skipped(tmp_path):
@@ -172,12 +177,13 @@ def test_neither_an_interrupt_nor_a_bug_gives_a_traceback(root, monkeypatch, err
     assert (done.code, len(done.err.splitlines())) == (code, lines)
 
 
-def test_the_process_writes_utf8_in_any_locale(root):
-    write(root, {"pot.md": memo(claim="你好 [[nowhere]]")})
-    environment = os.environ | {"PYTHONIOENCODING": "ascii", "LC_ALL": "C"}
+def test_the_process_reads_names_and_writes_text_as_utf8_in_any_locale(root):
+    write(root, {"café.md": memo(claim="你好 [[nowhere]]")})
+    environment = os.environ | {"PYTHONIOENCODING": "ascii", "LC_ALL": "C", "PYTHONUTF8": "0"}
     done = subprocess.run([*MODULE, "check", root], cwd=REPOSITORY, env=environment, capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"")
     assert "你好" in done.stdout.decode()
+    assert "café.md:11:4" in done.stdout.decode()
 
 
 @posix_only

@@ -47,6 +47,16 @@ def test_fix_touches_only_what_is_asked_for_and_shown(root):
     assert (text(root / "pot.md"), text(root / "jug.md")) == (FIXABLE, FIXED)
 
 
+def test_naming_an_entity_leaves_the_ledger_alone(root):
+    line = '{"ts":"2026-03-0%dT09:00:00Z","kind":"update","entity":"kb--pot"}\n'
+    conflict = f"<<<<<<< ours\n{line % 2}=======\n{line % 1}>>>>>>> theirs\n"
+    ledger = write(root, {".memstead/changes.jsonl": conflict}) / ".memstead/changes.jsonl"
+    check(root, "--fix", "pot.md")
+    assert text(ledger) == conflict
+    assert found(root, "--fix") == []
+    assert text(ledger) == line % 1 + line % 2
+
+
 @pytest.mark.parametrize("name", ["pot.md", "my notes/é pot.md", pytest.param('a"\tb.md', marks=posix_only)])
 def test_a_diff_writes_nothing_and_git_applies_it(root, tmp_path, name):
     before, after = ("\ufeff" + content.replace("\n", "\r\n").rstrip() for content in (FIXABLE, FIXED))

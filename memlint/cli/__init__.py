@@ -1,5 +1,6 @@
 """The process around the commands: how it starts, fails and exits."""
 
+import atexit
 import gc
 import os
 import sys
@@ -13,11 +14,16 @@ _kept: list[object] = []
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() != "utf-8":
+        # File names are ids, which the engine reads as UTF-8 in any locale. Python can be told so only as it starts.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A check makes millions of objects and next to no cycles, so collecting only costs time.
     gc.disable()
+    code = 2
+    # As the first exit handler it runs last, and skips the interpreter's teardown. All output is flushed by then.
+    atexit.register(lambda: os._exit(code))
     code = run(sys.argv[1:], keep=_kept.append)
-    # Everything written has been flushed, and nothing needs the interpreter's teardown.
-    os._exit(code)
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str], keep: Callable[[object], None] = lambda value: None) -> int:

@@ -1,5 +1,6 @@
 """The standard streams: colour, progress, and pipes that close."""
 
+import errno
 import os
 import sys
 import time
@@ -23,10 +24,10 @@ def emit(stream: TextIO | None, content: str | bytes) -> None:
             # An unbuffered stream may take only part.
             data = data[stream.buffer.write(data) :]
         stream.flush()
-    except BrokenPipeError:
-        pass
     except OSError as error:
-        raise UsageError(f"cannot write the output: {error.strerror}") from None
+        # Windows reports a closed pipe as EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise UsageError(f"cannot write the output: {error.strerror}") from None
 
 
 def say(message: str) -> None:

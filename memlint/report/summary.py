@@ -24,8 +24,10 @@ def _totals(report: Report) -> str:
     found = found or [paint(report, "good", "no errors or warnings")]
     if counts["note"]:
         found.append(count(counts["note"], "note") + ("" if report.notes else " (list with --notes)"))
-    where = f" in {count(result.mems, 'mem')}" if result.mems else ""
-    return f"Checked {count(result.files, 'file')}{where}: {', '.join(found)}."
+    checked = [f"{count(result.files, 'file')} in {count(result.mems, 'mem')}"] if result.mems else []
+    if result.packages:
+        checked.append(count(result.packages, "schema package"))
+    return f"Checked {' and '.join(checked) or 'no mem'}: {', '.join(found)}."
 
 
 def _offers(report: Report) -> list[str]:
