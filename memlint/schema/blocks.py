@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from memlint import limits
@@ -55,6 +57,7 @@ class Body:
         parser = markdown.parser()
         parser.block.parse(text, parser, self._environment, self._tokens)
         if any(token.level >= limits.MARKDOWN_NESTING - 1 for token in self._tokens):
+            # This raises if the parser gave up there.
             markdown.blocks(text)
         self.blocks = [Block(_name(tokens[0]), _line(tokens[0]), tokens) for tokens in _split(self._tokens, 0)]
 
@@ -105,8 +108,16 @@ class Body:
 
     def _cell_text(self, source: str) -> str:
         if _INLINE_MARKUP.search(source):
-            source = _plain_text(markdown.parser().parseInline(source, self._environment))
+            source = _plain_text(_cell_parser().parseInline(source, self._environment))
         return source.strip(SPACE)
+
+
+@cache
+def _cell_parser() -> MarkdownIt:
+    # The text of an autolink keeps its percent escapes.
+    parser = markdown.parser.__wrapped__()
+    parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]
+    return parser
 
 
 def _split(tokens: Sequence[Token], level: int) -> list[Sequence[Token]]:

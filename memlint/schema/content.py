@@ -18,9 +18,8 @@ _ATTRIBUTES = {
     "thematicBreak": None,
     "html": None,
 }
-# A name with the attribute that directly follows it, or any other character but a blank. The bound on
-# an attribute keeps a run of unclosed ones linear.
-_TOKEN = r"[A-Za-z][A-Za-z0-9]*(?:\([^ |)]{1,256}\))?|[^ \t\n]"
+# A name with the attribute that directly follows it, or any other character but a blank.
+_TOKEN = r"[A-Za-z][A-Za-z0-9]*(?:\([^ |)]+\))?|[^ \t\n]"
 _REPEATS = ("+", "*", "?")
 
 

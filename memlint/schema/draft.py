@@ -41,6 +41,9 @@ class Draft:
         self.types: dict[str, TypeDraft] = {}
         self.tables: dict[object, Any] = {}
 
+    def files(self) -> list[SchemaFile]:
+        return [self.file, *(draft.file for draft in self.types.values())]
+
     @_table
     def relations(self) -> dict[str, Relation]:
         return {relation.name: relation for relation in self.manifest.relationships.definitions}

@@ -12,11 +12,13 @@ from memlint.schema.model import Section, section_key
 from memlint.schema.partial import Unread, each, readable
 from memlint.schema.values import RESERVED_KEYS
 
+Gate = Callable[[Draft], None]
+
 _IDENTIFIERS = r"([a-z][a-z0-9_]*)(?:=([a-z][a-z0-9_]*))?"
-_MARKER = r"[A-Z][A-Za-z ]*: <[a-z_ -]*>"
+_MARKER = r"[A-Z][A-Za-z ]*: <[a-z_ -]+>"
 
 
-def headings(package: Draft) -> None:
+def _headings(package: Draft) -> None:
     """Each heading must derive its section's key, or the engine files its text under another."""
     faulty = []
     for draft, section in _sections(package):
@@ -112,8 +114,8 @@ def _sections(package: Draft) -> Iterator[tuple[TypeDraft, Section]]:
     return ((draft, section) for draft in package.types.values() for section in readable(draft.type, "sections"))
 
 
-GATES: tuple[Callable[[Draft], None], ...] = (
-    headings,
+GATES: tuple[Gate, ...] = (
+    _headings,
     _reserved_fields,
     _section_formats,
     _system_message,

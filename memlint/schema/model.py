@@ -1,7 +1,7 @@
 """The schema format, described once. These classes are what a package loads into, and what it is checked against.
 
 An attribute is a YAML key, and one with no default is required. The marks on a type say what else must hold:
-`decode` reads the marks in this module's first group, and `references` those in its second.
+`decode` reads the first five below, and `references` and `bounds` the rest, which are mostly plain words.
 """
 
 # Annotations stay text until a package is decoded, which keeps this import cheap.
@@ -128,7 +128,7 @@ class Manifest(Record):
 
 class Table(Record):
     columns: tuple[str, ...]
-    column_patterns: Mapping[str, str] = {}
+    column_patterns: Mapping[str, Annotated[str, "format pattern"]] = {}
 
 
 class Section(Record):
@@ -140,8 +140,8 @@ class Section(Record):
     catch_all: bool = False
     write_rules: Annotated[tuple[str, ...], UNUSED] = ()
     description: Annotated[str | None, UNUSED] = None
-    content: str | None = None
-    item_pattern: str | None = None
+    content: Annotated[str, "expression"] | None = None
+    item_pattern: Annotated[str, "format pattern"] | None = None
     table: Table | None = None
     example: Annotated[str | None, UNUSED] = None
     format_severity: Grade = "block"

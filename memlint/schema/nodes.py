@@ -139,11 +139,15 @@ class _Expansion:
 
 def _enforce_limits(count: int, depth: int, span: Span) -> None:
     if depth > limits.YAML_DEPTH:
-        message = f"this YAML nests more than {limits.YAML_DEPTH} levels deep, so it is not checked"
-        raise YamlError(span, message, "flatten it, and remove any alias to a node that holds it", "over-limit")
+        raise _too_deep(span)
     if count > limits.YAML_NODES:
         message = f"this YAML has more than {limits.YAML_NODES:,} nodes once its aliases expand, so it is not checked"
         raise YamlError(span, message, "use fewer aliases and shorter lists", "over-limit")
+
+
+def _too_deep(span: Span) -> YamlError:
+    message = f"this YAML nests more than {limits.YAML_DEPTH} levels deep, so it is not checked"
+    return YamlError(span, message, "flatten it, and remove any alias to a node that holds it", "over-limit")
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
@@ -152,6 +156,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     unclosed = "end of stream" in problem or "expected ':'" in problem or "expected ','" in problem
     mark = (error.context_mark if unclosed else None) or error.problem_mark
     start = min(mark.index, len(text)) if mark else 0
+    if "nesting depth" in problem:
+        # The parser looks ahead through brackets, and so meets its own limit before it gives an event.
+        return _too_deep((start, min(start + 1, len(text))))
     if text[start : start + 1] == "\t":
         help = "indent with spaces instead of tabs"
     elif "mapping values" in problem:

@@ -2,17 +2,18 @@
 
 import hashlib
 import posixpath
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from memlint import limits
 from memlint.findings import Finding
-from memlint.schema import coherence, gates, references, shapes
+from memlint.schema import bounds, coherence, references, shapes
 from memlint.schema.decode import decode
 from memlint.schema.draft import Draft, TypeDraft
 from memlint.schema.file import SchemaFile
-from memlint.schema.model import EntityType, Manifest, Record, Schema
+from memlint.schema.gates import GATES, Gate
+from memlint.schema.model import NULLABLE, EntityType, Manifest, Record, Schema
 from memlint.schema.partial import Unread
 from memlint.schema.resolve import Tier, resolve_manifest, resolve_type
 from memlint.sources import Source
@@ -33,16 +34,19 @@ def load(source: Source, files: Sequence[str], tier: Tier) -> "Package":
     for stem, file in sorted(zip(stems, type_files, strict=True), key=lambda pair: pair[0]):
         draft.types[stem] = TypeDraft(draft, stem, file, decode(file, EntityType))
         resolve_type(file, draft.types[stem].type, tier)
+    if not bounds.hold(draft):
+        return Package(draft, tier, gates=())
     references.check(draft)
     coherence.check(draft)
-    return Package(draft, tier)
+    return Package(draft, tier, gates=GATES)
 
 
 class Package:
-    def __init__(self, draft: Draft, tier: Tier) -> None:
+    def __init__(self, draft: Draft, tier: Tier, gates: Sequence[Gate]) -> None:
         self._draft = draft
-        self._files = [draft.file, *(type_draft.file for type_draft in draft.types.values())]
-        self._gates: dict[object, list[Finding]] = {}
+        self._files = draft.files()
+        self._gates = gates
+        self._results: dict[Gate, list[Finding]] = {}
         # As far as the manifest tells, even if the package is refused.
         self.pin = draft.pin
         # None if the engine cannot load the package. A gate's refusal does not stop it loading.
@@ -58,21 +62,21 @@ class Package:
 
     def gate_findings(self) -> list[Finding]:
         """What `schema validate` and `schema install` refuse on top of loading."""
-        return _sorted(finding for gate in gates.GATES for finding in self._run(gate))
+        return _sorted(finding for gate in self._gates for finding in self._run(gate))
 
     def heading_findings(self) -> list[Finding]:
         """The first gate's findings alone, which cost far less than the rest."""
-        return _sorted(self._run(gates.headings))
+        return _sorted(finding for gate in self._gates[:1] for finding in self._run(gate))
 
-    def _run(self, gate: Callable[[Draft], None]) -> list[Finding]:
-        if gate not in self._gates:
+    def _run(self, gate: Gate) -> list[Finding]:
+        if gate not in self._results:
             before = [len(file.findings) for file in self._files]
             with suppress(Unread):
                 gate(self._draft)
-            self._gates[gate] = [
+            self._results[gate] = [
                 finding for file, count in zip(self._files, before, strict=True) for finding in file.findings[count:]
             ]
-        return self._gates[gate]
+        return self._results[gate]
 
     @cached_property
     def content(self) -> object:
@@ -82,9 +86,13 @@ class Package:
 
 def _plain(value: object) -> object:
     if isinstance(value, Record):
-        return {key: _plain(getattr(value, key)) for key in shapes.keys(type(value))}
+        # To the engine, a nullable key that is given its default differs from one that is left out.
+        keys = [
+            key for key, shape in shapes.keys(type(value)).items() if NULLABLE not in shape.marks or key in vars(value)
+        ]
+        return {key: _plain(getattr(value, key)) for key in keys}
     if isinstance(value, Mapping):
-        return {key: _plain(member) for key, member in value.items()}
+        return [(key, _plain(member)) for key, member in value.items()]
     if isinstance(value, tuple):
         return [_plain(member) for member in value]
     # As a float, NaN would differ from itself.

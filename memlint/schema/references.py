@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from memlint.findings import quote
@@ -112,6 +113,11 @@ def _check_use(use: Use, file: SchemaFile, package: Draft, draft: TypeDraft | No
 
 
 def _check_member(use: Use, file: SchemaFile, field: model.Field) -> None:
-    if field.enum_values is not None and use.value not in field.enum_values:
+    if field.enum_values is not None and use.value not in _enum(field):
         reason = f"it is not among the `enum_values` of {quote(field.key)}"
         file.refuse_name(use.node, use.value, reason, field.enum_values)
+
+
+@lru_cache(maxsize=16)
+def _enum(field: model.Field) -> frozenset[str]:
+    return frozenset(field.enum_values or ())
