@@ -83,6 +83,8 @@ class _Fixer:
         self.project = project
         self.changes: dict[str, Change] = {}
         self.bugs: dict[Mark, str] = {}
+        # Fixes that changed nothing. They must not keep the others waiting.
+        self._inert: set[Mark] = set()
         self._shown = shown
         self._asks = asks
         self._unsafe = unsafe
@@ -137,7 +139,8 @@ class _Fixer:
         paths = {
             path for path in {finding.place.path for finding in findings} if asks(path) and self.project.writable(path)
         }
-        findings = [finding for finding in findings if finding.place.path in paths and finding.mark not in self.bugs]
+        barred = self._inert.union(self.bugs)
+        findings = [finding for finding in findings if finding.place.path in paths and finding.mark not in barred]
         # A guess may be needless once the sure repairs of its file are made.
         sure = {finding.place.path for finding in findings if finding.fix and finding.fix.safe}
         return sorted(
@@ -161,7 +164,9 @@ class _Fixer:
             after = (whole[: len(whole) - len(document.text)] + text).encode()
             last = self.changes[path]
             self._set(last._replace(after=after, fixed=last.fixed + len(applied)))
-            return after != content
+            if after == content:
+                self._inert.update(finding.mark for finding in applied)
+            return True
         return False
 
     def _loses_words(self, document: Document, text: str, applied: list[Finding]) -> bool:

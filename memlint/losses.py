@@ -41,24 +41,24 @@ class Losses:
             return False
         if node.summary.state not in ("typed", "untyped"):
             return True
-        _, dropped = self._fates(node, change.after)
-        return bool(dropped and dropped & self._fates(node, change.before)[0])
+        graph, old, new = self._project.graph, change.before.decode("utf-8-sig"), change.after.decode("utf-8-sig")
+        dropped = dropped_words(node, graph, new)
+        return bool(dropped and (dropped & words(old)) - dropped_words(node, graph, old))
 
-    def _fates(self, node: Node, content: bytes) -> tuple[set[str], set[str]]:
-        """The words that the engine keeps, and those that it keeps nowhere."""
-        text = content.decode("utf-8-sig")
-        entity = parse(text, node.mem.name, node.mem.schema)
-        spans = list(entity.dropped)
-        fields = entity.front_matter.fields if entity.front_matter else []
-        spans += [(field.start, field.value_end) for field in fields if field.key not in entity.layout.fields]
-        for row in entity.rows:
-            verdict = self._project.graph.verdict(node, row.type, row.target)
-            if verdict.reason:
-                spans.append((row.start, row.end))
-            elif row.description is None or (verdict.relation and verdict.relation.per_edge_description == "forbidden"):
-                spans.append((row.link_end, row.end))
-        kept = words(blank(text, _merged(spans)))
-        return kept, words(text) - kept
+
+def dropped_words(node: Node, graph: Graph, text: str) -> set[str]:
+    """The words that the engine would keep nowhere, if this were the node's text."""
+    entity = parse(text, node.mem.name, node.mem.schema)
+    spans = list(entity.dropped)
+    fields = entity.front_matter.fields if entity.front_matter else []
+    spans += [(field.start, field.value_end) for field in fields if field.key not in entity.layout.fields]
+    for row in entity.rows:
+        verdict = graph.verdict(node, row.type, row.target)
+        if verdict.reason or (row.target, row.type) in graph.cycles.get(node.id, ()):
+            spans.append((row.start, row.end))
+        elif row.description is None or (verdict.relation and verdict.relation.per_edge_description == "forbidden"):
+            spans.append((row.link_end, row.end))
+    return words(text) - words(blank(text, _merged(spans)))
 
 
 def _in_cycles(graph: Graph) -> set[_Edge]:

@@ -14,6 +14,7 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 
 
 def distance(first: str, second: str) -> int:
-    from rapidfuzz.distance import Levenshtein
+    """How many slips of the finger lie between two names. Swapping two letters is one."""
+    from rapidfuzz.distance import OSA
 
-    return Levenshtein.distance(first, second)
+    return OSA.distance(first, second)

@@ -240,11 +240,14 @@ def test_explain_lists_every_rule(tmp_path):
     assert [row.split()[1] for row in rows] == list(RULES)
 
 
-def test_explain_renders_for_a_terminal(tmp_path):
+def test_explain_renders_only_in_colour(tmp_path):
     plain = memlint(tmp_path, "explain", "dangling-link", "--color=never", terminal=True).out
-    assert "```" not in plain
+    assert "```diff kb/pot.md" in plain
     assert "\x1b" not in plain
-    assert "\x1b" in memlint(tmp_path, "explain", "dangling-link", "--color=always").out
+    rendered = memlint(tmp_path, "explain", "dangling-link", "--color=always").out
+    assert "\x1b" in rendered
+    assert "```" not in rendered
+    assert "kb/pot.md" in rendered
 
 
 def test_explain_says_why_a_variant_has_no_rule(tmp_path):

@@ -85,5 +85,6 @@ def _move(subject: Subject, row: Row, text: str) -> Fix | None:
     # The rest of a wrapped description is joined on first, so that all of it moves.
     if rows.is_wrapped(subject, row):
         return None
+    text = re.sub(r"^\(([^()]*)\)$", r"\1", text)
     note = f"{row.type} {ids.link_to(row.target, subject.mem)}: {text}"
     return repairs.move_to_catch_all(subject, ((row.link_end, row.end), ""), note)

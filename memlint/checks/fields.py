@@ -92,17 +92,18 @@ def _unknown_field(subject: Subject, field: Field) -> Finding:
     span = (field.start, field.start + len(field.key))
     unused = [key for key in declared if key not in subject.parsed.values]
     name, fix = (None, None) if field.key in _RESERVED else _correction(subject, span, field.key, unused)
-    line = subject.source((field.start, field.end))
+    whole = (field.start, subject.field_ends.get(field.start, field.end))
+    line = subject.source(whole)
     if name:
         subject.lost_fields.add(name)
-    elif field.value:
-        fix = repairs.move_to_catch_all(subject, repairs.cut(subject, (field.start, field.end)), line)
+    else:
+        fix = repairs.move_to_catch_all(subject, repairs.cut(subject, whole), line)
     details: dict[str, object] = {"key": field.key, "entity_type": subject.parsed.type}
     if field.key not in _RESERVED:
         details |= {"declared": sorted(declared), "suggestion": nearest(field.key, declared)}
     return subject.finding(
         "unknown-field",
-        (field.start, field.end),
+        whole,
         f"a `{subject.layout.name}` has no field {quote(field.key)}, so the engine drops {quote(line)}",
         help=f"change the key to `{name}`" if name else f"{repairs.catch_all_advice(subject)}, or delete it",
         code="UNDECLARED_METADATA_KEY" if field.key in _RESERVED else "UNKNOWN_METADATA_FIELD",
@@ -132,7 +133,7 @@ def _invalid_value(subject: Subject, field: Field, declared: model.Field, fault:
             ("a match for its pattern", f"make it match {quote(declared.value_pattern or '', 200)}"),
         )
     value = quote(fault.value) if fault.value else "an empty value"
-    message = f"the engine refuses {value} for {quote(field.key)}, as it is not {expected}"
+    message = f"the engine would refuse to write {value} for {quote(field.key)}, as it is not {expected}"
     return subject.finding("invalid-value", span, message, help=help, code=fault.code, details=details, fix=fix)
 
 

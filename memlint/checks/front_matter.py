@@ -119,7 +119,8 @@ def _unfenced(subject: Subject) -> Finding | None:
     fix = subject.fix("restore the `---` lines", *changes, safe=bool(block.closer) and not formatted, spare=head)
     if opens:
         where = block.closer or subject.line_span(0)
-        return _finding(subject, where, f"the engine finds no `---` that closes the front matter, {_LOSS}", _FORM, fix)
+        message = f"the engine finds no `---` that closes the front matter, {_LOSS}"
+        return _finding(subject, where, message, "write `---` alone on the line below the last field", fix)
     message = f"the engine sees front matter only if the first line is exactly `---`, {_LOSS}"
     return _finding(subject, subject.line_span(0), message, _FORMATTER if formatted else _FORM, fix)
 

@@ -18,6 +18,9 @@ _SUSPECT = re.compile(
 )
 _HASHES = r"[ \xa0\u200b\ufeff]*((?:\\?[#＃]){1,6})(.*)"
 
+# What people call Relationships by mistake.
+_ROWS_HEADING = r"re[al]\w*|links?|edges|connections"
+
 
 class _Heading(NamedTuple):
     span: Span
@@ -83,7 +86,7 @@ def _would_be_sections(subject: Subject, headings: list[_Heading]) -> Iterator[F
     for heading in headings:
         start, section = heading.span[0], sections.get(heading.span[0])
         key = keys.get(_name(heading.text))
-        if section and not key and rows.holds_only_rows(subject, section):
+        if section and not key and re.fullmatch(_ROWS_HEADING, section.key) and rows.holds_only_rows(subject, section):
             key = RELATIONSHIPS
         if key is None or subject.is_claimed(start):
             continue
@@ -109,8 +112,10 @@ def _section_finding(subject: Subject, heading: _Heading, key: str, section: Sec
         effect = "so the rows below it make no relations"
     elif section:
         effect = f"so it files the text below under `## {subject.layout.catch_all.heading}`"
+    elif any(one.start < heading.span[0] <= one.content_end for one in subject.stored_sections()):
+        effect = "so it joins the text below to the section above"
     else:
-        effect = "so it drops the text below, or joins it to the section above"
+        effect = "so it drops the text below"
     # Words such as a number before the name go to no other place, so a fix that drops them is no fix.
     markup = "h2" if line.lstrip().startswith("<") else ""
     same_words = keeps_words(subject.source(heading.span), f"{right} {markup}")

@@ -89,6 +89,8 @@ def _may_stand(entity: str, code: str, graph: Graph, findings_of: Callable[[Node
     if code.startswith("DANGLING") and any(not graph.loaded(id) and not graph.is_missing(id) for id in targets):
         return True
     codes = {finding.code or "" for finding in findings_of(node)}
+    if any(target == entity for _, target in graph.edges(node)):
+        codes.discard("SELF_LINK_IGNORED")
     if code == "DANGLING_LINK_NOT_RELATED" and "PARSED_RELATION_INVALID" in codes:
         return True
     return code in codes or code in {_STANDS_FOR.get(found) for found in codes}

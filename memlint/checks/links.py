@@ -34,8 +34,9 @@ def check_targets(subject: Subject, node: Node, context: Context) -> Iterator[Fi
             if links:
                 yield _dangling_link(subject, links, rows, context)
             # The link's finding stands for its rows too, unless it is acknowledged and so fails nothing.
-            if rows and (not links or (node.id, "DANGLING_LINK_TARGET_MISSING") in context.acknowledged):
-                yield from _dangling_relation(subject, rows, context)
+            is_told = links and (node.id, "DANGLING_LINK_TARGET_MISSING") not in context.acknowledged
+            if not is_told and _leaves_stub(node, rows, graph):
+                yield _dangling_relation(subject, rows, context)
 
 
 def check_escapes(subject: Subject, node: Node, context: Context) -> Iterator[Finding]:
@@ -56,15 +57,15 @@ def unchecked_link(subject: Subject, graph: Graph) -> Iterator[Finding]:
     uses = [(link.start, link.end, link.target) for link in subject.parsed.links]
     uses += [(row.link_start, row.link_end, row.target) for row in subject.parsed.rows]
     if first := min((use for use in uses if graph.is_unchecked(use[2])), default=None):
-        bare = graph.workspace.bare
-        yield subject.finding(
-            "unchecked-link",
-            first[:2],
-            "this and all other links into other mems are not checked, as this mem is in no workspace"
-            if bare
-            else "this and all other links into the mems that `skip-mems` names are not checked",
-            help="run memlint in a workspace that mounts all the mems",
-        )
+        if graph.workspace.bare:
+            where, help = (
+                "other mems, as this mem is in no workspace",
+                "run memlint in a workspace that mounts them all",
+            )
+        else:
+            where, help = "the mems that `skip-mems` names", "run memlint without `skip-mems` where they are present"
+        message = f"memlint cannot check this or any other link into {where}"
+        yield subject.finding("unchecked-link", first[:2], message, help=help)
 
 
 def _dangling_link(subject: Subject, links: list[Link], rows: list[Row], context: Context) -> Finding:
@@ -83,21 +84,25 @@ def _dangling_link(subject: Subject, links: list[Link], rows: list[Row], context
     )
 
 
-def _dangling_relation(subject: Subject, rows: list[Row], context: Context) -> Iterator[Finding]:
+def _leaves_stub(node: Node, rows: list[Row], graph: Graph) -> bool:
+    """Whether the engine reports the rows' missing target. A name outside the grammar is just an invalid row."""
+    reasons = {graph.verdict(node, row.type, row.target).reason for row in rows}
+    mem = graph.mems.get(ids.mem_of(rows[0].target)) if rows else None
+    return not mem.read_only and "grammar" not in reasons if mem else None in reasons
+
+
+def _dangling_relation(subject: Subject, rows: list[Row], context: Context) -> Finding:
     graph, target = context.graph, rows[0].target
     mem = graph.mems.get(ids.mem_of(target))
-    # The engine says nothing of a stub in a read-only mem, and a name outside the grammar is an invalid row.
-    if (mem and mem.read_only) or not ids.is_linkable(ids.path_of(target)):
-        return
     help, fix = _suggestion(subject, [], rows, context)
     details = _details(subject, target, None)
     if mem:
         details["referrers"] = graph.stub_referrers.get(target, [])[:_MOST]
-    yield subject.finding(
+    return subject.finding(
         "dangling-relation",
         (rows[0].link_start, rows[0].link_end),
         f"no entity has the id {quote(target, 200)}{_unmounted(target, graph)}, so this row points at an empty stub",
-        help=help or "create the entity, or delete the row",
+        help=help or f"{'create the entity' if mem else 'mount the mem'}, or delete the row",
         code="UNRESOLVED_STUB" if mem else "DANGLING_RELATION_TARGET_MISSING",
         details=details,
         related=_other_uses(subject, [], rows[1:]),
@@ -112,8 +117,8 @@ def _suggestion(subject: Subject, links: list[Link], rows: list[Row], context: C
         return "close the first `[[`, or put it in backticks: the engine reads on to the next `]]`", None
     if not (meant := context.names.meant(subject, text)):
         return "", None
-    name = f"`[[{ids.link_to(meant.id, subject.mem)}]]`"
-    help = f"change it to {name}" if meant.basis == "title" else f"change it to {name}, or create the entity"
+    change = f"change it to {quote(targets.new_link(subject, meant, link_spans, row_spans), 240)}"
+    help = change if meant.basis == "title" else f"{change}, or create the entity"
     return help, targets.retarget(subject, meant, link_spans, row_spans)
 
 
@@ -164,7 +169,7 @@ def _nested_prefix(
     hits = hits or [id for id in [f"{node.mem.name}--{path}"] if graph.loaded(id)]
     candidate = hits[0] if len(hits) == 1 else None
     mounted = prefix in graph.mems or prefix in graph.workspace.absent
-    help, fix = _suggestion(subject, links, rows, context) if graph.is_missing(target) or candidate else ("", None)
+    help, fix = _suggestion(subject, links, rows, context) if graph.is_missing(target) else ("", None)
     if candidate and candidate != node.id:
         help = f"change it to `[[{ids.link_to(candidate, subject.mem)}]]`"
         spans = [_span(link) for link in links], [(row.link_start, row.link_end) for row in rows]

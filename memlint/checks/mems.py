@@ -1,6 +1,7 @@
 """Findings that concern a mem's files as a whole, and what a read-only mem leaves of the others."""
 
 from collections.abc import Iterable, Iterator
+from unicodedata import is_normalized
 
 from memlint.document import Document
 from memlint.findings import Finding, Related, quote
@@ -30,8 +31,9 @@ def duplicate_ids(graph: Graph) -> Iterator[Finding]:
             yield Document(node.location, "", node.id).finding(
                 "duplicate-id",
                 (0, 0),
-                f"another file has the id {quote(node.id, 200)}, so the engine leaves this one out",
-                help="merge the two, or rename one: their names differ only in how accents are encoded (NFC, NFD)",
+                f"the engine leaves this file out, as another has the id {quote(node.id, 200)}: the two names look "
+                f"alike, and this one has its accents {'composed' if is_normalized('NFC', node.path) else 'decomposed'}",
+                help="merge the two files, or rename one; `git status` shows the bytes of each name",
                 related=[winner.related((0, 0), "the file that the engine keeps")],
             )
 

@@ -90,9 +90,16 @@ def _several_lines(subject: Subject, entry: Entry, declared: model.Field) -> Fin
             f"the engine reads no nested values: it takes {quote(field.key)} for empty and {quote(below)} for fields"
         )
         return _finding(subject, span, message, "write the value on the key's line", None)
+    # Text that would spoil a good value is no part of it.
+    if _is_valid(subject, declared, field.value) and not _is_valid(subject, declared, value) and field.value:
+        return None
     splits_member = isinstance(seen, list) and any("," in member for member in seen)
     fix = _rewrite(subject, field, entry.end, value, declared, safe=is_yaml and not splits_member)
     return _finding(subject, span, message, f"write it on one line: {quote(f'{field.key}: {value}')}", fix)
+
+
+def _is_valid(subject: Subject, declared: model.Field, value: str) -> bool:
+    return value in subject.schema.types if declared.key == "type" else not value_fault(declared, value)
 
 
 def _one_line(subject: Subject, field: Field, declared: model.Field) -> Finding | None:
@@ -111,12 +118,7 @@ def _comment(subject: Subject, field: Field, declared: model.Field) -> Finding:
     whole, comment = subject.source((field.value_start, field.end)), subject.source((field.value_end, field.end))
     span = (field.end - len(comment.lstrip()), field.end)
     message = f"the engine ends the value of {quote(field.key)} at ` #`, and drops {quote(comment)}"
-    if (
-        declared.field_type == "string"
-        and whole[0] not in "\"'"
-        and field.key != "type"
-        and not value_fault(declared, whole)
-    ):
+    if declared.field_type == "string" and whole[0] not in "\"'" and _is_valid(subject, declared, whole):
         fix = _rewrite(subject, field, field.end, whole, declared, safe=False)
         return _finding(subject, span, message, "put the value in double quotes", fix)._replace(dropped=True)
     fix = repairs.move_to_catch_all(subject, repairs.cut(subject, span), f"{field.key}: {comment.lstrip(' #')}")
@@ -207,6 +209,7 @@ def _under_unknown_key(subject: Subject, entry: Entry) -> Iterator[Finding]:
     ):
         return
     subject.claim((entry.field.end, entry.end))
+    subject.field_ends[entry.field.start] = entry.end
     for field in entry.nested:
         if field.key in subject.layout.fields:
             outer = quote(entry.field.key)
@@ -245,12 +248,12 @@ def _repeated_keys(subject: Subject, fields: list[Field]) -> Iterator[Finding]:
 def _merge(subject: Subject, field: Field, winner: Field) -> Fix | None:
     spans = [(one.start, one.end) for one in (field, winner)]
     lines = [subject.source(span) for span in spans]
-    if field.value == winner.value and keeps_words(*lines):
-        return subject.fix("delete the repeat", repairs.cut(subject, spans[0]), safe=True)
     if later := later_modification(*lines):
         earlier = spans[lines[0] == later]
         spare = subject.source(earlier)
         return subject.fix("keep the later time", repairs.cut(subject, earlier), safe=True, spare=spare)
+    if field.value == winner.value and keeps_words(*lines):
+        return subject.fix("delete the repeat", repairs.cut(subject, spans[0]), safe=True)
     declared = subject.layout.fields.get(field.key)
     if declared and declared.serialization == "csv_array" and field.end == field.value_end:
         members = dict.fromkeys(part.strip() for part in f"{field.value},{winner.value}".split(",") if part.strip())

@@ -21,7 +21,7 @@ def stray_file(subject: Subject) -> Finding | None:
     return subject.finding(
         "stray-file",
         subject.line_span(0),
-        f"the engine loads this file as the entity {quote(subject.id)}, and would rewrite it as a `spec`",
+        f"the engine loads this file as the entity {quote(subject.id)}, and a rewrite drops all text outside sections",
         help="move it out of the mem's folder, name it in the `exclude` setting, or give it front matter with a `type`",
     )
 

@@ -69,17 +69,10 @@ def _explain(subject: Subject, row: Row, verdict: Verdict, context: Context) -> 
     ]
     choices = f"use one of {_listed(sorted(fitting))}" if fitting else "delete the row"
     if relation := verdict.relation:
+        end, allowed, found = "points only at", relation.target_types, target_type
         if relation.source_types and source_type not in relation.source_types:
-            return (
-                f"`{row.type}` starts only at {_listed(relation.source_types)}, not at {quote(source_type)}",
-                choices,
-                None,
-            )
-        return (
-            f"`{row.type}` points only at {_listed(relation.target_types)}, not at {quote(target_type)}",
-            choices,
-            None,
-        )
+            end, allowed, found = "starts only at", relation.source_types, source_type
+        return f"`{row.type}` {end} {_listed(allowed)}, not at {quote(found)}", choices, None
     why = f"{subject.schema.pin} declares no {quote(row.type)}"
     if verdict.reason != "unknown_rel_type":
         why += f" into a mem of the schema `{context.graph.mems[ids.mem_of(row.target)].schema.name}`"
@@ -108,7 +101,7 @@ def _bad_target(subject: Subject, row: Row, context: Context) -> tuple[str, str,
 
 def _cycle(subject: Subject, node: Node, row: Row, cycle: Cycle, context: Context) -> Finding:
     why = "it points at its own entity" if cycle.length == 1 else f"it closes a cycle of {cycle.length} entities"
-    help = "delete the row that is wrong, or give it a type that may form cycles"
+    help = f"{'correct its target' if cycle.length == 1 else 'delete the row that is wrong'}, or use another type"
     finding = _invalid(subject, node, row, "cycle", f"{why}, which `{row.type}` may not", help, None)
     return finding._replace(related=tuple(_other_rows(cycle, context)))
 
@@ -126,7 +119,7 @@ def _ungranted(subject: Subject, row: Row) -> Finding:
         "ungranted-relation",
         (row.link_start, row.link_end),
         f"the workspace grants no links from `{subject.mem}` to `{other}`, so the engine would refuse to write this row",
-        help=f"run `memstead workspace grant-cross-link {subject.mem} {other}`, or delete the row",
+        help=f'list `"{other}"` for `{subject.mem}` under `[cross_mem_links]` in workspace.toml, or delete the row',
         code="CROSS_MEM_EDGE_UNGRANTED",
         details={
             "from": subject.id,

@@ -104,7 +104,8 @@ def _malformed(subject: Subject, first: _Line, below: list[_Line]) -> Finding | 
         joined = " ".join([line.rstrip(), *(text.strip() for _, text in below)])
         if whole := _as_row(subject, joined):
             row, end = whole, below[-1][0][1]
-    if row is None:
+    # A line in the right form is no row for another reason, such as backticks around it.
+    if row is None or line.startswith(repairs.row_text(row.type, row.links[0])):
         return None
     subject.claim((start, end))
     _note(subject, row)

@@ -28,6 +28,8 @@ class Subject(Document):
         # The fields and sections that the engine misses because of a fault already reported.
         self.lost_fields: set[str] = set()
         self.lost_sections: set[str] = set()
+        # Where an undeclared field that has lines below it ends, by its start.
+        self.field_ends: dict[int, int] = {}
         # The (type, target) of each row that the author meant and the engine does not read.
         self.lost_rows: list[tuple[str, str]] = []
         self._claimed = bytearray()

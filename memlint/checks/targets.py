@@ -35,7 +35,9 @@ class Names:
         """`link` is the text between the brackets."""
         name, target = ids.undecorated(link), ids.resolve(link, subject.mem)
         mem, path = ids.mem_of(target).lower().strip(), _slugs(ids.path_of(target))
-        for id in (f"{mem}--{path}", f"{subject.mem}--{_slugs(name)}"):
+        # A title may hold what reads as a mem's prefix or a folder.
+        titles = [] if ids.is_linkable(name) and "--" not in name else [_slugs(name), ids.slug(name)]
+        for id in (f"{mem}--{path}", *(f"{subject.mem}--{title}" for title in titles)):
             if id in self._graph.nodes:
                 return Meant(id, "title")
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(ids.path_of(subject.id)), link.split("|")[0]))
@@ -56,7 +58,7 @@ class Names:
         steps = distance(path, best)
         rival = nearest(path, [name for name in paths if name != best])
         # Names that differ in a number, as those of a series do, are different entities and no slip.
-        is_slip = steps <= 2 and re.findall(r"\d+", path) == re.findall(r"\d+", best)
+        is_slip = steps <= (1 if len(path) < 8 else 2) and re.findall(r"\d+", path) == re.findall(r"\d+", best)
         return Meant(
             f"{mem}--{best}", "guess" if is_slip and not (rival and distance(path, rival) == steps) else "hint"
         )
@@ -81,12 +83,21 @@ def retarget(subject: Subject, meant: Meant, links: list[Span], row_links: list[
     """Point body links and rows at the entity that was meant."""
     if meant.basis == "hint" or not ids.is_linkable(ids.path_of(meant.id)):
         return None
-    name = ids.link_to(meant.id, subject.mem)
-    changes = [_body_link(subject, span, name, meant) for span in links]
-    changes += [(span, f"[[{name}{_decoration(subject, span)}]]") for span in row_links]
+    name, changes = ids.link_to(meant.id, subject.mem), _changes(subject, meant, links, row_links)
     is_plain = all(keeps_words(subject.source(span), f"{text} {subject.mem} md") for span, text in changes)
     safe = meant.basis == "title" and is_plain and not any("\\|" in subject.source(span) for span in links)
     return subject.fix(f"link to `{name}`", *changes, safe=safe, spare=f"{subject.mem} md")
+
+
+def new_link(subject: Subject, meant: Meant, links: list[Span], row_links: list[Span]) -> str:
+    """What the first of the links should be."""
+    return _changes(subject, meant, links[:1], row_links[:1])[0][1]
+
+
+def _changes(subject: Subject, meant: Meant, links: list[Span], row_links: list[Span]) -> list[Change]:
+    name = ids.link_to(meant.id, subject.mem)
+    changes = [_body_link(subject, span, name, meant) for span in links]
+    return changes + [(span, f"[[{name}{_decoration(subject, span)}]]") for span in row_links]
 
 
 def _body_link(subject: Subject, span: Span, name: str, meant: Meant) -> Change:

@@ -1,21 +1,21 @@
 """`memlint explain`: a rule's page, or the table of all rules."""
 
+import re
 import sys
 
 from memlint import hints
-from memlint.cli.streams import emit, is_terminal, wants_color
+from memlint.cli.streams import emit, wants_color
 from memlint.pages import page
 from memlint.registry import RULES
 
 
 def show(name: str | None, color: str) -> None:
-    """A terminal gets the markdown rendered, and a pipe gets it as it is."""
+    """Without colour, rendering would lose the marks that set code apart, so the markdown is printed as it is."""
     if name and (reason := hints.uncovered(name)):
         emit(sys.stdout, reason + "\n")
         return
     text = "\n".join(map(_page, hints.rules_of(name))) if name else _table()
-    colored = wants_color(color, sys.stdout)
-    emit(sys.stdout, _rendered(text, colored) if colored or is_terminal(sys.stdout) else text)
+    emit(sys.stdout, _rendered(text) if wants_color(color, sys.stdout) else text)
 
 
 def _page(name: str) -> str:
@@ -33,11 +33,13 @@ def _table() -> str:
     return "".join(f"| {name:<{width}} | {severity:<8} | {summary} |\n" for name, severity, summary in rows)
 
 
-def _rendered(text: str, colored: bool) -> str:
+def _rendered(text: str) -> str:
     from rich.console import Console
     from rich.markdown import Markdown
 
-    console = Console(force_terminal=colored, color_system="standard" if colored else None, no_color=False)
+    # An example's file is named in its fence, which rendering hides.
+    text = re.sub(r"(?m)^(`{3,}\w+) (\S+).*", r"`\2`:\n\n\1", text)
+    console = Console(force_terminal=True, color_system="standard", no_color=False)
     with console.capture() as capture:
         console.print(Markdown(text, code_theme="ansi_dark"), width=min(console.width, 120))
     return capture.get()

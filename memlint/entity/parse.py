@@ -22,12 +22,7 @@ def parse(text: str, mem: str, schema: Schema) -> Entity:
 
     layout = layout_for(schema, layout_type(text, front_matter))
     unfenced, fences, title, headings = outline(text, body_start)
-    preamble_end = headings[0][0] if headings else len(text)
-    if title and title[0] < preamble_end:
-        dropped += [(body_start, title[0]), (title[1], preamble_end)]
-    else:
-        dropped.append((body_start, preamble_end))
-
+    dropped.append((body_start, headings[0][0] if headings else len(text)))
     sections = split_sections(text, headings, layout, dropped)
     rows: list[Row] = []
     links: list[Link] = []
@@ -38,7 +33,7 @@ def parse(text: str, mem: str, schema: Schema) -> Entity:
             links += parse_links(text, section, mem)
 
     entity_type = values.get("type", layout.name)
-    dropped = trimmed(text, dropped)
+    dropped = trimmed(text, _without(title, dropped) if title else dropped)
     return Entity(
         front_matter, values, entity_type, layout, body_start, unfenced, fences, title, sections, rows, links, dropped
     )
@@ -59,6 +54,15 @@ def trimmed(text: str, spans: list[Span]) -> list[Span]:
             end = start + len(piece)
             found.append((end - len(piece.lstrip(SPACE)), end))
     return sorted(found)
+
+
+def _without(title: Span, dropped: list[Span]) -> list[Span]:
+    """The title is kept wherever it stands."""
+    return [
+        piece
+        for start, end in dropped
+        for piece in (((start, title[0]), (title[1], end)) if start <= title[0] < end else ((start, end),))
+    ]
 
 
 def _stored_part(text: str, section: Section) -> str:

@@ -54,7 +54,7 @@ def signal(declared: Signal, scope: Scope) -> Iterator[tuple[str, Breach]]:
             "signal",
             "warn",
             None,
-            f"the signal `{declared.name}` counts {len(others)} {kind} rows, and warns from {reached[-1].at_least}",
+            f"`{declared.name}` counts {len(others)} {kind} rows, and warns at {reached[-1].at_least} or more",
             "look into the related entities, or acknowledge the finding with `memstead check`",
             {"name": declared.name, "value": len(others), "level": "warn", "contributors": contributors},
             tuple((id, "this entity counts") for id in contributors),
