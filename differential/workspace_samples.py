@@ -237,10 +237,8 @@ def _config(pin: str | None, generator: random.Random) -> bytes:
 
 def _mount(mem: str, generator: random.Random, files: Files, branches: dict[str, Files]) -> dict[str, Any]:
     pin = generator.choice(_PINS)
-    rows = "".join(f"- **PART_OF**: [[{other}:pot]]\n" for other in MEMS if other != mem)
-    content = (
-        {"pot.md": entity(rows=rows.replace("PART_OF", "DEPENDS_ON")).encode()} if generator.random() < 0.9 else {}
-    )
+    rows = "".join(f"- **SUPPORTS**: [[{other}:pot]]\n" for other in MEMS if other != mem)
+    content = {"pot.md": entity(rows=rows).encode()} if generator.random() < 0.9 else {}
     if generator.random() < 0.3:
         anchors = {"version": 2, "entities": {f"{mem}--pot": [ANCHOR]}}
         content[".memstead/anchors.json"] = damaged_json(anchors, generator, 0.7)

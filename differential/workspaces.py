@@ -77,7 +77,10 @@ def _archive(root: Path, generator: random.Random) -> Iterator[str]:
     errors = [finding for finding in memlint.check(["sample.mem"]) if finding.severity == "error"]
     refusals = [finding for finding in errors if finding.rule in ("invalid-archive", "unloadable-mem")]
     answer = _engine(root, "install", str(root / "sample.mem"))
-    if "code" in answer and answer["code"] not in {finding.code for finding in refusals}:
+    codes = {finding.code for finding in refusals}
+    # memlint reads no entity without a schema, while `install` names a faulty entity before a missing schema.
+    codes |= {"ARCHIVE_VALIDATION_FAILED"} if "SCHEMA_NOT_FOUND" in codes else set()
+    if "code" in answer and answer["code"] not in codes:
         yield f"missed {answer['code']}: {answer['message'][:300]}"
     elif "code" not in answer and refusals:
         yield f"false alarm: {refusals[0].message}"

@@ -20,6 +20,7 @@ SCHEMA = ".memstead/schema/"
 _SCHEMA_FILE = re.compile(r"schema\.yaml|schema-format\.json|types/[^/]+\.yaml")
 # zipfile has no one exception for a damaged file.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
+_DOS = 0
 _EXPORT = "write the archive again with `memstead export --format mem`"
 _SPLIT = "split the mem, and export each part"
 
@@ -88,7 +89,7 @@ class Archive(Source):
         seen: set[str] = set()
         for member in members:
             path = _enclosed(member.orig_filename)
-            if path is None or stat.S_ISLNK(member.external_attr >> 16):
+            if path is None or (member.create_system != _DOS and stat.S_ISLNK(member.external_attr >> 16)):
                 problem = "leads out of the archive" if path is None else "is a symbolic link"
                 yield Flaw(member.orig_filename, f"{quote(member.orig_filename)} {problem}", _EXPORT, True)
                 continue

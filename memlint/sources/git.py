@@ -4,8 +4,9 @@ import errno
 import os
 import subprocess
 import threading
+import weakref
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from typing import IO
 
@@ -36,30 +37,39 @@ _REPOSITORY_VARIABLES = (
     "GIT_QUARANTINE_PATH",
     "GIT_WORK_TREE",
 )
+# They fit the smallest pipe, so that a request never waits for git while git waits to be read.
+_IDS_PER_REQUEST = 60
 
 
 class GitError(UsageError):
     """git is absent, or a command failed."""
 
 
-def git(arguments: Sequence[str], folder: str, *, own_repository: bool = False, stdin: bytes = b"") -> bytes:
+def git(arguments: Sequence[str], folder: str, *, own_repository: bool = False) -> bytes:
     """What a git command prints when run in `folder`, or GitError.
 
     `own_repository` honours GIT_DIR and GIT_INDEX_FILE, which describe the repository whose hook is running.
     Pass only plumbing that does not compare the work tree: that would run the repository's filters. Put
     `--end-of-options` before any argument that comes from a user or a file.
     """
-    with _running(arguments, folder, own_repository, stdin) as (process, output, complaints):
+    complaints: list[str] = []
+    with _start(arguments, folder, own_repository, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        assert process.stdout
         expiry = threading.Timer(limits.GIT_SECONDS, process.kill)
-        expiry.daemon = True
+        listener = threading.Thread(target=_drain, args=(process.stderr, complaints))
         expiry.start()
+        listener.start()
         try:
-            printed = output.read(limits.GIT_OUTPUT_BYTES + 1)
+            printed = process.stdout.read(limits.GIT_OUTPUT_BYTES + 1)
             if len(printed) > limits.GIT_OUTPUT_BYTES:
                 raise GitError(f"git printed more than {limits.GIT_OUTPUT_BYTES // 2**20} MiB")
             process.wait()
         finally:
+            process.kill()
             expiry.cancel()
+            # Workers are forked only from a process that has one thread.
+            expiry.join()
+            listener.join()
     if process.returncode:
         reasons = [line for line in complaints if line.startswith(("fatal: ", "error: "))]
         raise GitError(f"git: {reasons[0].partition(' ')[2]}" if reasons else "git gave no answer")
@@ -75,80 +85,85 @@ def list_tree(commit: str, folder: str, *, own_repository: bool = False, options
 
 
 def read_blobs(
-    ids: Sequence[str],
-    folder: str,
-    *,
-    own_repository: bool = False,
-    options: Sequence[str] = (),
-    limit: int | None = None,
+    ids: Sequence[str], folder: str, *, own_repository: bool = False, limit: int | None = None
 ) -> Iterator[bytes | OSError]:
-    """Each blob in turn from one process, cut after `limit + 1` bytes."""
-    done = 0
-    while done < len(ids):
-        request = "".join(f"{blob}\n" for blob in ids[done:]).encode()
-        with _running([*options, "cat-file", "--batch", "--buffer"], folder, own_repository, request) as (_, output, _):
+    return Blobs(folder, (), own_repository).read(ids, limit)
+
+
+class Blobs:
+    """Reads blobs through a git process that lives on between reads, and so keeps the deltas that it has resolved."""
+
+    def __init__(self, folder: str, options: Sequence[str], own_repository: bool = False) -> None:
+        self._how = folder, options, own_repository
+        # By the id of the process that started it, since a forked worker must not talk to its parent's.
+        self._idle: dict[int, _Batch] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Blobs, self._how
+
+    def read(self, ids: Sequence[str], limit: int | None) -> Iterator[bytes | OSError]:
+        """Each blob in turn, cut after `limit + 1` bytes."""
+        done = 0
+        while done < len(ids):
+            batch = self._idle.pop(os.getpid(), None) or _Batch(*self._how)
+            end = min(done + _IDS_PER_REQUEST, len(ids))
+            batch.request(ids[done:end])
             in_step = True
-            while in_step and done < len(ids):
-                content, in_step = _next_blob(output, limit)
+            while in_step and done < end:
+                content, in_step = batch.answer(limit)
                 done += 1
+                if in_step and done == end:
+                    self._idle[os.getpid()] = batch
                 yield content
 
 
-def _next_blob(output: IO[bytes], limit: int | None) -> tuple[bytes | OSError, bool]:
-    """The next answer of `cat-file --batch`, and whether the stream is then at the start of another."""
-    header = output.readline().split()
-    if len(header) != 3:
-        return OSError(errno.EIO, "The repository lacks this file's content"), bool(header)
-    size = int(header[2])
-    if limit is not None and size > limit:
-        return output.read(limit + 1), False
-    content = output.read(size)
-    if not output.read(1):
-        return OSError(errno.EIO, "The repository's copy of this file is damaged"), False
-    return content, True
+class _Batch:
+    """A running `cat-file --batch`, which ends when this object goes."""
+
+    def __init__(self, folder: str, options: Sequence[str], own_repository: bool) -> None:
+        command = [*options, "cat-file", "--batch"]
+        process = _start(command, folder, own_repository, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        assert process.stdin and process.stdout
+        self._input, self._output = process.stdin, process.stdout
+        weakref.finalize(self, _stop, process, os.getpid())
+
+    def request(self, ids: Sequence[str]) -> None:
+        # If git has died, the answer says so.
+        with suppress(OSError):
+            self._input.write("".join(f"{blob}\n" for blob in ids).encode())
+            self._input.flush()
+
+    def answer(self, limit: int | None) -> tuple[bytes | OSError, bool]:
+        """The next blob, and whether the stream is then at the start of another."""
+        header = self._output.readline().split()
+        if len(header) != 3:
+            return OSError(errno.EIO, "The repository lacks this file's content"), bool(header)
+        size = int(header[2])
+        if limit is not None and size > limit:
+            return self._output.read(limit + 1), False
+        content = self._output.read(size)
+        if not self._output.read(1):
+            return OSError(errno.EIO, "The repository's copy of this file is damaged"), False
+        return content, True
 
 
-@contextmanager
-def _running(
-    arguments: Sequence[str], folder: str, own_repository: bool, stdin: bytes
-) -> Iterator[tuple["subprocess.Popen[bytes]", IO[bytes], list[str]]]:
-    """A git process, its output, and a list that holds its first complaints once the block has ended."""
+def _start(
+    arguments: Sequence[str], folder: str, own_repository: bool, *, stdin: int, stderr: int
+) -> "subprocess.Popen[bytes]":
     inherited = {key: value for key, value in os.environ.items() if own_repository or key not in _REPOSITORY_VARIABLES}
-    pipe = subprocess.PIPE
+    command, environment = [_program(), *_SAFE_OPTIONS, *arguments], inherited | _SAFE_ENVIRONMENT
     try:
-        process = subprocess.Popen(
-            [_program(), *_SAFE_OPTIONS, *arguments],
-            cwd=folder,
-            env=inherited | _SAFE_ENVIRONMENT,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            bufsize=2**16,
+        return subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr
         )
     except (OSError, ValueError) as error:
         raise GitError(f"git could not start: {error}") from None
-    assert process.stdin and process.stdout and process.stderr
-    complaints: list[str] = []
-    # With one thread, git and memlint could each wait for the other to empty a pipe.
-    threads = [
-        threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True),
-        threading.Thread(target=_drain, args=(process.stderr, complaints), daemon=True),
-    ]
-    for thread in threads:
-        thread.start()
-    with process:
-        try:
-            yield process, process.stdout, complaints
-        finally:
+
+
+def _stop(process: "subprocess.Popen[bytes]", starter: int) -> None:
+    if os.getpid() == starter:
+        with suppress(OSError), process:
             process.kill()
-            process.stdout.close()
-            for thread in threads:
-                thread.join()
-
-
-def _feed(pipe: IO[bytes], content: bytes) -> None:
-    with suppress(OSError), pipe:
-        pipe.write(content)
 
 
 def _drain(pipe: IO[bytes], lines: list[str]) -> None:
@@ -173,6 +188,7 @@ class Repository:
         self.gitdir = gitdir
         self.folder = os.path.dirname(gitdir)
         self.options = (f"--git-dir={gitdir}",)
+        self.blobs = Blobs(self.folder, self.options)
 
     def run(self, *arguments: str) -> str:
         return git([*self.options, *arguments], self.folder).decode(errors="surrogateescape")
@@ -189,7 +205,7 @@ class Repository:
             return None
         top = self.folder if os.path.basename(self.gitdir) == ".git" else self.gitdir
         blobs = list_tree(self.refs[ref], self.folder, options=self.options)
-        return Branch(Repository(self.gitdir), f"{top}!{ref.removeprefix('refs/heads/')}/", self.refs[ref], blobs)
+        return Branch(self, f"{top}!{ref.removeprefix('refs/heads/')}/", self.refs[ref], blobs)
 
     def history(self, commit: str) -> list[tuple[int, str]]:
         """Each commit's time and message, newest first; none if they cannot be read."""
@@ -224,7 +240,7 @@ class Branch(Source):
 
     def read_many(self, paths: Sequence[str], limit: int | None = None) -> Iterator[bytes | OSError]:
         ids = [self.blobs[path] for path in paths if path in self.blobs]
-        contents = read_blobs(ids, self.repository.folder, options=self.repository.options, limit=limit)
+        contents = self.repository.blobs.read(ids, limit)
         for path in paths:
             yield next(contents) if path in self.blobs else FileNotFoundError(errno.ENOENT, "No such file", path)
 

@@ -91,7 +91,9 @@ class Catalogue:
             raise UsageError(f"the schema in {quote(schema, 200)} does not load ({where}: {first.message})")
         if resolved := self.resolve(schema.strip()):
             return resolved
-        problem = "no schema is" if is_pin(schema) else f"neither a pin nor a folder with a `{packages.MANIFEST}`:"
+        problem = (
+            "there is no schema" if is_pin(schema) else f"neither a pin nor a folder with a `{packages.MANIFEST}`:"
+        )
         raise UsageError(f"--schema: {problem} {quote(schema, 200)}; {self.advice(schema.strip())}")
 
     def broken(self, pin: str) -> Located | None:

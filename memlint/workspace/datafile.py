@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import re
 from collections import Counter
 from functools import cached_property
@@ -31,7 +32,6 @@ class DataFile:
         Then a repeated key is harmless, and even an unknown key's value must be one that Rust can hold.
         """
         self.exists = not isinstance(content, (FileNotFoundError, NotADirectoryError))
-        self.blank = isinstance(content, bytes) and not content.strip()
         self.value: Any = None
         self.unreadable: Unreadable | None = None
         self._untyped = untyped
@@ -64,7 +64,9 @@ class DataFile:
         """One finding for each reason why the engine does not accept the file."""
         if self.unreadable:
             span, problem, help = self.unreadable
-            return [self.document.finding(rule, span, f"{consequence}: {problem}", help=help, **rest)]
+            finding = self.document.finding(rule, span, f"{consequence}: {problem}", help=help, **rest)
+            # A link in a pull request can lead to any file of the machine, whose text must not reach the log.
+            return [finding._replace(excerpt="") if os.path.islink(self.document.path) else finding]
         return [
             self.finding(rule, keys, f"{consequence}: {problem}", help=help, **rest)
             for keys, problem, help in shape(self.value, ())
@@ -123,7 +125,14 @@ class DataFile:
             return Unreadable((len(before) - 1, len(before)), f"{language} allows no trailing comma", "remove it")
         if text.startswith(("//", "/*"), offset):
             return Unreadable(span, f"{language} has no such comments", "remove the comment")
-        if self._toml and text[offset : offset + 1] == "\r":
+        if text.startswith("```", offset):
+            return Unreadable(span, "this file is wrapped in a markdown fence", "remove the fence")
+        if re.match(r"[\xa0\u200b\u3000\ufeff‘’“”]", character := text[offset : offset + 1]):
+            from unicodedata import name
+
+            problem = f"{language} allows no {name(character).lower()} here"
+            return Unreadable(span, problem, "type a plain space or quote in its place")
+        if self._toml and character == "\r":
             return Unreadable(span, "this file's lines end in CR alone", "save it with LF or CRLF line ends")
         reason = str(getattr(error, "msg", error)).partition(";")[0].removesuffix(" at").removesuffix(" starting")
         return Unreadable(
@@ -152,7 +161,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _finite(literal: str) -> float:
     number = float(literal)
     if number - number != 0:
-        raise ValueError(f"{literal} is not a finite number")
+        raise ValueError(f"`{literal}` is not a finite number")
     return number
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from memlint.errors import UsageError
 from memlint.findings import quote
-from memlint.paths import within
+from memlint.paths import upward, within
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from memlint.workspace import packages
@@ -134,7 +134,14 @@ class _Discovery:
     def _search(self, top: str, stores: list[Store]) -> list[str]:
         """Add the workspaces and bare mems below a folder to `stores`, and return the schema packages there."""
         found_packages: list[str] = []
+        repositories = {mount.path for store in stores for mount in store.mounts}
         mounts = {mount.folder: mount for store in stores for mount in store.mounts}
+
+        def passed_over(root: str, folder: str) -> bool:
+            # The engine reads a mem-repo's branches, and never its work tree.
+            gitdir = os.path.join(folder, ".git")
+            excluded = self.options.excluded
+            return gitdir in repositories or (excluded is not None and excluded(root, folder))
 
         def visit(folder: str) -> None:
             store = self.owners.workspace(folder)
@@ -143,19 +150,22 @@ class _Discovery:
                 store = owner.store if owner and owner.store.bare else None
             if store and (store.mounts or store.refused) and not any(store is other for other in stores):
                 stores.append(store)
+                repositories.update(mount.path for mount in store.mounts)
                 mounts.update((mount.folder, mount) for mount in store.mounts)
             if packages.is_package(folder, self.disk):
                 found_packages.append(folder)
 
         def listed(folder: str) -> Iterable[str] | None:
-            if folder not in mounts:
+            mount = next(filter(None, map(mounts.get, upward(folder) if folder == top else [folder])), None)
+            if not mount:
                 return None
-            if mounts[folder].checkout or mounts[folder].name in self.options.skip_mems:
+            if mount.checkout or mount.name in self.options.skip_mems:
                 return ()
-            source, _ = self.storage.listing(folder)
-            return [os.path.normpath(source.location(landmark)) for landmark in source.landmarks]
+            source, _ = self.storage.listing(mount.path)
+            landmarks = (os.path.normpath(source.location(landmark)) for landmark in source.landmarks)
+            return [landmark for landmark in landmarks if within(landmark, folder)]
 
-        Search(top, self.disk, self.options.excluded).run(visit, listed)
+        Search(top, self.disk, passed_over).run(visit, listed)
         return found_packages
 
     def _request(self, store: Store) -> _Request:
@@ -216,7 +226,7 @@ class _Discovery:
         return Target(workspace, frozenset(files), tuple(prefixes), tuple(ceded))
 
     def _package_target(self, folder: str) -> Target:
-        findings = packages.load_standalone(folder, self.disk).package.findings
+        findings = packages.load_standalone(folder, self.disk, "validate").package.findings
         workspace = Workspace(folder, (), {}, True, findings, Folder(folder, self.disk), packages=frozenset([folder]))
         return Target(workspace, frozenset(), (os.path.join(folder, ""),))
 

@@ -63,7 +63,7 @@ def container_refusals(archive: Archive) -> list[Finding]:
     }
     for path, shape in shapes.items():
         file = DataFile.read(archive, path)
-        if file.exists and not (file.blank and shape is sidecars.ARCHIVE_ANCHORS):
+        if file.exists and (archive.members[path].strip() or shape is not sidecars.ARCHIVE_ANCHORS):
             findings += file.refusals(shape, "invalid-archive", REFUSED, code=CODE)
     return findings
 

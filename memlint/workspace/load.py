@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterator, Sequence
 
 from memlint import limits
-from memlint.findings import Finding, quote
+from memlint.findings import Finding, Place, Related, quote
 from memlint.paths import relative, repository_root
 from memlint.sources.folder import Folder
 from memlint.workspace.catalogue import Catalogue
@@ -92,8 +92,9 @@ def _unignored_mem_repo(store: Store, storage: Storage) -> Iterator[Finding]:
     if outer is None:
         return
     line = relative(os.path.join(store.root, "mem-repo"), outer)
+    ignore_file = os.path.join(outer, ".gitignore")
     try:
-        lines = storage.disk.read(os.path.join(outer, ".gitignore"), limits.WORKSPACE_FILE_BYTES).decode().split("\n")
+        lines = storage.disk.read(ignore_file, limits.WORKSPACE_FILE_BYTES).decode().split("\n")
     except (OSError, UnicodeDecodeError):
         lines = []
     matches = [rule for rule in map(str.strip, lines) if rule.removeprefix("!").strip("/ ") in ("mem-repo", line)]
@@ -106,4 +107,5 @@ def _unignored_mem_repo(store: Store, storage: Storage) -> Iterator[Finding]:
             help=f"add the line {quote(line + '/', 200)} to the `.gitignore` at the top of that repository",
             code="OUTER_REPO_NOT_IGNORING_MEM_REPO",
             details={"outer_repo_root": outer, "workspace_root": store.root},
+            related=[Related(Place(ignore_file, 1, 1, 1, 1), "add it here")] if lines else [],
         )

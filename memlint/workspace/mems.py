@@ -148,7 +148,9 @@ class Loading:
             problem = f"{name} is not found, and the engine reads no schema from an archive that `install` would refuse"
             return self._quarantine(pin.file, pin.keys, code, problem, help)
         else:
-            return self._quarantine(pin.file, pin.keys, code, f"no schema is {name}", self.catalogue.advice(pin.text))
+            return self._quarantine(
+                pin.file, pin.keys, code, f"there is no schema {name}", self.catalogue.advice(pin.text)
+            )
         self.blamed = broken
         related = [Related(finding.place, finding.message) for finding in broken.package.findings[:1]]
         return self._quarantine(pin.file, pin.keys, code, problem, "repair that package", related=related)
@@ -231,7 +233,7 @@ class Loading:
         if self.mount.read_only or not self.opened.source:
             return []
         file = DataFile.read(self.opened.source, _ANCHORS, limits.ANCHORS_BYTES)
-        if not file.exists or file.blank:
+        if not file.exists:
             return []
         from memlint.workspace.sidecars import ANCHORS
 

@@ -41,9 +41,9 @@ def load_sealed(source: Source, prefix: str, paths: Collection[str]) -> Located:
     return _load(source, [prefix + MANIFEST, *types], "sealed" if prefix + SEAL in paths else "legacy")
 
 
-def load_standalone(folder: str, disk: Disk) -> Located:
+def load_standalone(folder: str, disk: Disk, tier: "Tier" = "installed") -> Located:
     """A package that no workspace installs. `schema validate` does not read a sealed one, so it is only loaded."""
-    return load_folder(folder, disk, "sealed" if disk.is_file(os.path.join(folder, SEAL)) else "validate")
+    return load_folder(folder, disk, "sealed" if disk.is_file(os.path.join(folder, SEAL)) else tier)
 
 
 def has_manifest(folder: str, disk: Disk) -> bool:

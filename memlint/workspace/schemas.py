@@ -50,9 +50,8 @@ def _has_writer(mems: Sequence[Loading]) -> bool:
 def _refusals(located: Located, headings: bool) -> list[Finding]:
     """What `schema validate` would refuse. It does not read the sealed packages of a mem-repo or an archive."""
     package = located.package
-    gates = package.gate_findings() if package.schema and isinstance(located.source, Folder) else []
-    found = {(finding.place, finding.message): finding for finding in (*package.findings, *gates)}
-    return [finding for finding in found.values() if headings or finding.rule != "heading-roundtrip"]
+    gates = package.gate_findings() if isinstance(located.source, Folder) else []
+    return [finding for finding in (*package.findings, *gates) if headings or finding.rule != "heading-roundtrip"]
 
 
 def _headings(loading: Loading) -> Iterator[Finding]:

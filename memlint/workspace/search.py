@@ -15,7 +15,7 @@ _NEVER_ENTERED = (".git", ".memstead")
 
 
 class Search:
-    def __init__(self, top: str, disk: Disk, excluded: Callable[[str, str], bool] | None) -> None:
+    def __init__(self, top: str, disk: Disk, excluded: Callable[[str, str], bool]) -> None:
         self.top = top
         self.disk = disk
         self._excluded = excluded
@@ -66,7 +66,7 @@ class Search:
     def _passed_over(self, folder: str) -> bool:
         if os.path.basename(folder) in _NEVER_ENTERED or folder in (self._ignored or ()):
             return True
-        return self._excluded is not None and self._excluded(self.top, folder)
+        return self._excluded(self.top, folder)
 
     def _ask_git(self) -> None:
         if self._ignored is not None:

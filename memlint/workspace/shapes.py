@@ -140,7 +140,7 @@ def _misfit(value: Any, keys: Keys, wanted: str) -> Fault:
 
 def _named(keys: Keys) -> str:
     if not keys:
-        return "the file"
+        return "this file"
     return quote(keys[-1]) if isinstance(keys[-1], str) else f"an entry of {_named(keys[:-1])}"
 
 
