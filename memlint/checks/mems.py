@@ -32,7 +32,7 @@ def duplicate_ids(graph: Graph) -> Iterator[Finding]:
                 "duplicate-id",
                 (0, 0),
                 f"the engine leaves this file out, as another has the id {quote(node.id, 200)}: the two names look "
-                f"alike, and this one has its accents {'composed' if is_normalized('NFC', node.path) else 'decomposed'}",
+                f"alike, and this has its accents {'composed' if is_normalized('NFC', node.path) else 'decomposed'}",
                 help="merge the two files, or rename one; `git status` shows the bytes of each name",
                 related=[winner.related((0, 0), "the file that the engine keeps")],
             )

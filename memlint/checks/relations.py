@@ -118,7 +118,7 @@ def _ungranted(subject: Subject, row: Row) -> Finding:
     return subject.finding(
         "ungranted-relation",
         (row.link_start, row.link_end),
-        f"the workspace grants no links from `{subject.mem}` to `{other}`, so the engine would refuse to write this row",
+        f"the workspace grants no links from `{subject.mem}` to `{other}`, so the engine would not write this row",
         help=f'list `"{other}"` for `{subject.mem}` under `[cross_mem_links]` in workspace.toml, or delete the row',
         code="CROSS_MEM_EDGE_UNGRANTED",
         details={

@@ -1,16 +1,19 @@
 """Blanking code, as the engine does before it looks for structure.
 
-Parsing markdown costs ten times all else that is done to a file, so it is done only where a few cheap tests
-cannot tell where the code is.
+Parsing markdown costs ten times all else that is done to a file. So code in its plainest forms is found by pattern,
+and the parser is called wherever a cheap test cannot rule out a subtler one.
 """
 
 import re
 from collections.abc import Iterable
 
+from memlint.entity.model import Fence
 from memlint.findings import Span
 
+_PLAIN_SPAN = re.compile(r"`(?<![`\\]`)[^`|\r\n]+`(?!`)")
 _DEEP_INDENT = r"(?:^|[\r\n])[ >*+\-0-9.)]*?(?:\t| {4})"
-_PLAIN_SPAN = re.compile(r"`(?<![`\\]`)[^`\r\n]+`(?!`)")
+# What may be the line below a table's header.
+_DELIMITER_ROW = r"(?m)^[|: >]*+-[-|: \t]*+\r?$"
 
 
 def has_fence(text: str) -> bool:
@@ -19,16 +22,32 @@ def has_fence(text: str) -> bool:
 
 def without_code(text: str) -> str:
     """The text with its code blocks and code spans blanked."""
-    if has_fence(text) or (("\t" in text or "    " in text) and re.search(_DEEP_INDENT, text)):
+    if not has_fence(text):
+        blanked = _without_plain_spans(text)
+        return parsed_without_code(text) if blanked is None else blanked
+    # A link's definition is the only thing that reaches across a fence.
+    if "]:" in text or (fences := plain_fences(text)) is None:
         return parsed_without_code(text)
-    if "`" not in text:
-        return text
-    # A table's pipes and a link's definition, HTML or a URL can each take a backtick away from a span.
-    if "|" not in text and "]:" not in text:
-        blanked = _PLAIN_SPAN.sub(_spaces, text)
-        if "`" not in blanked and "<" not in blanked and "](" not in blanked:
-            return blanked
-    return parsed_without_code(text)
+    pieces, position = [], 0
+    for fence in fences:
+        pieces += [_without_plain_spans(text[position : fence.start]), _spaces_for(text[fence.start : fence.end])]
+        position = fence.end
+    pieces.append(_without_plain_spans(text[position:]))
+    return parsed_without_code(text) if None in pieces else "".join(filter(None, pieces))
+
+
+def plain_fences(text: str) -> list[Fence] | None:
+    """The fences, if each is closed and starts at the margin, where it ends any list or quote. Otherwise None."""
+    fences, position = [], 0
+    while (start := text.find("```", position)) >= 0:
+        opener = re.compile(r"(?m)^(`{3,}+)[^`\n]*+\n").match(text, start)
+        closer = opener and re.compile(rf"\n {{0,3}}{opener[1]}`*+ *+(?:\r?\n|\Z)").search(text, opener.end() - 1)
+        if not (opener and closer) or _may_hide_a_fence(text[position:start]):
+            return None
+        position = closer.end()
+        fences.append(Fence(start, position, opener[1], True))
+    has_lone_return = text.count("\r") > text.count("\r\n")
+    return None if has_lone_return or "~~~" in text[position:] else fences
 
 
 def parsed_without_code(text: str) -> str:
@@ -41,9 +60,40 @@ def blank(text: str, spans: Iterable[Span]) -> str:
     """The text with spaces in place of all but the line ends in the ordered spans, so that offsets still hold."""
     pieces, position = [], 0
     for start, end in spans:
-        pieces += [text[position:start], re.sub(r"[^\r\n]+", _spaces, text[start:end])]
+        pieces += [text[position:start], _spaces_for(text[start:end])]
         position = end
     return "".join([*pieces, text[position:]])
+
+
+def _may_hide_a_fence(text: str) -> bool:
+    """Backticks open no fence inside an HTML block, or inside a fence of tildes."""
+    return "~~~" in text or ("<" in text and re.search(r"(?m)^ {0,3}<", text) is not None)
+
+
+def _without_plain_spans(text: str) -> str | None:
+    """Text that has no fence, with its code blanked. None if only the parser can tell."""
+    if ("\t" in text or "    " in text) and re.search(_DEEP_INDENT, text):
+        return None
+    if "`" not in text:
+        return text
+    # A table's cells, a link's definition, HTML or a URL can each take a backtick away from a span.
+    if "]:" in text or ("|" in text and _may_overflow_a_table(text)):
+        return None
+    blanked = _PLAIN_SPAN.sub(_spaces, text)
+    return None if "`" in blanked or "<" in blanked or "](" in blanked else blanked
+
+
+def _may_overflow_a_table(text: str) -> bool:
+    """Whether a span may lie in a cell past a table's last column, where it is no code."""
+    most = min((row.count("|") for row in re.findall(_DELIMITER_ROW, text)), default=None)
+    if most is None:
+        return "\r" in text.replace("\r\n", "")
+    rows = (line.strip() for line in text.split("\n") if "`" in line and "|" in line)
+    return any(row[0] != "|" or row[-1] != "|" or row.count("|") > most or "\r" in row for row in rows)
+
+
+def _spaces_for(text: str) -> str:
+    return re.sub(r"[^\r\n]+", _spaces, text)
 
 
 def _spaces(match: re.Match[str]) -> str:

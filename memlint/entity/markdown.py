@@ -10,6 +10,7 @@ from markdown_it.rules_inline import StateInline, backtick
 from markdown_it.token import Token
 
 from memlint import limits
+from memlint.entity.dialect import new_parser
 from memlint.entity.model import Fence, TooDeepError
 from memlint.findings import Span
 
@@ -27,9 +28,7 @@ class Blocks(NamedTuple):
 @cache
 def parser() -> MarkdownIt:
     """CommonMark with tables, as the engine configures it."""
-    markdown = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_NESTING}).enable("table")
-    markdown.validateLink = lambda url: True  # type: ignore[method-assign]
-    return markdown
+    return new_parser()
 
 
 def blocks(text: str) -> Blocks:
@@ -74,7 +73,8 @@ def code_spans(text: str) -> Iterator[Span]:
 def _parse(text: str) -> tuple[list[Token], list[int], object]:
     """The block tokens, where each line starts, and the link definitions."""
     environment: dict[str, object] = {}
-    tokens = _block_parser().parse(text, environment)
+    # For the engine, a tab after the marker keeps a line from closing a fence.
+    tokens = _block_parser().parse(re.sub(r"(?m)^([ >]*+(?:`{3,}+|~{3,}+) *+)\t", r"\1.", text), environment)
     starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
     for token in tokens:
         # At its limit the parser skips the rest of the text without a word.
@@ -98,13 +98,13 @@ def _backticks(text: str, start: int, end: int) -> list[int]:
 
 @cache
 def _block_parser() -> MarkdownIt:
-    return parser.__wrapped__().disable(["inline", "text_join"])
+    return new_parser().disable(["inline", "text_join"])
 
 
 @cache
 def _span_parser() -> MarkdownIt:
     # An image parses its label as a text of its own, which would restart the offsets.
-    markdown = parser.__wrapped__().disable(["image", "emphasis", "entity", "text_join"])
+    markdown = new_parser().disable(["image", "emphasis", "entity", "text_join"])
     markdown.inline.ruler.at("backticks", _recording_backtick)
     return markdown
 

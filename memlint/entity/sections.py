@@ -20,13 +20,18 @@ def outline(text: str, body_start: int) -> tuple[str, list[Fence], Span | None, 
     body = text[body_start:]
     if not code.has_fence(body):
         return text, [], *_title_and_headings(body, body_start)
-    from memlint.entity import markdown
+    heading_starts = None
+    if (fences := code.plain_fences(body)) is not None:
+        unfenced = code.blank(body, [(fence.start, fence.end) for fence in fences])
+    else:
+        from memlint.entity import markdown
 
-    blocks = markdown.blocks(body)
-    unfenced = code.blank(body, blocks.code)
+        spans, fences, heading_starts = markdown.blocks(body)
+        unfenced = code.blank(body, spans)
     title, headings = _title_and_headings(unfenced, body_start)
-    fences = [fence._replace(start=fence.start + body_start, end=fence.end + body_start) for fence in blocks.fences]
-    if in_html := {start for start, _ in headings if start - body_start not in blocks.heading_starts}:
+    fences = [fence._replace(start=fence.start + body_start, end=fence.end + body_start) for fence in fences]
+    if heading_starts is not None:
+        in_html = {start for start, _ in headings if start - body_start not in heading_starts}
         headings = _with_uncovered_headings(text, headings, in_html)
     return text[:body_start] + unfenced, fences, title, headings
 
