@@ -1,0 +1,90 @@
+"""A file's text as an editor counts it, which differs from how findings do."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from lsprotocol import types
+
+from memlint.document import Document
+from memlint.findings import Place, Span
+
+BOM = "\ufeff"
+
+# For each position encoding, its codec and the bytes in one unit.
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
+
+
+class Text:
+    """To an editor a lone CR ends a line too, and a BOM that it sent takes room. Offsets leave the BOM out."""
+
+    def __init__(self, path: str, text: str, encoding: str) -> None:
+        self.document = Document(path, text.removeprefix(BOM))
+        self._codec, self._unit = _CODECS[encoding]
+        self._indent = self._units(BOM) if text.startswith(BOM) else 0
+
+    def offset(self, position: types.Position) -> int:
+        """A position past the end of its line, or of the text, counts as that end."""
+        if position.line >= len(self._lines):
+            return len(self.document.text)
+        line = self._lines[position.line].rstrip("\r\n")
+        units = max(0, position.character - (0 if position.line else self._indent))
+        before = line.encode(self._codec, "replace")[: units * self._unit].decode(self._codec, "ignore")
+        return self._starts[position.line] + len(before)
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(self._position(span[0]), self._position(span[1]))
+
+    def range_of(self, place: Place) -> types.Range:
+        if place.end_line <= len(self.document.lines):
+            span = self.document.span(place)
+            if span[1] <= len(self.document.text):
+                return self.range(span)
+        # The file lies on a branch or in an archive, or has just changed on disk.
+        start, end = (place.line - 1, place.column - 1), (place.end_line - 1, place.end_column - 1)
+        return types.Range(types.Position(*start), types.Position(*end))
+
+    def edits_to(self, after: str) -> list[types.TextEdit]:
+        """Small edits that turn this text into another, so that cursors, marks and folds stay where they are."""
+        from rapidfuzz.distance import Levenshtein
+
+        lines, edits = _LINE_END.split(after), []
+        for step in Levenshtein.opcodes(self._lines, lines):
+            if step.tag != "equal":
+                first, last = step.src_start, step.src_end
+                old, new = "".join(self._lines[first:last]), "".join(lines[step.dest_start : step.dest_end])
+                head, tail = _shared_ends(old, new)
+                span = self._starts[first] + head, self._starts[last] - tail
+                edits.append(types.TextEdit(self.range(span), new[head : len(new) - tail]))
+        return edits
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        """With their line ends."""
+        return _LINE_END.split(self.document.text)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Of each line, and then the text's end."""
+        return list(accumulate(map(len, self._lines), initial=0))
+
+    def _position(self, offset: int) -> types.Position:
+        line = bisect_right(self._starts, offset, hi=len(self._lines)) - 1
+        before = self._lines[line][: offset - self._starts[line]].rstrip("\r")
+        return types.Position(line, self._units(before) + (0 if line else self._indent))
+
+    def _units(self, text: str) -> int:
+        return len(text.encode(self._codec, "surrogatepass")) // self._unit
+
+
+def _shared_ends(old: str, new: str) -> tuple[int, int]:
+    """How much two texts share at the start and at the end. No position lies between a CR and its LF."""
+    from rapidfuzz.distance import Postfix, Prefix
+
+    head = Prefix.similarity(old, new)
+    head -= old.endswith("\r", 0, head)
+    tail = Postfix.similarity(old[head:], new[head:])
+    splits_line_end = any(text.endswith("\r", 0, len(text) - tail) for text in (old, new))
+    return head, tail - bool(tail and splits_line_end and old[-tail] == "\n")

@@ -1,0 +1,100 @@
+"""Tells what changed on disk by looking. File events only say when to look, since they can be lost or absent."""
+
+import copy
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
+
+from memlint.paths import upward
+from memlint.settings import FILE_NAMES
+from memlint.sources.disk import Disk
+from memlint.sources.folder import Folder
+from memlint.workspace.packages import MANIFEST
+from memlint.workspace.store import CONFIG, SETTINGS
+
+# The files whose mere presence changes what there is to check, or how.
+LANDMARKS = tuple(os.path.normpath(name) for name in (SETTINGS, CONFIG, MANIFEST, *FILE_NAMES))
+
+# A stamp for each file, by location.
+Stamps = dict[str, Hashable]
+
+
+class Recorder(Disk):
+    """A disk that notes what loading a workspace asks of it. The workspace holds for as long as the answers do."""
+
+    def __init__(self, overlay: Mapping[str, bytes | None]) -> None:
+        super().__init__(overlay)
+        # Entities are read later, and a change to one needs no new load.
+        self.recording = True
+        self._answers: dict[tuple[Callable[[str], Hashable], str], Hashable] = {}
+
+    def read(self, path: str, limit: int | None = None) -> bytes:
+        self.note_file(path)
+        return super().read(path, limit)
+
+    def is_file(self, path: str) -> bool:
+        self.note_file(path)
+        return super().is_file(path)
+
+    def is_folder(self, path: str) -> bool:
+        self._note(os.path.isdir, path)
+        return super().is_folder(path)
+
+    def names(self, folder: str) -> list[str]:
+        self._note(_names, folder)
+        return super().names(folder)
+
+    def note_file(self, path: str) -> None:
+        self._note(_stamp, path)
+
+    def note_landmarks(self, path: str) -> None:
+        """Those at or above a path, present or not."""
+        for folder in upward(path):
+            for name in LANDMARKS:
+                self.note_file(os.path.join(folder, name))
+
+    def note_branches(self, gitdir: str) -> None:
+        self._note(_branch_tips, gitdir)
+
+    def depends_on(self, path: str) -> bool:
+        return (_stamp, path) in self._answers or (_names, os.path.dirname(path)) in self._answers
+
+    def is_outdated(self) -> bool:
+        return any(ask(path) != answer for (ask, path), answer in self._answers.items())
+
+    def _note(self, ask: Callable[[str], Hashable], path: str) -> None:
+        if self.recording and (ask, path) not in self._answers:
+            self._answers[ask, path] = ask(path)
+
+
+def saved(folder: Folder) -> Folder:
+    """The folder without unsaved text, and with nothing that another thread could be changing."""
+    twin = copy.copy(folder)
+    twin.disk = Disk()
+    return twin
+
+
+def stamps(folder: Folder, paths: Iterable[str]) -> Stamps:
+    listed = list(paths)
+    return dict(zip(map(folder.location, listed), folder.stamps(listed), strict=True))
+
+
+def differing(old: Stamps, new: Stamps) -> set[str]:
+    return set() if old == new else {path for path, _ in old.items() ^ new.items()}
+
+
+def _stamp(path: str) -> Hashable:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _names(folder: str) -> Hashable:
+    return tuple(Disk().names(folder))
+
+
+def _branch_tips(gitdir: str) -> Hashable:
+    """Git moves a branch by renaming a file into one of these folders, or by rewriting `packed-refs`."""
+    folders = [folder for name in ("refs", "reftable") for folder, _, _ in os.walk(os.path.join(gitdir, name))]
+    return frozenset((path, _stamp(path)) for path in (*folders, os.path.join(gitdir, "packed-refs")))
