@@ -130,6 +130,11 @@ def test_what_installs_has_no_error(tmp_path, content):
     assert [finding for finding in check(tmp_path, content) if finding.severity == "error"] == []
 
 
+def test_the_first_type_picks_the_rules(tmp_path):
+    findings = check(tmp_path, embedding({"pot.md": NOTE.replace("\n---", "\ntype: memo\n---")}))
+    assert REFUSED not in {finding.code for finding in findings}
+
+
 def test_a_refusal_replaces_the_ordinary_finding_and_keeps_its_help(tmp_path):
     [finding] = check(tmp_path, edited("memo", "memmo"))
     assert (finding.place.path, finding.place.line) == (f"{tmp_path / 'seeds.mem'}!/pot.md", 2)
@@ -180,7 +185,8 @@ def test_a_mount_that_does_not_open(tmp_path, cause):
 
 
 def test_an_embedded_schema_resolves_only_from_a_sound_container(tmp_path):
-    assert load(mounted(tmp_path, embedding())).mems[0].schema.pin == "jot@0.1.0"
+    anchors = '{"version": 2, "other": ' + "[" * 200 + "]" * 200 + "}"
+    assert load(mounted(tmp_path, embedding({".memstead/anchors.json": anchors}))).mems[0].schema.pin == "jot@0.1.0"
     assert faults(mounted(tmp_path, embedding({"a.txt": ""}))) == [("SCHEMA_NOT_FOUND", "error")]
 
 

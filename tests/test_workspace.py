@@ -75,6 +75,12 @@ def test_every_fault_of_the_mounts_is_reported_at_its_key(tmp_path):
     assert findings[2].help == "change it to `lifecycle`"
 
 
+def test_another_format_hides_the_other_faults_of_the_mounts_only(tmp_path):
+    workspace(tmp_path, {SETTINGS: 'format = "other"\n[memlint]', MOUNTS: '{"format": "memstead-mounts-1"}'})
+    codes = ["WORKSPACE_STORE_FORMAT_MISMATCH", "WORKSPACE_STORE_PARSE", "LEGACY_WORKSPACE_LAYOUT"]
+    assert [code for code, _ in faults(tmp_path)] == codes
+
+
 def test_a_repeated_key_is_refused_in_the_mounts_and_harmless_in_a_config(tmp_path):
     workspace(tmp_path, {**POT, CONFIG: '{"format": 9, "format": 1}'})
     assert faults(tmp_path) == []

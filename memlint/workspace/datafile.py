@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from memlint import limits
@@ -17,6 +18,8 @@ from memlint.workspace.shapes import Keys, Repeating, Shape
 _RESAVE = "save it as UTF-8 without a byte order mark"
 # The engine's JSON reader stops at this depth.
 _JSON_DEPTH = 128
+# One slip in a generated file can repeat in every entry.
+_MOST_FAULTS = 50
 
 
 class Unreadable(NamedTuple):
@@ -69,7 +72,7 @@ class DataFile:
             return [finding._replace(excerpt="") if os.path.islink(self.document.path) else finding]
         return [
             self.finding(rule, keys, f"{consequence}: {problem}", help=help, **rest)
-            for keys, problem, help in shape(self.value, ())
+            for keys, problem, help in islice(shape(self.value, ()), _MOST_FAULTS)
         ]
 
     def span(self, keys: Keys) -> Span:

@@ -102,10 +102,10 @@ def archive_cache() -> str:
 
 def _refusals(file: DataFile, shape: Shape, current: list[str], legacy: list[str]) -> list[Finding]:
     found = file.value.get("format") if isinstance(file.value, dict) else None
+    code = "WORKSPACE_STORE_PARSE" if file.decoded else "WORKSPACE_STORE_IO"
+    faults = file.refusals(shape, "invalid-workspace", _REFUSED, code=code)
     if not isinstance(found, str) or found in current:
-        code = "WORKSPACE_STORE_PARSE" if file.decoded else "WORKSPACE_STORE_IO"
-        return file.refusals(shape, "invalid-workspace", _REFUSED, code=code)
-    # The other keys of another format mean nothing here.
+        return faults
     if found in legacy:
         code, problem = "LEGACY_WORKSPACE_LAYOUT", "is retired"
         help = f"create the workspace anew, or bring this file to the format `{current[0]}`"
@@ -113,7 +113,9 @@ def _refusals(file: DataFile, shape: Shape, current: list[str], legacy: list[str
         code, problem = "WORKSPACE_STORE_FORMAT_MISMATCH", "is unknown"
         help = f"change it to `{current[0]}`; if a newer engine wrote it, upgrade memlint"
     message = f"{_REFUSED}: the format {quote(found)} {problem}"
-    return [file.finding("invalid-workspace", ("format",), message, help=help, code=code)]
+    wrong_format = file.finding("invalid-workspace", ("format",), message, help=help, code=code)
+    # The engine reads the format of the mounts before their keys, and that of the settings after.
+    return [wrong_format] if shape is formats.MOUNTS else [wrong_format, *faults]
 
 
 def _mount(root: str, file: DataFile, index: int, entry: Mapping[str, Any]) -> Mount:
