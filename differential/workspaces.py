@@ -66,7 +66,7 @@ def _engine(root: Path, *arguments: str) -> Json:
 
 
 def _archive(root: Path, generator: random.Random) -> Iterator[str]:
-    mount = {"mem": "kb", "schema": "default@1.3.0", "storage": {"type": "in-memory"}}
+    mount: Json = {"mem": "kb", "schema": "default@1.3.0", "storage": {"type": "in-memory"}}
     mount |= {"capability": "write", "lifecycle": "eager", "cross_linkable": True}
     files = {
         ".memstead/workspace.toml": b'format = "memstead-git-branch-2"',
