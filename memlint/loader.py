@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from memlint.cache import Cache, Entries
+from memlint.cache import Cache
 from memlint.checks.obligations.facts import Needs
 from memlint.summary import Packed
 from memlint.workers import summarize_all
@@ -32,8 +32,9 @@ class _Share:
 
     def save(self) -> None:
         if self._cache and len(self.wanted) * _WRITES_PER_PARSE > len(self.summaries):
-            entries: Entries = {path: (stamp, self.summaries[path]) for path, stamp in self._stamps.items()}
-            self._cache.save(entries)
+            # A file that could not be read may be readable next time, although it has not changed.
+            summaries = ((path, summary) for path, summary in self.summaries.items() if summary[0] != "refused")
+            self._cache.save({path: (self._stamps[path], summary) for path, summary in summaries})
 
 
 def load_summaries(

@@ -11,7 +11,7 @@ from memlint.document import Document
 from memlint.findings import Finding, Fix, Span
 
 # The last two are what a formatter makes of the first and the fourth.
-_MARKER = r"(?m)^(?:<{7} .*|\|{7}(?: .*)?|={7}[^\S\n]*|>{7} .*|(?:#+ )?(?:\\?<){7} .*|(?:> ){7}\S.*)$"
+_MARKER = r"(?m)^(?:<{7} .*|\|{7}(?: .*)?|={7}[^\S\n]*|>{7} .*|(?:#+ )?(?:\\?<){7} .*|(?:> ){7}[^\s>].*)$"
 _ROW = r"- \*\*\w+\*\*: \[\[.+"
 
 
@@ -22,6 +22,10 @@ class Conflict(NamedTuple):
     theirs: list[str]
     # The markers, and the common ancestor's lines if git wrote them.
     scaffolding: str
+
+    def union(self) -> list[str]:
+        ours = set(self.ours)
+        return self.ours + [line for line in self.theirs if line not in ours]
 
 
 def markers(text: str) -> list[re.Match[str]]:
@@ -100,8 +104,8 @@ def leftover_markers(subject: Subject, found: list[re.Match[str]]) -> Iterator[F
 
 def _underlines(subject: Subject, offset: int) -> bool:
     above = subject.source(subject.line_span(offset - 1)) if offset else ""
-    in_prose = any(section.content_start < offset < section.content_end for section in subject.stored_sections())
-    return bool(above.strip()) and (in_prose or subject.preamble[0] < offset < subject.preamble[1])
+    in_body = subject.is_prose(offset) or subject.preamble[0] < offset < subject.preamble[1]
+    return in_body and bool(above.strip()) and not above.startswith("## ")
 
 
 def _resolve(subject: Subject, conflict: Conflict) -> Fix | None:
@@ -114,8 +118,7 @@ def _resolve(subject: Subject, conflict: Conflict) -> Fix | None:
         title = "keep the later `last_modified`"
         return resolution(subject, conflict, title, side, safe=True, spare="\n".join(differences[0]))
     if all(re.match(_ROW, line) or line in ("", "## Relationships") for line in ours + theirs):
-        rows = ours + [line for line in theirs if line not in set(ours)]
-        return resolution(subject, conflict, "keep the rows of both sides", rows, safe=False, spare="")
+        return resolution(subject, conflict, "keep the rows of both sides", conflict.union(), safe=False, spare="")
     return None
 
 

@@ -65,6 +65,9 @@ def _remedy(subject: Subject, row: Row, posture: str | None) -> tuple[str, Fix |
     if repairs.is_punctuation(row.tail):
         fix = None if rows.is_wrapped(subject, row) else subject.fix("delete it", (tail, ""), safe=True)
         return "delete it, or finish the description on this line", fix
+    if re.match(r"\s*+- \*\*\w+\*\*: \[\[", row.tail):
+        title = "start the next row on a line of its own"
+        return title, subject.fix(title, (tail, f"\n{row.tail.lstrip()}"), safe=True)
     more = read_targets(row.tail)
     if more.links and not re.match(r"\s+\w", more.rest):
         lines = "".join(f"\n{repairs.row_text(row.type, link)}" for link in more.links)

@@ -11,7 +11,7 @@ from memlint.entity.parse import trimmed
 from memlint.findings import Finding, Fix, Span, quote
 
 # A row that is struck out, quoted, ticked, commented out or in code was put aside on purpose.
-_SET_ASIDE = r"(?m)~~|^\s*>|^\s*[-*+] \[[ xX]\]|<!--|```|^[\s-]*`"
+_SET_ASIDE = r"(?m)~~|<!--|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"
 
 
 def dropped_text(subject: Subject) -> Iterator[Finding]:
@@ -43,7 +43,7 @@ def _passage(subject: Subject, span: Span) -> Finding:
     if span[0] < subject.preamble[0]:
         reason = "front matter holds only `key: value` lines"
         # In the body a comment's hash would make a heading.
-        text = re.sub(r"(?m)^\s*#+ *", "", text)
+        text = re.sub(r"(?m)^[ \t]*+#+ *", "", text)
     elif span[0] < subject.preamble[1]:
         reason = "only the title may stand before the first section"
     elif text.startswith("## "):

@@ -10,7 +10,7 @@ from memlint.entity.model import Field
 from memlint.findings import Finding, Fix, Span, quote
 from memlint.schema import model
 from memlint.schema.values import ValueFault, value_fault
-from memlint.suggest import nearest
+from memlint.suggest import distance, nearest
 from memlint.words import keeps_words
 
 # The engine keeps these keys for itself, and its conformance check passes over them.
@@ -119,8 +119,9 @@ def _invalid_value(subject: Subject, field: Field, declared: model.Field, fault:
     if fault.code == "INVALID_ENUM_VALUE":
         allowed = list(declared.enum_values or ())
         name, fix = _correction(subject, span, field.value, allowed)
-        # A near value may be another value, and no fix chooses between two.
-        fix = fix if fix and fix.safe else None
+        # A value that is merely near may be meant as another one, so only a slip in a word is corrected.
+        if name and fix and not fix.safe and (len(name) < 5 or distance(field.value, name) > 1):
+            fix = None
         details |= {"allowed": allowed, "suggestion": nearest(field.value, allowed)}
         expected, help = "one of its values", f"change it to `{name}`" if name else f"use one of {_listed(allowed)}"
     else:

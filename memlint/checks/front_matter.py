@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memlint.checks.repairs import Change
+from memlint.checks.repairs import Change, cut
 from memlint.checks.subject import Subject
 from memlint.entity.layout import layout_for
 from memlint.entity.model import RELATIONSHIPS
@@ -12,7 +12,7 @@ from memlint.findings import Finding, Fix, Span, quote
 from memlint.schema.model import section_key
 from memlint.suggest import nearest
 
-_FENCE = r"[\s\ufeff\u200b\\]*(?:[-–—_*=+.~][-–—_*=+.~ \\]*|```(?:ya?ml)?)?\s*"
+_FENCE = r"[\s\ufeff\u200b\\]*+(?:[-–—_*=+.~][-–—_*=+.~ \\]*+(?:ya?ml)?|```(?:ya?ml)?)?\s*+"
 _FIELD = r"\s*[\"']?[A-Za-z_][\w\\-]*[\"']?\s*[:=]"
 _CONTINUATION = r"\s+\S|[-*] "
 _TYPE = r"(?im)(?:^|\s)[\"'*_]*type[\"'*_]*\s*[:=：]"
@@ -69,7 +69,7 @@ def _no_type(subject: Subject) -> Finding:
             span = (field.start, field.start + len(field.key))
             fix = subject.fix("spell the key `type`", (span, "type"), safe=plain_key == "type")
             return _finding(subject, span, message, f"change {quote(field.key)} to `type`", fix)
-    if colonless := re.search(r"(?im)^type\s*[=： ]\s*(?=\S+\s*$)", subject.text[: front_matter.end]):
+    if colonless := re.search(r"(?im)^type(?: *+[=：] *+| ++)(?=\S++[ \r]*+$)", subject.text[: front_matter.end]):
         span = subject.line_span(colonless.start())
         subject.claim(span)
         fix = subject.fix("put a colon after `type`", (colonless.span(), "type: "), safe=True)
@@ -103,8 +103,7 @@ def _unfenced(subject: Subject) -> Finding | None:
         return None
     subject.claim((0, block.closer[1] if block.closer else end))
     if not only_fence_above:
-        message = f"the engine sees front matter only at the very start of a file, {_LOSS}"
-        return _finding(subject, subject.line_span(start), message, "move the block and its `---` lines to the top")
+        return _displaced(subject, block)
     if not re.search(r"(?m)^[^=\n]*:", fields):
         return _finding(subject, subject.line_span(0), f"the engine reads no TOML, {_LOSS}", _FORM)
     changes: list[Change] = []
@@ -127,6 +126,21 @@ def _unfenced(subject: Subject) -> Finding | None:
 
 _FORM = "write `---` alone on the first line, then `key: value` lines, then `---`"
 _FORMATTER = f"{_FORM}; give the formatter its front matter plugin (mdformat-frontmatter, remark-frontmatter)"
+
+
+def _displaced(subject: Subject, block: _Block) -> Finding:
+    """Other text stands above the block, or the whole file is in a fence, as a chat's answer gives it."""
+    help, fix = "move the block and its `---` lines to the top", None
+    opener = subject.line_span(block.span[0] - 1)
+    if wrapped := re.fullmatch(r"(?s)(\s*+`{3,}\w*+\r?\n)---\s.*\n(`{3,}+\s*+)", subject.text):
+        help = "delete the backticks around the file"
+        subject.claim((0, len(subject.text)))
+        fix = subject.fix(help, (wrapped.span(1), ""), (wrapped.span(2), ""))
+    elif block.closer and subject.source(opener) == subject.source(block.closer) == "---":
+        whole = (opener[0], block.closer[1])
+        fix = subject.fix("move the block to the top", ((0, 0), f"{subject.source(whole)}\n\n"), cut(subject, whole))
+    message = f"the engine sees front matter only at the very start of a file, {_LOSS}"
+    return _finding(subject, subject.line_span(block.span[0]), message, help, fix)
 
 
 def _block(subject: Subject, span: Span) -> _Block | None:
@@ -182,8 +196,10 @@ def _unclosed(subject: Subject) -> Finding | None:
             *subject.layout.sections,
             RELATIONSHIPS,
         )
-        if not is_section or not (block := _block(subject, (front_matter.start, span[0]))):
+        if not is_section:
             continue
+        if not (block := _block(subject, (front_matter.start, span[0]))):
+            break
         subject.claim((0, subject.preamble[1]))
         end = block.span[1]
         fix = subject.fix("close the front matter", (block.closer, "---") if block.closer else ((end, end), "\n---"))

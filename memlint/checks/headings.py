@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import category
 
 from memlint.checks import rows
 from memlint.checks.subject import Subject
@@ -25,7 +26,7 @@ _ROWS_HEADING = r"re[al]\w*|links?|edges|connections"
 class _Heading(NamedTuple):
     span: Span
     text: str
-    # 0 for a line in bold.
+    # 0 for a line that is at most like a heading, such as one in bold.
     level: int
 
 
@@ -35,23 +36,28 @@ def malformed_headings(subject: Subject) -> Iterator[Finding]:
     headings = [heading for match in suspects if (heading := _heading_at(subject, match.start() + 1))]
     if not parsed.body_start and (heading := _heading_at(subject, 0)):
         headings.insert(0, heading)
-    headings += _level_one(subject)
+    headings += _faint(subject)
     for section in parsed.sections:
         if section.key not in subject.layout.sections and section.key != RELATIONSHIPS:
             headings.append(_Heading((section.start, section.heading_end), section.heading, 2))
+    # Of two readings of one line, such as text and that text underlined, the longer comes first and claims it.
+    headings.sort(key=lambda heading: (heading.span[0], -heading.span[1], -heading.level))
     if headings:
-        yield from _would_be_sections(subject, sorted(headings))
+        yield from _would_be_sections(subject, headings)
     if not parsed.title or parsed.title[0] > subject.preamble[1]:
-        yield from _title(subject, sorted(headings))
+        yield from _title(subject, headings)
 
 
-def _level_one(subject: Subject) -> list[_Heading]:
-    """`# ` lines below the title, which matter only when a section is absent."""
+def _faint(subject: Subject) -> list[_Heading]:
+    """Lines below the title that are no more like a heading than `# Name` or `Name:`. They count only if it is absent."""
     parsed = subject.parsed
-    if not parsed.title or (parsed.rows and all(parsed.section(one.key) for one in subject.layout.required_sections)):
+    present = {section.key for section in parsed.sections}
+    absent = "|".join(re.escape(one.heading) for one in subject.layout.required_sections if one.key not in present)
+    if not parsed.title or (parsed.rows and not absent):
         return []
-    lines = re.compile(r"\n(# [^\r\n]*)").finditer(parsed.unfenced, parsed.title[1])
-    return [_Heading(line.span(1), line[1][2:], 1) for line in lines]
+    named = rf"|(?:(?:[ \t>-]++#{{1,6}} )?(?:{absent}):? *+)" if absent else ""
+    lines = re.compile(rf"(?m)\n(# [^\r\n]*+{named})\r?$").finditer(parsed.unfenced, parsed.title[1])
+    return [_Heading(line.span(1), line[1], 0) for line in lines]
 
 
 def _heading_at(subject: Subject, offset: int) -> _Heading | None:
@@ -81,6 +87,7 @@ def _would_be_sections(subject: Subject, headings: list[_Heading]) -> Iterator[F
     present = {section.key for section in parsed.sections}
     sections = {section.start: section for section in parsed.sections}
     starts = [*sections, len(subject.text) + 1]
+    links = [*(match.start() for match in re.finditer(r"\[\\?\[", subject.text)), len(subject.text)]
     # The text below is claimed last, as it may hold further headings.
     displaced: dict[int, int] = {}
     for heading in headings:
@@ -96,6 +103,9 @@ def _would_be_sections(subject: Subject, headings: list[_Heading]) -> Iterator[F
         if heading.level != 2 and not needed:
             continue
         below = (heading.span[1], min(starts[bisect_right(starts, start)], len(subject.text)))
+        # With no link below it, this is prose about relationships.
+        if heading.level != 2 and key == RELATIONSHIPS and links[bisect_right(links, start)] >= below[1]:
+            continue
         displaced.setdefault(below[1], below[0])
         yield _section_finding(subject, heading, key, section, below)
     for end, start in displaced.items():
@@ -112,14 +122,14 @@ def _section_finding(subject: Subject, heading: _Heading, key: str, section: Sec
         effect = "so the rows below it make no relations"
     elif section:
         effect = f"so it files the text below under `## {subject.layout.catch_all.heading}`"
-    elif any(one.start < heading.span[0] <= one.content_end for one in subject.stored_sections()):
+    elif subject.is_prose(heading.span[0]):
         effect = "so it joins the text below to the section above"
     else:
         effect = "so it drops the text below"
-    # Words such as a number before the name go to no other place, so a fix that drops them is no fix.
+    # A number or a picture before the name goes to no other place, so dropping it is not safe.
     markup = "h2" if line.lstrip().startswith("<") else ""
     same_words = keeps_words(subject.source(heading.span), f"{right} {markup}")
-    safe = heading.level == 2 and same_words
+    safe = heading.level == 2 and same_words and not any(category(character) == "So" for character in heading.text)
     return subject.finding(
         "malformed-heading",
         heading.span,
@@ -131,7 +141,7 @@ def _section_finding(subject: Subject, heading: _Heading, key: str, section: Sec
 
 def _name(text: str) -> str:
     """A heading less its numbering, emphasis, punctuation and pictures."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d+[.)]\s", "", text).lower()))
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d+[.)]\s|\{#[\w-]*+\}", "", text).lower()))
 
 
 def _title(subject: Subject, headings: list[_Heading]) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ def _swallowed(subject: Subject, fence: Fence) -> list[tuple[int, str]]:
 
 def _closes_a_later_block(subject: Subject, fence: Fence, swallowed: list[tuple[int, str]]) -> bool:
     """Whether the fence runs over a section that is now absent, on into another block whose end it takes."""
-    start = next((start for start, key in swallowed if not subject.parsed.section(key)), None)
+    start = next((start for start, key in swallowed if not subject.first_sections.get(key)), None)
     opener = re.compile(rf"\n {{0,3}}{fence.marker}+[^\s`~]")
     return start is not None and opener.search(subject.text, start, fence.end) is not None
 
@@ -41,11 +41,11 @@ def _unterminated(subject: Subject, fence: Fence, swallowed: list[tuple[int, str
     if RELATIONSHIPS in keys:
         rows.note_lost_rows(subject, (swallowed[0][0], fence.end))
     hidden = ", ".join(f"`## {subject.heading_for(key)}`" for key in keys) or "all that is added below"
-    end = len(subject.text[: swallowed[0][0] if swallowed else fence.end].rstrip(SPACE))
+    end = fence.start + len(subject.source((fence.start, swallowed[0][0] if swallowed else fence.end)).rstrip(SPACE))
     # Closing it where the author used a shorter or another marker would leave that one inside the code.
     near_miss = re.compile(r"\n {0,3}(`{2,}|~{2,})\Z").search(subject.text, subject.line_span(fence.start)[1], end)
     closer = (near_miss.span(1), fence.marker) if near_miss else ((end, end), f"\n{fence.marker}")
-    section = next((one for one in reversed(subject.parsed.sections) if one.start < fence.start), None)
+    section = subject.section_at(fence.start)
     return subject.finding(
         "unterminated-fence",
         (fence.start, subject.line_span(fence.start)[1]),

@@ -41,8 +41,7 @@ def ledger_conflicts(location: str, content: bytes) -> Iterator[Finding]:
 
 
 def _both_sides(document: Document, conflict: conflicts.Conflict) -> Fix | None:
-    ours = set(conflict.ours)
-    lines = [line for line in conflict.ours + [line for line in conflict.theirs if line not in ours] if line.strip()]
+    lines = [line for line in conflict.union() if line.strip()]
     times = [time for line in lines for _, record in records(line) if (time := time_of(record)) is not None]
     if len(times) != len(lines):
         return None

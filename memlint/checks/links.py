@@ -115,6 +115,8 @@ def _suggestion(subject: Subject, links: list[Link], rows: list[Row], context: C
     text = subject.source([*link_spans, *row_spans][0])[2:-2]
     if "[[" in text:
         return "close the first `[[`, or put it in backticks: the engine reads on to the next `]]`", None
+    if not ids.undecorated(text):
+        return "name an entity in the link: the engine has no links to a heading of the same file", None
     if not (meant := context.names.meant(subject, text)):
         return "", None
     change = f"change it to {quote(targets.new_link(subject, meant, link_spans, row_spans), 240)}"

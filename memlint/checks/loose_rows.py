@@ -11,18 +11,20 @@ from memlint.words import keeps_words
 BULLET = r"(?:\\?[-*+]\s|[-•◦‣·–—−]|\d{1,9}\\?[.)])"
 _MARKS = r"[*_`\\]{0,8}"
 _HEAD = (
-    rf"\s*+(?P<bullet>{BULLET}?)\s*+(?P<open>{_MARKS})\s?"
+    rf"\s*+(?P<bullet>(?:{BULLET}\s*+){{0,2}})(?P<open>{_MARKS})\s?"
     r"(?P<name>[^\W\d_][^\W_]*+(?:(?:\\?_|[- ])[^\W_]++){0,4}?)"
-    rf"\s?(?P<close>{_MARKS})\s*+(?P<colon>(?:[:：]{{1,2}}|->|=>|[-–—→=](?=\s))?){_MARKS}?"
-    r"(?:\s*+(?=\\?\[|`\[)|(?<=[:：*_>→=–—-])\s++|(?<=[:：])(?![*_]))"
+    rf"\s?(?P<close>{_MARKS})\s*+(?P<colon>(?:[:：;]{{1,2}}|->|=>|[-–—→=](?=\s))?){_MARKS}?"
+    r"(?:\s*+(?=[\\`!]?\[)|(?<=[:：*_>→=–—-])\s++|(?<=[:：])(?![*_]))"
 )
 _TARGET = (
-    r"[*_]{0,2}(?:"
+    r"[*_!]{0,2}(?:"
     r"`\[\[(?P<code>[^\]]++)\]\]`"
     r"|\[(?P<label>[^\[\]]*+)\]\(<?(?P<url>[^()<>:]++)>?\)"
     r"|(?P<brackets>(?:\\?\[ ?){1,3})(?P<link>[^\[\]]++)(?:\] ?\\?\]{1,2}|\](?![(\[])|$)"
     r")[*_]{0,2}"
 )
+# Wide brackets, and characters of no width.
+_LOOK_ALIKES = str.maketrans("【】［］", "[][]", "\u200b\u2060\ufeff")
 _SEPARATOR = r"\s*+(?:[,;/&+，、]\s*+)?(?:and\s++)?"
 
 
@@ -54,6 +56,7 @@ def relation_names(schema: Schema) -> list[str]:
 
 
 def read_row(line: str) -> LooseRow | None:
+    line = line if line.isascii() else line.translate(_LOOK_ALIKES)
     head = re.match(_HEAD, line)
     if not head:
         return None
@@ -96,7 +99,7 @@ def _markdown_link(label: str, url: str) -> str:
 
 def _bare_targets(text: str) -> Targets:
     """Names with no brackets: slugs, or a short title."""
-    name = r"`?(\w[\w/:.-]*+)`?"
+    name = r"[`\"'<]?(\w[\w/:.-]*+)[`\"'>]?"
     if match := re.fullmatch(rf"({name}(?:, ?{name})*+)(?P<tail>\s+(?:[—–(]|--? ).*)?\s*", text):
         links = [link.rstrip(".") for link in re.findall(name, match[1])]
         return Targets([] if "://" in text else links, match["tail"] or "", False, False, "")

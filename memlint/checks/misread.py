@@ -53,7 +53,7 @@ def misread_fields(subject: Subject) -> Iterator[Finding]:
     if not front_matter.plain:
         for entry in entries(subject):
             declared = subject.layout.fields.get(entry.field.key)
-            if declared and subject.typed:
+            if declared and (subject.typed or (declared.key == "type" and not entry.field.value)):
                 finding = _several_lines(subject, entry, declared) or _one_line(subject, entry.field, declared)
                 if finding:
                     subject.claim((entry.field.start, entry.end))
@@ -106,7 +106,9 @@ def _one_line(subject: Subject, field: Field, declared: model.Field) -> Finding 
     raw = subject.source((field.value_start, field.value_end))
     if field.end > field.value_end:
         return _comment(subject, field, declared)
-    finding = _quoted(subject, field, declared, raw) if raw[:1] in "\"'" else _unquoted(subject, field, declared, raw)
+    finding = (
+        _quoted(subject, field, declared, raw) if raw[:1] in ('"', "'") else _unquoted(subject, field, declared, raw)
+    )
     # Where the misreading also makes the value invalid, the engine has a code for it.
     if finding and (fault := value_fault(declared, field.value)):
         details = {"field": field.key, "value": fault.value, "entity_type": subject.parsed.type}
@@ -153,7 +155,7 @@ def _unquoted(subject: Subject, field: Field, declared: model.Field, raw: str) -
         fix = subject.fix("quote the value", (span, f'"{raw}"'), safe=True) if declared.field_type == "string" else None
         help = f'write `"{raw}"`' if fix and len(raw) < 60 else "write fewer digits, or quote the value"
         return _finding(subject, span, message, help, fix)
-    if declared.serialization == "csv_array" and raw[0] == "[" and raw[-1] == "]":
+    if declared.serialization == "csv_array" and raw.startswith("[") and raw.endswith("]"):
         members = _yaml_value(f"key: {raw}")
         if isinstance(members, list) and (value := _on_one_line(members)) is not None:
             message = f"the engine keeps the brackets of {quote(raw)} as part of the first and last members"

@@ -65,7 +65,7 @@ def nul_bytes(subject: Subject) -> Iterator[Finding]:
 def carriage_returns(subject: Subject) -> Iterator[Finding]:
     """A CR that ends a line by itself. Within a section's prose the engine keeps it, and nothing is lost."""
     text = subject.text
-    if "\r" not in text or not (lone := [match.span() for match in re.finditer(r"\r++(?=[^\n])", text)]):
+    if "\r" not in text or not (lone := [match.span() for match in re.finditer(r"(?<!\r)\r++(?=[^\n])", text)]):
         return
     outside_prose = blank(text, [(section.content_start, section.content_end) for section in subject.stored_sections()])
     harmful = re.search(r"(?<=\S)\r++(?=[^\n])", outside_prose) or re.search(r"\r(?=##)", text)

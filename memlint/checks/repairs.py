@@ -15,7 +15,7 @@ def row_text(rel_type: str, link: str) -> str:
 
 def is_punctuation(text: str) -> bool:
     """Whether text is only stray marks, such as a rule or a full stop, which say nothing once they are gone."""
-    return re.fullmatch(r"[\s*_=+.,;:\\–—−-]*", text) is not None
+    return re.fullmatch(r"[\s*_=+#.,;:\]\\–—−-]*", text) is not None
 
 
 def cut(subject: Subject, span: Span) -> Change:
@@ -29,14 +29,13 @@ def cut(subject: Subject, span: Span) -> Change:
 def add_rows(subject: Subject, rows: str) -> list[Change]:
     """Add lines to Relationships, which is created where the engine would put it. Nothing if no place is sound."""
     sections = subject.parsed.sections
-    if section := subject.parsed.section(RELATIONSHIPS):
+    if section := subject.first_sections.get(RELATIONSHIPS):
         # Below other text a row could become part of that text, such as of a fence.
         is_tidy = subject.parsed.rows and subject.parsed.rows[-1].end == section.content_end
         return _insert(subject, section.content_end if is_tidy else section.heading_end, f"\n{rows}")
     if not sections or RELATIONSHIPS in subject.lost_sections:
         return []
-    required = {declared.key for declared in subject.layout.required_sections}
-    last = next((section for section in reversed(sections) if section.kept_as in required), sections[-1])
+    last = subject.last_required_section or sections[-1]
     return _insert(subject, last.content_end, "\n\n## Relationships", f"\n{rows}")
 
 
@@ -45,7 +44,7 @@ def add_to_catch_all(subject: Subject, text: str) -> list[Change]:
     catch_all, sections = subject.layout.catch_all, subject.parsed.sections
     if not subject.typed or not sections or catch_all.key in subject.lost_sections:
         return []
-    if section := subject.parsed.section(catch_all.key):
+    if section := subject.first_sections.get(catch_all.key):
         return _insert(subject, section.content_end, f"\n\n{text}")
     return _insert(subject, sections[-1].content_end, f"\n\n## {catch_all.heading}", f"\n\n{text}")
 

@@ -14,6 +14,7 @@ from memlint.suggest import nearest
 
 # What starts a block of its own, and so does not carry on the line above.
 _BLOCK_START = rf"\s*(?:(?![–—−]){BULLET}(?![-\w])|[#>|]|<!--|```|~~|[-*_=]{{3,}}\s*$)"
+_LISTED_TARGET = r"\s++[-*+] (\[\[[^\]]++\]\])\s*+"
 
 _Line = tuple[Span, str]
 
@@ -47,7 +48,7 @@ def _items(subject: Subject, section: Section, row_lines: set[int]) -> list[list
         in_comment &= "-->" not in line
         if inactive:
             is_open = False
-        elif is_open and span[0] not in row_lines and _carries_on(subject, line):
+        elif is_open and span[0] not in row_lines and (_carries_on(subject, line) or _is_listed(items[-1], line)):
             items[-1].append((span, line))
         else:
             items.append([(span, line)])
@@ -57,6 +58,11 @@ def _items(subject: Subject, section: Section, row_lines: set[int]) -> list[list
 
 def _carries_on(subject: Subject, line: str) -> bool:
     return bool(line.strip()) and not re.match(_BLOCK_START, line) and not _as_row(subject, line)
+
+
+def _is_listed(item: list[_Line], line: str) -> bool:
+    """Whether the line is one target in a list below a type that has none of its own."""
+    return "[" not in item[0][1] and re.fullmatch(_LISTED_TARGET, line) is not None
 
 
 def is_wrapped(subject: Subject, row: Row) -> bool:
@@ -101,7 +107,7 @@ def _malformed(subject: Subject, first: _Line, below: list[_Line]) -> Finding | 
     row = _as_row(subject, line)
     unfinished = row is None or line.count("[") > line.count("]")
     if below and (unfinished or (row and _is_wrapped(row.tail, below))):
-        joined = " ".join([line.rstrip(), *(text.strip() for _, text in below)])
+        joined = " ".join([line.rstrip(), *(re.sub(f"^{_LISTED_TARGET}$", r"\1", text).strip() for _, text in below)])
         if whole := _as_row(subject, joined):
             row, end = whole, below[-1][0][1]
     # A line in the right form is no row for another reason, such as backticks around it.

@@ -13,13 +13,12 @@ from memlint.suggest import nearest
 
 def duplicate_headings(subject: Subject) -> Iterator[Finding]:
     sections = subject.parsed.sections
-    first = {section.key: section for section in reversed(sections)}
-    if len(first) == len(sections):
+    if len({section.key for section in sections}) == len(sections):
         return
     keys = Counter(section.key for section in sections)
     spellings = Counter(section.heading for section in sections)
     for section in sections:
-        kept = first[section.key]
+        kept = subject.first_sections[section.key]
         if kept is section:
             continue
         subject.claim((section.start, section.content_end))
@@ -92,7 +91,7 @@ def _unknown_and_missing(subject: Subject, unknown: list[Section], missing: list
         subject.claim((section.start, section.content_end if section.kept_as is None else section.heading_end))
         if section.key in stranded or (section.kept_as is None and section.key in subject.lost_sections):
             continue
-        meant = absent.pop(nearest(section.key, absent) or "", None)
+        meant = absent.pop(nearest(section.key, absent) or "", None) if absent else None
         if meant in wanted:
             wanted.remove(meant)
             yield _missing(subject, missing, [meant], section)
@@ -127,7 +126,7 @@ def _missing(
         span, help = _heading(misspelt), f"change it to {headings}"
         message += f", and the engine does not take {quote(f'## {misspelt.heading}')} for it"
         fix = _rename(subject, misspelt, shown[0], safe=False)
-    elif empty := subject.parsed.section(shown[0].key):
+    elif empty := subject.first_sections.get(shown[0].key):
         span, help = _heading(empty), "write the section's text"
     else:
         span, help = subject.parsed.title or subject.line_span(0), "add the heading and its text"

@@ -1,6 +1,8 @@
 """One entity file under check."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 from memlint.document import Document
 from memlint.entity.model import RELATIONSHIPS, Section
@@ -71,6 +73,25 @@ class Subject(Document):
     def stored_sections(self) -> list[Section]:
         """The sections whose text the engine keeps."""
         return [section for section in self.parsed.sections if section.kept_as not in (None, RELATIONSHIPS)]
+
+    @cached_property
+    def first_sections(self) -> dict[str, Section]:
+        """The section that counts for each key."""
+        return {section.key: section for section in reversed(self.parsed.sections)}
+
+    @cached_property
+    def last_required_section(self) -> Section | None:
+        required = {declared.key for declared in self.layout.required_sections}
+        return next((section for section in reversed(self.parsed.sections) if section.kept_as in required), None)
+
+    def section_at(self, offset: int) -> Section | None:
+        index = bisect_right(self.parsed.sections, offset, key=lambda section: section.start)
+        return self.parsed.sections[index - 1] if index else None
+
+    def is_prose(self, offset: int) -> bool:
+        """Whether the offset lies in a section whose text the engine keeps."""
+        section = self.section_at(offset)
+        return section is not None and section.kept_as not in (None, RELATIONSHIPS)
 
     def heading_for(self, key: str) -> str:
         return "Relationships" if key == RELATIONSHIPS else self.layout.sections[key].heading

@@ -12,7 +12,8 @@ def suspects(nodes: Iterable[Node], graph: Graph) -> Iterator[Node]:
     find = graph.nodes.get
     for node in nodes:
         summary, mem = node.summary, node.mem.name
-        if summary.in_doubt or not all(_is_beyond_reach(target, node, graph) for target in summary.loose_links):
+        loose = summary.loose_links
+        if summary.in_doubt or (loose and not all(_is_beyond_reach(target, node, graph) for target in loose)):
             yield node
             continue
         for rel_type, target, described in summary.rows:

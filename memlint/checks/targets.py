@@ -3,7 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from memlint.checks.repairs import Change
@@ -44,7 +44,7 @@ class Names:
         for id in (ids.resolve(beside, subject.mem), f"{mem}--{_slugs(ids.path_of(target).replace('_', '-'))}"):
             if id in self._graph.nodes:
                 return Meant(id, "guess")
-        namesakes = self._by_name.get(posixpath.basename(path), [])
+        namesakes = self._by_name.get(posixpath.basename(path), [])[:_NEIGHBOURS]
         if namesakes := [id for id in namesakes if ids.mem_of(id) == mem] or namesakes:
             return Meant(namesakes[0], "guess" if len(namesakes) == 1 else "hint")
         return self._similar(subject, mem, path)
@@ -102,14 +102,18 @@ def _changes(subject: Subject, meant: Meant, links: list[Span], row_links: list[
 
 def _body_link(subject: Subject, span: Span, name: str, meant: Meant) -> Change:
     text, decoration = subject.source(span)[2:-2], _decoration(subject, span)
-    line = subject.source(subject.line_span(span[0]))
-    in_table = "|" in re.sub(r"\[\[[^\]]*\]\]", "", line)
+    in_table = _is_table_row(subject.lines[subject.place(span).line - 1])
     if in_table and "\\|" in text:
         # The engine takes the backslash for part of the name, and a bare pipe would split the cell.
         return span, f"{text.partition('|')[2]} ([[{name}]])"
-    title = ids.undecorated(text).rpartition(f"{ids.mem_of(meant.id)}:")[2].rstrip("\\")
+    title = ids.undecorated(text).rpartition(f"{ids.mem_of(meant.id)}:")[2].rstrip("\\").lstrip("./")
     keeps_title = meant.basis == "title" and not in_table and "|" not in decoration and title != ids.path_of(meant.id)
     return span, f"[[{name}{decoration}{f'|{title}' if keeps_title else ''}]]"
+
+
+@lru_cache(maxsize=1)
+def _is_table_row(line: str) -> bool:
+    return "|" in re.sub(r"\[\[[^\]]*+", "", line)
 
 
 def _decoration(subject: Subject, span: Span) -> str:

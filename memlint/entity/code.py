@@ -22,18 +22,11 @@ def has_fence(text: str) -> bool:
 
 def without_code(text: str) -> str:
     """The text with its code blocks and code spans blanked."""
-    if not has_fence(text):
+    if "\n" not in text and "\r" not in text and text[:1].isalpha():
         blanked = _without_plain_spans(text)
-        return parsed_without_code(text) if blanked is None else blanked
-    # A link's definition is the only thing that reaches across a fence.
-    if "]:" in text or (fences := plain_fences(text)) is None:
-        return parsed_without_code(text)
-    pieces, position = [], 0
-    for fence in fences:
-        pieces += [_without_plain_spans(text[position : fence.start]), _spaces_for(text[fence.start : fence.end])]
-        position = fence.end
-    pieces.append(_without_plain_spans(text[position:]))
-    return parsed_without_code(text) if None in pieces else "".join(filter(None, pieces))
+    else:
+        blanked = _without_plain_fences(text) if has_fence(text) else _without_unfenced_code(text)
+    return parsed_without_code(text) if blanked is None else blanked
 
 
 def plain_fences(text: str) -> list[Fence] | None:
@@ -70,17 +63,34 @@ def _may_hide_a_fence(text: str) -> bool:
     return "~~~" in text or ("<" in text and re.search(r"(?m)^ {0,3}<", text) is not None)
 
 
-def _without_plain_spans(text: str) -> str | None:
-    """Text that has no fence, with its code blanked. None if only the parser can tell."""
+def _without_plain_fences(text: str) -> str | None:
+    """This and the two below give None where only the parser can tell."""
+    # A link's definition is the only thing that reaches across a fence.
+    if "]:" in text or (fences := plain_fences(text)) is None:
+        return None
+    pieces, position = [], 0
+    for fence in fences:
+        pieces += [_without_unfenced_code(text[position : fence.start]), _spaces_for(text[fence.start : fence.end])]
+        position = fence.end
+    pieces.append(_without_unfenced_code(text[position:]))
+    return None if None in pieces else "".join(filter(None, pieces))
+
+
+def _without_unfenced_code(text: str) -> str | None:
     if ("\t" in text or "    " in text) and re.search(_DEEP_INDENT, text):
         return None
+    # A link's definition or a table's cell can take a backtick away from a span.
+    if "`" in text and ("]:" in text or ("|" in text and _may_overflow_a_table(text))):
+        return None
+    return _without_plain_spans(text)
+
+
+def _without_plain_spans(text: str) -> str | None:
     if "`" not in text:
         return text
-    # A table's cells, a link's definition, HTML or a URL can each take a backtick away from a span.
-    if "]:" in text or ("|" in text and _may_overflow_a_table(text)):
-        return None
     blanked = _PLAIN_SPAN.sub(_spaces, text)
-    return None if "`" in blanked or "<" in blanked or "](" in blanked else blanked
+    # So can HTML or a URL. A search for one character is far quicker than one for two.
+    return None if "`" in blanked or "<" in blanked or ("(" in blanked and "](" in blanked) else blanked
 
 
 def _may_overflow_a_table(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Entity ids, `<mem>--<path>`: from a file's name, from a link, and back to a link."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 from memlint.whitespace import SPACE
@@ -36,6 +37,7 @@ def is_mem_name(name: str) -> bool:
     return _ASCII_PATH.fullmatch(name) is not None
 
 
+@lru_cache(maxsize=4096)
 def resolve(link: str, mem: str) -> str:
     """The id that the text between a link's brackets names."""
     name = undecorated(link) if _DECORATION.search(link) else link

@@ -22,7 +22,7 @@ def parse_links(text: str, section: Section, mem: str) -> list[Link]:
     # The catch-all takes another section with its heading, so a link there counts too.
     start = section.content_start if section.kept_as == section.key else section.start
     content = text[start : section.content_end]
-    if "[[" not in content:
+    if "[" not in content or "[[" not in content:
         return []
     return [
         Link(match[1] and ids.resolve(match[1], mem), start + match.start(), start + match.end(), section.kept_as)

@@ -65,7 +65,10 @@ def code_spans(text: str) -> Iterator[Span]:
         offsets = dict(zip(_backticks(token.content, 0, len(token.content)), ticks[used:], strict=False))
         used += len(offsets)
         recorded: list[Span] = []
-        _span_parser().parseInline(token.content, {"references": references, "spans": recorded})
+        # Brackets are slow to parse, and only those of a link can keep a backtick from opening a span.
+        _span_parser(links=bool(references) or "](" in token.content).parseInline(
+            token.content, {"references": references, "spans": recorded}
+        )
         yield from ((offsets[start], offsets[end - 1] + 1) for start, end in recorded)
 
 
@@ -102,9 +105,9 @@ def _block_parser() -> MarkdownIt:
 
 
 @cache
-def _span_parser() -> MarkdownIt:
+def _span_parser(*, links: bool) -> MarkdownIt:
     # An image parses its label as a text of its own, which would restart the offsets.
-    markdown = new_parser().disable(["image", "emphasis", "entity", "text_join"])
+    markdown = new_parser().disable(["image", "emphasis", "entity", "text_join", *([] if links else ["link"])])
     markdown.inline.ruler.at("backticks", _recording_backtick)
     return markdown
 

@@ -30,7 +30,7 @@ def outline(text: str, body_start: int) -> tuple[str, list[Fence], Span | None, 
         unfenced = code.blank(body, spans)
     title, headings = _title_and_headings(unfenced, body_start)
     fences = [fence._replace(start=fence.start + body_start, end=fence.end + body_start) for fence in fences]
-    if heading_starts is not None:
+    if headings and heading_starts is not None:
         in_html = {start for start, _ in headings if start - body_start not in heading_starts}
         headings = _with_uncovered_headings(text, headings, in_html)
     return text[:body_start] + unfenced, fences, title, headings

@@ -1,0 +1,81 @@
+"""Awkward input at two sizes, to show that time and memory grow in step with it: `python -m benchmarks.shapes`."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.timing import memlint, run
+from tests.support import memo, workspace
+
+Files = dict[str, str]
+# A fence that is not at the margin sends the whole text through the markdown parser.
+_PARSED = "\n\n ```\n ```\n[[kettle]]"
+_ROW = "- **USES**: [[kettle]]\n"
+
+
+def _one(**parts: str) -> Files:
+    return {"pot.md": memo(**parts)}
+
+
+def _chain(size: int, closed: bool) -> Files:
+    last = size if closed else size + 1
+    return {
+        f"e{n}.md": memo(rows=f"- **PART_OF**: [[e{(n + 1) % last}]]" * (n + 1 < last or closed)) for n in range(last)
+    }
+
+
+SHAPES: dict[str, Callable[[int], Files]] = {
+    "table rows": lambda n: _one(claim="| a | b |\n|---|---|\n" + "| `a` | b |\n" * n + _PARSED),
+    "list items": lambda n: _one(claim="- `a` b\n" * n + _PARSED),
+    "lists nested 40 deep": lambda n: _one(claim="".join("  " * (i % 40) + "- a\n" for i in range(n)) + _PARSED),
+    "one long line": lambda n: _one(claim="some `words` and more of them, " * n + _PARSED),
+    "unclosed `[[`": lambda n: _one(claim="[[ " * n + _PARSED),
+    "backticks": lambda n: _one(claim="a " + "` `` " * n + _PARSED),
+    "fences": lambda n: _one(claim="```\n## Claim\n```\n" * n + "[[kettle]]"),
+    "comments": lambda n: _one(claim="<!--\n" * n),
+    "blank lines among rows": lambda n: _one(rows=_ROW + "\n" * n + "text"),
+    "spaces in a row": lambda n: _one(rows="* " + " " * n + "a" + " *" * n + "\n" + _ROW[:-1] + " " * n + "x"),
+    "malformed rows": lambda n: _one(rows="".join(f"* **USES**: [[e{i}]]\n" for i in range(n))),
+    "misplaced rows": lambda n: _one(claim="".join(f"- **USES**: [[e{i}]]\n" for i in range(n))),
+    "dropped passages": lambda n: _one(rows=f"{_ROW}\ntext\n\n" * n),
+    "repeated headings": lambda n: _one(end="## Claim\ntext\n" * n),
+    "near-miss headings": lambda n: _one(end="##Claim\ntext\n" * n),
+    "unknown headings": lambda n: _one(end="".join(f"## Part {i}\ntext\n" for i in range(n))),
+    "fields": lambda n: _one(fields="".join(f"key{i}: a\ntags: a{i}\n" for i in range(n))),
+    "list members": lambda n: _one(fields="tags:\n" + "  - a\n" * n),
+    "conflicts": lambda n: _one(claim="<<<<<<< a\nx\n=======\nx\n>>>>>>> b\n" * n),
+    "escaped links": lambda n: _one(claim="\\[[kettle]\\] " * n),
+    "broken links, each with a suggestion": lambda n: (
+        _one(claim=" ".join(f"[[entiy-{i}]]" for i in range(n))) | {f"entity-{i}.md": memo() for i in range(n)}
+    ),
+    "links without rows": lambda n: (
+        _one(claim=" ".join(f"[[e{i}]]" for i in range(n))) | {f"e{i}.md": memo() for i in range(n)}
+    ),
+    "chain of `PART_OF`": lambda n: _chain(5 * n, closed=False),
+    "cycle of `PART_OF`": lambda n: _chain(n, closed=True),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.shapes", description=__doc__)
+    parser.add_argument("--size", type=int, default=2000, help="the smaller size; the larger is ten times that")
+    parser.add_argument("-k", default="", metavar="TEXT", help="only the shapes whose name holds TEXT")
+    arguments = parser.parse_args()
+    sizes = (arguments.size, arguments.size * 10)
+    print(
+        f"| Shape | `check`, {sizes[0]:,} | `check`, {sizes[1]:,} | `--diff`, {sizes[0]:,} | `--diff`, {sizes[1]:,} |"
+    )
+    print("|---|--:|--:|--:|--:|")
+    for name, shape in SHAPES.items():
+        if arguments.k not in name:
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            roots = [workspace(Path(folder, str(size)), {"kettle.md": memo(), **shape(size)}) for size in sizes]
+            options = ([], ["--diff", "--unsafe-fixes"])
+            samples = [run(memlint("--no-cache", *option), root, capped=True) for option in options for root in roots]
+        print(f"| {name} |", *(f"{one.seconds:.2f} s, {one.mebibytes:.0f} MiB |" for one in samples), flush=True)
+
+
+if __name__ == "__main__":
+    main()

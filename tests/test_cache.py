@@ -1,0 +1,127 @@
+"""The cache, and the worker processes that fill it."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from memlint import cache, workers
+from memlint.checks import file as file_checks
+from tests.command import CUP, DANGLING, REPOSITORY, check, found, linux_only, refusal
+from tests.support import memo, workspace, write
+
+LINKED = memo(claim="It fills [[cup]].", rows="- **REFERENCES**: [[cup]]")
+
+
+def cache_files():
+    return sorted(Path(os.environ["MEMLINT_CACHE_DIR"]).glob("*"))
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The ids of the files that are summarized, in order."""
+    ids, summarize = [], file_checks.summarize
+    monkeypatch.setattr(file_checks, "summarize", lambda *given: ids.append(given[2]) or summarize(*given))
+    return ids
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Files look old, so their times are trusted."""
+    now = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: now() + 60 * 10**9)
+
+
+def test_only_a_changed_file_is_read_again(tmp_path, parsed, later):
+    workspace(tmp_path, {"pot.md": LINKED, "cup.md": CUP})
+    assert found(tmp_path) == []
+    write(tmp_path, {"pot.md": DANGLING})
+    assert found(tmp_path) == [("pot.md", "dangling-link")]
+    assert parsed == ["kb--cup", "kb--pot", "kb--pot"]
+
+
+def test_a_target_that_is_deleted_and_restored_is_noticed(tmp_path):
+    workspace(tmp_path, {"pot.md": LINKED, "cup.md": CUP})
+    assert found(tmp_path) == []
+    (tmp_path / "cup.md").unlink()
+    assert found(tmp_path) == [("pot.md", "dangling-link")]
+    write(tmp_path, {"cup.md": CUP})
+    assert found(tmp_path) == []
+
+
+def test_an_edit_within_one_tick_at_the_same_size_is_noticed(tmp_path, monkeypatch):
+    workspace(tmp_path, {"pot.md": LINKED, "cup.md": CUP})
+    frozen, stat = os.stat(tmp_path / "pot.md"), os.stat
+    monkeypatch.setattr(os, "stat", lambda path, **rest: frozen if str(path).endswith("pot.md") else stat(path, **rest))
+    monkeypatch.setattr(time, "time_ns", lambda: frozen.st_ctime_ns)
+    assert found(tmp_path) == []
+    write(tmp_path, {"pot.md": LINKED.replace("- **", "* **")})
+    assert found(tmp_path) == [("pot.md", "malformed-row")]
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda old: b"", lambda old: old[:-9], lambda old: old.replace(b"--nowhere", b"--pot\0\0\0\0")]
+)
+def test_a_corrupt_cache_counts_as_empty(spoil, tmp_path, parsed, later):
+    workspace(tmp_path, {"pot.md": DANGLING})
+    expected = check(tmp_path)
+    [path] = cache_files()
+    path.write_bytes(spoil(path.read_bytes()))
+    assert check(tmp_path) == expected
+    assert len(parsed) == 2
+
+
+def test_a_cache_that_cannot_be_written_is_no_fault(tmp_path, monkeypatch):
+    workspace(tmp_path, {"pot.md": DANGLING, "in-the-way": ""})
+    monkeypatch.setenv("MEMLINT_CACHE_DIR", str(tmp_path / "in-the-way" / "cache"))
+    assert found(tmp_path) == [("pot.md", "dangling-link")]
+
+
+def test_no_cache_writes_none(tmp_path):
+    assert found(workspace(tmp_path, {"cup.md": CUP}), "--no-cache") == []
+    assert cache_files() == []
+
+
+def test_the_cache_drops_its_oldest_files_and_nobody_elses(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_MOST_FILES", 2)
+    write(os.environ["MEMLINT_CACHE_DIR"], {"notes.txt": "mine"})
+    for number in range(4):
+        check(workspace(tmp_path / str(number), {"cup.md": CUP}))
+    assert sorted(path.suffix for path in cache_files()) == [".summaries", ".summaries", ".txt"]
+
+
+def test_runs_at_the_same_time_agree(tmp_path):
+    workspace(tmp_path, {f"pot{number}.md": DANGLING for number in range(50)})
+    command = [sys.executable, "-m", "memlint", "check", "--format", "json", str(tmp_path)]
+    runs = [subprocess.Popen(command, cwd=REPOSITORY, stdout=subprocess.PIPE) for _ in range(3)]
+    outputs = {run.communicate()[0] for run in runs} | {check(REPOSITORY, "--format", "json", tmp_path).raw}
+    assert len(outputs) == len(cache_files()) == 1
+
+
+@pytest.fixture
+def many(tmp_path, monkeypatch):
+    """A workspace that two workers share."""
+    for name, value in {"_FILES_TO_FORK": 5, "_FILES_TO_SPAWN": 5, "_BATCH": 4, "_cores": lambda: 2}.items():
+        monkeypatch.setattr(workers, name, value)
+    return workspace(tmp_path, {f"pot{number}.md": DANGLING + "\n## Claim\nAgain.\n" for number in range(20)})
+
+
+@pytest.mark.parametrize("method", ["spawn", pytest.param("fork", marks=linux_only)])
+def test_workers_find_what_one_process_does(method, many, parsed, monkeypatch):
+    monkeypatch.setattr(workers, "start_method", lambda: method)
+    shared = check(many, "--no-cache", "--format", "json")
+    assert parsed == []
+    monkeypatch.setattr(workers, "_cores", lambda: 1)
+    assert check(many, "--no-cache", "--format", "json") == shared
+    assert shared.json["summary"]["errors"] == 40
+
+
+@linux_only
+def test_a_dead_worker_is_an_error(many, monkeypatch):
+    monkeypatch.setattr(workers, "start_method", lambda: "fork")
+    monkeypatch.setattr(workers, "summarize_files", lambda *given: os._exit(9))
+    assert "worker" in refusal(check(many))
+    assert cache_files() == []

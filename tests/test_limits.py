@@ -1,0 +1,83 @@
+"""Entity files that are too large or too deep, or are no ordinary files."""
+
+import os
+import re
+
+import pytest
+
+from memlint import limits
+from tests.command import CUP, REPOSITORY, found, linux_only, posix_only
+from tests.support import memo, workspace
+
+REFERRER = memo(claim="[[pot]]", rows="- **REFERENCES**: [[pot]]")
+
+
+@pytest.mark.parametrize(("extra", "expected"), [(0, []), (1, [("pot.md", "over-limit")])])
+def test_the_size_limit(extra, expected, tmp_path):
+    text = memo(claim="a" * (limits.ENTITY_BYTES - len(memo(claim="")) + extra))
+    assert found(workspace(tmp_path, {"pot.md": text, "cup.md": REFERRER})) == expected
+
+
+@pytest.mark.parametrize(
+    ("nesting", "rule"), [("> " * 98, "dangling-link"), ("> " * 3000, "over-limit"), ("- " * 50, "over-limit")]
+)
+def test_the_nesting_limit_never_hides_the_rest_in_silence(nesting, rule, tmp_path):
+    text = memo(claim=f"{nesting}a\n\n~~~\n~~~\n[[nowhere]]")
+    assert found(workspace(tmp_path, {"pot.md": text, "cup.md": REFERRER})) == [("pot.md", rule)]
+
+
+@pytest.mark.parametrize(
+    "value", ["[" * 5000 + "]" * 5000, "&a [x]\n  " + "".join(f"- &{n} [*a, *a]\n  " for n in range(50))]
+)
+def test_yaml_in_front_matter_cannot_exhaust_the_parser(value, tmp_path):
+    assert {rule for _, rule in found(workspace(tmp_path, {"pot.md": memo(fields=f"tags: {value}")}))} <= {
+        "misread-field"
+    }
+
+
+def test_a_long_cycle_needs_no_recursion(tmp_path):
+    files = {f"e{n}.md": memo(rows=f"- **PART_OF**: [[e{(n + 1) % 1500}]]") for n in range(1500)}
+    assert [rule for _, rule in found(workspace(tmp_path, files))] == ["invalid-relation"]
+
+
+@posix_only
+def test_fifos_and_symlinks_are_skipped_as_the_engine_skips_them(tmp_path):
+    workspace(tmp_path, {"cup.md": CUP, "folder.md/saucer.md": CUP})
+    os.mkfifo(tmp_path / "pipe.md")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "self.md").symlink_to("self.md")
+    assert found(tmp_path) == [("folder.md/saucer.md", "unlinkable-name")]
+
+
+@linux_only
+def test_a_name_that_is_not_utf8_is_a_finding(tmp_path):
+    workspace(tmp_path, {os.fsdecode(b"caf\xe9.md"): CUP})
+    assert [rule for _, rule in found(tmp_path)] == ["unlinkable-name"]
+    assert [rule for _, rule in found(tmp_path)] == ["unlinkable-name"]
+
+
+def test_a_file_that_cannot_be_read_is_a_finding_until_it_can(tmp_path, monkeypatch):
+    workspace(tmp_path, {"pot.md": CUP, "cup.md": REFERRER})
+    real_open = os.open
+
+    def refuse(path, *rest, **keys):
+        if str(path).endswith("pot.md"):
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, *rest, **keys)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        patch.setattr("time.time_ns", lambda: 2**62)
+        assert found(tmp_path) == [("pot.md", "unreadable-file")]
+    monkeypatch.setattr("time.time_ns", lambda: 2**62)
+    assert found(tmp_path) == []
+
+
+def test_the_docs_state_every_limit():
+    page = (REPOSITORY / "rules/over-limit.md").read_text(encoding="utf-8")
+    stated = {name: value for name, value in vars(limits).items() if name.isupper()}
+    units = {"MiB": 2**20, "KiB": 2**10, "": 1}
+    numbers = {
+        int(number.replace(",", "")) * units[unit] for number, unit in re.findall(r"(\d[\d,]*) ?([KM]iB)?", page)
+    }
+    assert {name for name, value in stated.items() if value not in numbers} == set()
