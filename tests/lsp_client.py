@@ -26,12 +26,41 @@ def path_of(uri):
     return Path(url2pathname(urlsplit(uri).path))
 
 
-class Client:
+class Positions:
+    """The editor's own arithmetic, which shares nothing with the server's."""
+
+    def __init__(self, encoding):
+        self.encoding = encoding
+
+    def edited(self, text, edits):
+        for (start, end), _, new in sorted(
+            ((self.span(text, edit["range"]), index, edit["newText"]) for index, edit in enumerate(edits)), reverse=True
+        ):
+            text = text[:start] + new + text[end:]
+        return text
+
+    def position(self, text, offset):
+        codec, unit = _CODECS[self.encoding]
+        *above, line = re.split(r"\r\n|\r|\n", text[:offset])
+        return {"line": len(above), "character": len(line.encode(codec)) // unit}
+
+    def span(self, text, range):
+        codec, unit = _CODECS[self.encoding]
+        lines = lines_of(text)
+
+        def offset(line, character):
+            before = lines[line].rstrip("\r\n").encode(codec)[: character * unit].decode(codec)
+            return sum(map(len, lines[:line])) + len(before)
+
+        return offset(**range["start"]), offset(**range["end"])
+
+
+class Client(Positions):
     """Files are named relative to `root`. `folders` are the editor's, and by default `root` is the only one."""
 
     def __init__(self, root, folders=("",), encoding="utf-16", watches=True, creates=True, command=None):
+        super().__init__(encoding)
         self.root = Path(root)
-        self.encoding = encoding
         self.texts, self.versions = {}, {}
         # What each URI shows now, every publication in order, and what the user was told.
         self.diagnostics, self.published, self.messages = {}, [], []
@@ -165,28 +194,6 @@ class Client:
             else:
                 assert change["textDocument"].get("version") in (None, self.versions[name])
                 self.change(name, self.edited(self.texts[name], change["edits"]))
-
-    def edited(self, text, edits):
-        for (start, end), _, new in sorted(
-            ((self.span(text, edit["range"]), index, edit["newText"]) for index, edit in enumerate(edits)), reverse=True
-        ):
-            text = text[:start] + new + text[end:]
-        return text
-
-    def position(self, text, offset):
-        codec, unit = _CODECS[self.encoding]
-        *above, line = re.split(r"\r\n|\r|\n", text[:offset])
-        return {"line": len(above), "character": len(line.encode(codec)) // unit}
-
-    def span(self, text, range):
-        codec, unit = _CODECS[self.encoding]
-        lines = lines_of(text)
-
-        def offset(line, character):
-            before = lines[line].rstrip("\r\n").encode(codec)[: character * unit].decode(codec)
-            return sum(map(len, lines[:line])) + len(before)
-
-        return offset(**range["start"]), offset(**range["end"])
 
     def _exchange(self, request):
         self._requests += 1

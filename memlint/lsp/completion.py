@@ -67,10 +67,12 @@ def _targets(cursor: Cursor, typed: str, after: str, rel_type: str) -> types.Com
             not graph.verdict(node, rel_type, other.id).reason if filtered else ids.is_linkable(ids.path_of(other.id))
         )
 
-    rest = re.match(r"([^\[\]|#]*)(?:[|#][^\[\]]*)?\]\]", after)
+    # Brackets that close the name are written again, so that the cursor ends up past them. A label is left alone.
+    rest = re.match(r"[^\[\]|#]*(?:\]\]|(?=([|#])[^\[\]]*\]\]))", after)
+    closing = "" if rest and rest[1] else "]]"
     names = ((ids.link_to(one.id, node.mem.name), one) for one in filter(fits, _matching(cursor, typed)))
-    choices = (_Choice(name, name if rest else f"{name}]]", one.summary.type) for name, one in names)
-    return _listed(cursor, Kind.Reference, (offset - len(typed), offset + (len(rest[1]) if rest else 0)), choices)
+    choices = (_Choice(name, name + closing, one.summary.type) for name, one in names)
+    return _listed(cursor, Kind.Reference, (offset - len(typed), offset + (rest.end() if rest else 0)), choices)
 
 
 def _matching(cursor: Cursor, typed: str) -> Iterator[Node]:

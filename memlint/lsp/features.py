@@ -91,8 +91,14 @@ def _did_change_files(server: Server, params: types.DidChangeWatchedFilesParams)
         if path.endswith(landmarks) and not server.session.depends_on(resolve(path)):
             server.session.needs_reload = True
             server.work_soon()
-        elif path.endswith(_READ_SUFFIXES) or not (os.path.isfile(path) or f"{os.sep}.git{os.sep}" in path):
+        elif _may_matter(path):
             server.look_soon()
+
+
+def _may_matter(path: str) -> bool:
+    """Git's branches, the kinds of file that memlint reads, and whatever may be or have been a folder."""
+    _, in_git, below = path.rpartition(f"{os.sep}.git{os.sep}")
+    return "ref" in below if in_git else path.endswith(_READ_SUFFIXES) or not os.path.isfile(path)
 
 
 def _did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:

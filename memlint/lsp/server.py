@@ -106,6 +106,8 @@ class Server(LanguageServer):
             except Exception as error:
                 self._tell_of_bug(error)
             self._looking = False
+            # A build can send file events without end.
+            await asyncio.sleep(took)
 
     def _tell_of_bug(self, error: Exception) -> None:
         _log.error("internal error", exc_info=error)

@@ -119,10 +119,12 @@ class Session:
         if path.endswith(".mem") or self.view_of(path) or self.covers(path):
             return
         for job in self._discover(written_path(self.editor.buffers[path].uri) or path):
-            if view := next((view for view in self.views if _is_same(view.job, job)), None):
-                view.adopted.add(path)
-            else:
-                self._load(job)
+            if not any(_is_same(view.job, job) for view in self.views):
+                # An entity is asked for only while it is open, although it is what led to the workspace.
+                self._load(_without(job, path) if path.endswith(".md") else job)
+            for view in self.views:
+                if _is_same(view.job, job):
+                    view.adopted.add(path)
 
     def _discover(self, path: str) -> list[Job]:
         disk = watch.Recorder(self.editor.overlay())
@@ -166,6 +168,10 @@ class Session:
 
 def _is_same(one: Job, other: Job) -> bool:
     return len({(job.workspace.root, job.workspace.packages, job.settings.path) for job in (one, other)}) == 1
+
+
+def _without(job: Job, path: str) -> Job:
+    return job._replace(asks=lambda other: other != path and job.asks(other))
 
 
 def _gitdirs(job: Job) -> set[str]:

@@ -2,18 +2,17 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from lsprotocol import types
+from pygls.workspace import PositionCodec
 
 from memlint.document import Document
 from memlint.findings import Place, Span
 
-BOM = "\ufeff"
-
-# For each position encoding, its codec and the bytes in one unit.
-_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_BOM = "\ufeff"
 _LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
@@ -21,18 +20,16 @@ class Text:
     """To an editor a lone CR ends a line too, and a BOM that it sent takes room. Offsets leave the BOM out."""
 
     def __init__(self, path: str, text: str, encoding: str) -> None:
-        self.document = Document(path, text.removeprefix(BOM))
-        self._codec, self._unit = _CODECS[encoding]
-        self._indent = self._units(BOM) if text.startswith(BOM) else 0
+        self.document = Document(path, text.removeprefix(_BOM))
+        self._codec = PositionCodec(encoding)
+        self._indent = self._codec.client_num_units(_BOM) if text.startswith(_BOM) else 0
+        self._known_columns: dict[int, Sequence[int]] = {}
 
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line, or of the text, counts as that end."""
         if position.line >= len(self._lines):
             return len(self.document.text)
-        line = self._lines[position.line].rstrip("\r\n")
-        units = max(0, position.character - (0 if position.line else self._indent))
-        before = line.encode(self._codec, "replace")[: units * self._unit].decode(self._codec, "ignore")
-        return self._starts[position.line] + len(before)
+        return self._starts[position.line] + max(0, bisect_right(self._columns(position.line), position.character) - 1)
 
     def range(self, span: Span) -> types.Range:
         return types.Range(self._position(span[0]), self._position(span[1]))
@@ -72,11 +69,19 @@ class Text:
 
     def _position(self, offset: int) -> types.Position:
         line = bisect_right(self._starts, offset, hi=len(self._lines)) - 1
-        before = self._lines[line][: offset - self._starts[line]].rstrip("\r")
-        return types.Position(line, self._units(before) + (0 if line else self._indent))
+        columns = self._columns(line)
+        return types.Position(line, columns[min(offset - self._starts[line], len(columns) - 1)])
 
-    def _units(self, text: str) -> int:
-        return len(text.encode(self._codec, "surrogatepass")) // self._unit
+    def _columns(self, line: int) -> Sequence[int]:
+        """The editor's column of each of the line's characters, and then of its end."""
+        if line not in self._known_columns:
+            text, first = self._lines[line].rstrip("\r\n"), 0 if line else self._indent
+            self._known_columns[line] = (
+                range(first, first + len(text) + 1)
+                if text.isascii()
+                else list(accumulate(map(self._codec.client_num_units, text), initial=first))
+            )
+        return self._known_columns[line]
 
 
 def _shared_ends(old: str, new: str) -> tuple[int, int]:

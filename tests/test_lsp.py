@@ -1,0 +1,412 @@
+"""Diagnostics, through the real server process."""
+
+import json
+import os
+import random
+import shutil
+import sys
+
+import pytest
+
+from memlint.schema.builtin import MEMORY_KINDS_FOLDER
+from tests.command import CUP, DANGLING, FIXABLE, NOTED, WARNED, check, commit, git, posix_only
+from tests.lsp_client import CHANGED, CREATED, DELETED, Client
+from tests.support import PIN, memo, mount, recorded, workspace, write
+
+SEVERITIES = {"error": 1, "warning": 2, "note": 4}
+PACKAGE = ".memstead/schemas/kinds@1.0.0"
+CLAIM = "---\ntype: claim\n---\n# Pot\n\n## Content\nIt pours.\n"
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path.resolve()
+
+
+def own_schema(root, files):
+    """A workspace whose schema is a package of its own."""
+    shutil.copytree(MEMORY_KINDS_FOLDER, root / PACKAGE)
+    manifest = root / PACKAGE / "schema.yaml"
+    manifest.write_bytes(manifest.read_bytes().replace(b"name: memory-kinds", b"name: kinds"))
+    return workspace(root, files, [mount("kb", pin="kinds@1.0.0")])
+
+
+def checked(folder):
+    """What the command line finds."""
+    return sorted(
+        (
+            one["path"],
+            one["line"] - 1,
+            one["rule"],
+            SEVERITIES[one["severity"]],
+            f"{one['message']}\nhelp: {one['help']}",
+            [(other["line"] - 1, other["message"]) for other in one["related"]],
+        )
+        for one in check(folder, "--format", "json", "--no-cache").json["findings"]
+    )
+
+
+def diagnosed(client):
+    return sorted(
+        (
+            name,
+            one["range"]["start"]["line"],
+            one["code"],
+            one["severity"],
+            one["message"],
+            [(at["location"]["range"]["start"]["line"], at["message"]) for at in one.get("relatedInformation", ())],
+        )
+        for name, found in client.settled().items()
+        for one in found
+    )
+
+
+def test_a_diagnostic_has_its_rule_help_place_and_related_places(root):
+    text = memo(rows="- **REFERENCES**: [[cup]]\nLost words.", claim="It fills [[cup]].").replace("active", "activ")
+    with Client(workspace(root, {"pot.md": memo(), "noted.md": NOTED, "warned.md": WARNED})) as client:
+        client.open("pot.md", text)
+        shown = client.settled()
+    value, link, lost = shown["pot.md"]
+    assert (value["code"], value["range"]["start"]["line"]) == ("invalid-value", 4)
+    assert (link["source"], link["code"], link["severity"]) == ("memlint", "dangling-link", 1)
+    assert link["data"] == {"code": "DANGLING_LINK_TARGET_MISSING"}
+    assert link["message"].startswith("no entity has the id `kb--cup`\nhelp: create the entity")
+    [related] = link["relatedInformation"]
+    assert related["location"]["uri"] == client.uri("pot.md")
+    assert text[slice(*client.span(text, related["location"]["range"]))] == "- **REFERENCES**: [[cup]]"
+    assert (text[slice(*client.span(text, lost["range"]))], lost["tags"], link.get("tags")) == (
+        "Lost words.",
+        [1],
+        None,
+    )
+    assert [shown[name][0]["severity"] for name in ("warned.md", "noted.md")] == [2, 4]
+
+
+@pytest.mark.parametrize(("encoding", "start"), [("utf-16", 5), ("utf-32", 4), ("utf-8", 11)])
+def test_positions_count_in_the_negotiated_encoding_whatever_ends_the_lines(root, encoding, start):
+    text = memo(claim="你好😀 [[missing]]")
+    texts = {
+        "lf.md": text,
+        "crlf.md": text.replace("\n", "\r\n"),
+        "bom.md": "\ufeff" + text,
+        "feeds.md": text.replace("# Pot", "# Pot\f\x85\u2028pot"),
+    }
+    place = {"start": {"line": 10, "character": start}, "end": {"line": 10, "character": start + 11}}
+    with Client(workspace(root, texts), encoding=encoding) as client:
+        assert client.capabilities["positionEncoding"] == encoding
+        closed = client.settled()
+        for name in texts:
+            client.open(name)
+        for shown in (closed, client.settled()):
+            assert {name: [one["range"] for one in found] for name, found in shown.items()} == {
+                name: [place] for name in texts
+            }
+
+
+def test_a_change_in_one_file_updates_the_others_and_closing_drops_unsaved_text(root):
+    pot = memo(rows="- **REFERENCES**: [[cup]]", claim="It fills [[cup]].")
+    dangling = [("pot.md", "dangling-link")]
+    with Client(workspace(root, {"pot.md": pot})) as client:
+        assert client.rules() == dangling
+        client.open("cup.md", CUP)
+        assert client.rules() == []
+        client.close("cup.md")
+        assert client.rules() == dangling
+        client.open("pot.md")
+        client.change("pot.md", WARNED)
+        assert client.rules() == [("pot.md", "unknown-section")]
+        assert client.published[-1]["version"] == 2
+        client.close("pot.md")
+        assert client.rules() == dangling
+        client.open("pot.md")
+        assert client.rules() == dangling
+        client.change("pot.md", memo())
+        client.save("pot.md")
+        client.close("pot.md")
+        assert client.rules() == []
+
+
+@pytest.mark.parametrize("watches", [True, False])
+def test_changes_on_disk_are_seen_with_and_without_file_events(root, watches):
+    pot = memo(rows="- **REFERENCES**: [[shelf/cup]]")
+    with Client(workspace(root, {"pot.md": pot}), watches=watches) as client:
+        assert client.rules() == [("pot.md", "dangling-relation")]
+        assert len(client.registrations) == watches
+        write(root, {"shelf/cup.md": CUP})
+        if watches:
+            client.report(CREATED, "shelf/cup.md")
+            assert client.rules() == []
+        client.until(lambda: not client.shown)
+        shutil.rmtree(root / "shelf")
+        if watches:
+            client.report(DELETED, "shelf")
+            assert client.rules() == [("pot.md", "dangling-relation")]
+        client.until(lambda: list(client.shown) == ["pot.md"])
+
+
+def test_a_branch_switch_changes_a_thousand_files(root):
+    names = [f"note-{number}.md" for number in range(1000)]
+    with Client(workspace(root, dict.fromkeys(names[:900], CUP) | {"gone.md": DANGLING})) as client:
+        client.open(names[0], WARNED)
+        assert len(client.rules()) == 2
+        (root / "gone.md").unlink()
+        write(root, {name: DANGLING if name.endswith("7.md") else memo() for name in names})
+        for name in names:
+            client.report(CHANGED, name)
+        broken = [(name, "dangling-link") for name in names if name.endswith("7.md")]
+        assert client.rules() == sorted([(names[0], "unknown-section"), *broken])
+
+
+def test_schema_and_workspace_files_are_checked_as_they_are_typed(root):
+    claim, mounts = f"{PACKAGE}/types/claim.yaml", ".memstead/state/mounts.json"
+    with Client(own_schema(root, {"pot.md": CLAIM})) as client:
+        client.open(claim)
+        sound = client.texts[claim]
+        assert client.rules() == []
+        client.change(claim, sound.replace("heading: Notes", "heading: Notes\n    required: true"))
+        assert client.rules() == [("pot.md", "missing-section")]
+        client.change(claim, sound.replace("sections:", "sections: ["))
+        assert (claim, "invalid-schema") in client.rules()
+        client.open("pot.md")
+        assert client.ask("completion", "pot.md", 10) is None
+        client.close(claim)
+        assert client.rules() == []
+        client.open(mounts, "{")
+        assert client.rules() == [(mounts, "invalid-workspace")]
+        client.close(mounts)
+        write(root, {claim: sound.replace("required: true", "requird: true")})
+        client.report(CHANGED, claim)
+        assert diagnosed(client) == checked(root) != []
+
+
+def test_settings_and_the_baseline_apply_as_on_the_command_line(root):
+    files = {"old.md": DANGLING, "warned.md": WARNED, "drafts/one.md": DANGLING, "node_modules/two.md": DANGLING}
+    check(workspace(root, files), "old.md", "--write-baseline", "known.json")
+    settings = 'baseline = "known.json"\nexclude = ["drafts"]\n[severity]\nunknown-section = "error"\n'
+    with Client(root) as client:
+        assert len(client.rules()) == 3
+        write(root, {"memlint.toml": settings})
+        client.report(CREATED, "memlint.toml")
+        client.open("drafts/one.md", FIXABLE)
+        assert client.rules() == [("warned.md", "unknown-section")]
+        assert diagnosed(client) == checked(root)
+        assert client.actions("drafts/one.md") == []
+        write(root, {"known.json": '{"version": 1, "findings": []}'})
+        client.report(CHANGED, "known.json")
+        assert ("old.md", "dangling-link") in client.rules()
+
+        client.open("memlint.toml", "ignor = []")
+        assert (client.rules(), client.messages) == ([], [])
+        client.save("memlint.toml")
+        client.settled()
+        [message] = client.messages
+        assert "memlint.toml:1: no setting is named `ignor`" in message
+        client.change("memlint.toml", 'ignore = ["dangling-link"]\nexclude = ["drafts"]')
+        assert client.rules() == [("warned.md", "unknown-section")]
+
+
+def test_folders_come_and_go_and_files_outside_a_mem_get_nothing(root):
+    workspace(root / "one/docs/kb", {"pot.md": DANGLING, "README.md": "[[nothing]]"})
+    workspace(root / "two", {"pot.md": WARNED})
+    write(root, {"one/notes.md": DANGLING, "plain/notes.md": DANGLING, "one/schema.yaml": "tables: ["})
+    outside = ["one/docs/kb/README.md", "one/notes.md", "one/schema.yaml", "plain/notes.md"]
+    with Client(root, ["one", "one/docs", "plain"]) as client:
+        for name in outside:
+            client.open(name)
+        untitled = {"uri": "untitled:Untitled-1", "languageId": "markdown", "version": 1, "text": DANGLING}
+        client.notify("textDocument/didOpen", textDocument=untitled)
+        assert client.rules() == [("one/docs/kb/pot.md", "dangling-link")]
+        assert (list(client.diagnostics), client.messages) == ([client.uri("one/docs/kb/pot.md")], [])
+        assert client.actions("one/notes.md") == []
+        event = {"added": [client.folder("two")], "removed": [client.folder("one"), client.folder("one/docs")]}
+        client.notify("workspace/didChangeWorkspaceFolders", event=event)
+        assert client.rules() == [("two/pot.md", "unknown-section")]
+        write(root, {"plain/.memstead/config.json": json.dumps({"format": 1, "schema": PIN})})
+        client.report(CREATED, "plain/.memstead/config.json")
+        assert ("plain/notes.md", "dangling-link") in client.rules()
+
+
+def test_with_no_folder_the_open_files_are_checked_in_their_mem(root):
+    pot = memo(rows="- **REFERENCES**: [[cup]]")
+    with Client(workspace(root, {"pot.md": pot, "jug.md": DANGLING, "cup.md": WARNED}), folders=()) as client:
+        client.open("pot.md")
+        client.open("jug.md")
+        assert client.rules() == [("jug.md", "dangling-link")]
+        client.close("jug.md")
+        client.open("cup.md", "")
+        assert client.rules() == [("pot.md", "dangling-relation")]
+
+
+def test_a_mem_stops_being_empty(root):
+    with Client(workspace(root, {"kb/README.md": ""}, [mount("kb", "kb")])) as client:
+        assert diagnosed(client) == checked(root) != []
+        client.open("kb/pot.md", memo())
+        assert client.rules() == []
+
+
+def test_two_spellings_of_a_uri_are_one_document(root):
+    name = "My Notes/é #1, 50%/pot.md"
+    workspace((root / name).parent, {"pot.md": DANGLING})
+    with Client(root) as client:
+        client.settled()
+        upper, lower = client.uri(name), client.uri(name).replace("%C3%A9", "%c3%a9")
+        client.notify(
+            "textDocument/didOpen", textDocument={"uri": lower, "languageId": "markdown", "version": 1, "text": WARNED}
+        )
+        assert client.rules() == [(name, "unknown-section")]
+        assert (client.diagnostics[upper], len(client.diagnostics[lower])) == ([], 1)
+
+
+@posix_only
+def test_a_folder_reached_through_a_symlink_keeps_the_editors_spelling(root):
+    (root / "link").symlink_to(workspace(root / "real", {"pot.md": DANGLING, "cup.md": CUP}))
+    with Client(root, ["link"]) as client:
+        client.open("link/cup.md", WARNED)
+        assert client.rules() == [("link/cup.md", "unknown-section"), ("link/pot.md", "dangling-link")]
+
+
+def test_opening_a_file_does_not_hide_what_is_wrong_with_its_bytes(root):
+    content = memo("Café").encode("latin-1")
+    with Client(workspace(root, {"pot.md": content})) as client:
+        client.open("pot.md", content.decode(errors="replace"))
+        assert client.rules() == [("pot.md", "unreadable-file")]
+        client.change("pot.md", memo("Café"))
+        assert client.rules() == []
+
+
+def test_a_commit_to_a_mounted_branch_is_seen(root):
+    repository = write(root / "mem-repo", {"jug.md": memo("Jug")})
+    commit(repository)
+    storage = {"type": "git-branch", "gitdir": "mem-repo/.git", "branch": "main"}
+    mounts = [mount("kb", "kb"), mount("shelf", storage=storage)]
+    workspace(root, {"kb/pot.md": memo(rows="- **REFERENCES**: [[shelf:cup]]")}, mounts, 'kb = "*"')
+    with Client(root) as client:
+        client.open("kb/pot.md")
+        assert ("kb/pot.md", "dangling-relation") in client.rules()
+        git(commit(write(repository, {"cup.md": DANGLING.replace("Pot", "Cup")})), "pack-refs", "--all")
+        client.save("kb/pot.md")
+        assert diagnosed(client) == checked(root)
+        assert ("kb/pot.md", "dangling-relation") not in client.rules()
+        offset = client.texts["kb/pot.md"].index("shelf:")
+        assert client.ask("hover", "kb/pot.md", offset)["contents"]["value"].startswith("Cup")
+        assert client.ask("definition", "kb/pot.md", offset) is None
+
+
+def test_nothing_that_is_typed_or_sent_ends_the_server(root):
+    text = memo(rows="- **USES**: [[cup|a cup]] — ok", claim="```\n[[cup]]\n```\n😀 [[cup#top]]", fields="tags: a, b")
+    odd = ["\ud800", "\0", "\r" * 9, "> " * 500 + "`x` [[cup]]", text.replace("\n", "\r"), "\ufeff"]
+    with Client(workspace(root, {"cup.md": CUP})) as client:
+        for typed in [*(text[:length] for length in range(0, len(text), 3)), *odd]:
+            client.change("pot.md", typed)
+            position = {"line": typed.count("\n"), "character": 9999}
+            for method in ("completion", "hover", "definition"):
+                client.request(f"textDocument/{method}", textDocument={"uri": client.uri("pot.md")}, position=position)
+            client.settled()
+        client.send_bytes(b"{not json")
+        client.notify("textDocument/didChange", nonsense=True)
+        client.notify("no/such/method")
+        client.change("pot.md", DANGLING)
+        assert client.rules() == [("pot.md", "dangling-link")]
+
+
+def test_nothing_but_the_protocol_reaches_standard_output(root):
+    noisy = (
+        "import memlint.lsp, memlint.project as module, subprocess, sys\n"
+        "update = module.Project.update\n"
+        "def noisy(*arguments):\n"
+        "    print('own noise', flush=True)\n"
+        "    subprocess.run([sys.executable, '-c', 'import sys; print(\"child noise\", repr(sys.stdin.read()))'])\n"
+        "    update(*arguments)\n"
+        "module.Project.update = noisy\n"
+        "memlint.lsp.serve()\n"
+    )
+    with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", noisy]) as client:
+        client.settled()
+        client.open("pot.md", DANGLING)
+        assert client.rules() == [("pot.md", "dangling-link")]
+        assert client.log.splitlines() == ["own noise", "child noise ''"]
+
+
+def test_a_bug_in_a_check_is_told_once_and_the_server_recovers(root):
+    buggy = (
+        "import memlint.lsp, memlint.checks.file as module\n"
+        "summarize = module.summarize\n"
+        "module.summarize = lambda content, *rest: 1 / 0 if b'boom' in content else summarize(content, *rest)\n"
+        "memlint.lsp.serve()\n"
+    )
+    with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", buggy]) as client:
+        for text in ("boom", "boom!"):
+            client.change("pot.md", text)
+            client.request("memlint/idle")
+        assert "a bug in memlint" in client.messages.pop()
+        client.change("pot.md", DANGLING)
+        assert client.rules() == [("pot.md", "dangling-link")]
+
+
+def test_the_server_ends_when_its_editor_is_gone(root):
+    with Client(workspace(root, {"pot.md": memo()})) as client:
+        client.settled()
+        client.process.stdin.close()
+        assert (client.process.wait(), client.log) == (0, "")
+
+
+def test_recorded_cases_get_what_the_command_line_finds(root):
+    cases = [case for pack in ("checks", "entity", "schema", "workspace") for case in recorded(pack)][::6]
+    with Client(root, folders=()) as client:
+        for number, case in enumerate(cases):
+            client.root = write(root / str(number), case["files"])
+            if check(client.root).code == 2:
+                continue
+            client.notify("workspace/didChangeWorkspaceFolders", event={"added": [client.folder("")], "removed": []})
+            # A lone CR ends a line only for the editor.
+            if not any(b"\r" in path.read_bytes().replace(b"\r\n", b"") for path in client.root.rglob("*.md")):
+                assert diagnosed(client) == checked(client.root), case["name"]
+            client.notify("workspace/didChangeWorkspaceFolders", event={"added": [], "removed": [client.folder("")]})
+            assert client.rules() == []
+
+
+NAMES = ["kb/pot.md", "kb/cup.md", "kb/cups.md", "kb/shelf/jug.md", "other/pan.md", "other/cup.md"]
+LINKS = ["pot", "cup", "cups", "cupp", "Cup", "shelf/jug", "jug", "kb:pot", "other:pan", "other:cup", "pan"]
+FAULTS = ["## Claim", "## Relationships", "```", "<<<<<<< HEAD", "Loose 😀 words.", "* **USES**: [[cup]]", "type: spec"]
+
+
+def random_text(rng):
+    rows = [f"- **{rng.choice(['PART_OF', 'PART_OF', 'USES', 'USE'])}**: [[{link}]]" for link in rng.sample(LINKS, 3)]
+    lines = memo(claim=f"See [[{rng.choice(LINKS)}]].", rows="\n".join(rows[: rng.randrange(4)])).split("\n")
+    for _ in range(rng.choice([0, 0, 1, 2])):
+        line = rng.randrange(len(lines))
+        lines[line : line + rng.randrange(2)] = rng.choice([[], [rng.choice(FAULTS)]])
+    text = rng.choice(["\n", "\n", "\r\n"]).join(lines)
+    return text[: rng.randrange(len(text))].removesuffix("\r") if rng.random() < 0.1 else text
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MEMLINT_LSP_SEEDS", "2"))))
+def test_after_any_edits_the_diagnostics_equal_a_check_of_the_same_text(root, seed):
+    rng = random.Random(seed)
+    mounts = [mount("kb", "kb"), mount("other", "other")]
+    live = workspace(root / "live", {name: random_text(rng) for name in NAMES}, mounts, 'kb = ["other"]')
+    with Client(live) as client:
+        for step in range(80):
+            name = rng.choice(NAMES)
+            action = rng.choice(
+                ["type", "type", "type", "save", "close", "close", "write", "delete", "fix", "settings"]
+            )
+            if action == "write":
+                write(live, {name: random_text(rng)})
+                client.report(CHANGED, name)
+            elif action == "delete":
+                (live / name).unlink(missing_ok=True)
+                client.report(DELETED, name)
+            elif action == "settings":
+                write(live, {"memlint.toml": rng.choice(["", 'ignore = ["dangling-link"]', 'exclude = ["cup.md"]'])})
+                client.report(CHANGED, "memlint.toml")
+            elif action == "type" or name not in client.texts:
+                client.change(name, random_text(rng))
+            elif action != "fix":
+                getattr(client, action)(name)
+            elif offered := [one for one in client.actions(name) if not one["title"].startswith("Create")]:
+                client.apply(rng.choice(offered))
+            # Changes also pile up unchecked, as they do when the server is busy.
+            if rng.random() < 0.6:
+                same = write(shutil.copytree(live, root / str(step)), client.texts)
+                assert diagnosed(client) == checked(same), step

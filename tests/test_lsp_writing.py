@@ -1,0 +1,224 @@
+"""Fixes, completion and navigation, through the real server process."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lsprotocol.converters import get_converter
+
+from memlint.lsp.text import Text
+from tests.command import CUP, FIXABLE, FIXED, NOTED, check
+from tests.lsp_client import Client, Positions
+from tests.support import memo, mount, workspace
+
+FIX_ALL = "source.fixAll.memlint"
+CURSOR = "¦"
+CONVERTER = get_converter()
+
+MANIFEST = """\
+name: kitchen
+version: 0.1.0
+description: Dishes and tools.
+when_to_use: For a cookbook.
+types: [dish, tool]
+relationships:
+  mode: strict
+  definitions:
+    - {name: PART_OF, description: A part., default_weight: 1}
+    - {name: NEEDS, description: A need., default_weight: 1, source_types: [dish], target_types: [tool]}
+    - {name: CLEANS, description: A chore., default_weight: 1, source_types: [tool]}
+    - {name: _default, description: Any other edge., default_weight: 1}
+community: {resolution: 1, seed: 7}
+"""
+TYPE = """\
+name: NAME
+description: One thing.
+when_to_use: In a kitchen.
+sections:
+  - {key: method, heading: Method, required: true, search_weight: 1}
+  - {key: notes, heading: Notes, catch_all: true, search_weight: 1}
+metadata_fields:
+  - {key: course, field_type: string, description: Its place in a meal., enum_values: [drink, main]}
+  - {key: hot, field_type: boolean, description: Whether it is hot.}
+title_weight: 1
+text_fields: [method]
+hierarchy_relationship: PART_OF
+updatable_fields: [title, method]
+health_required_fields: [method]
+staleness_threshold_days: 365
+write_rules: []
+"""
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path.resolve()
+
+
+def titles(actions):
+    return [action["title"] for action in actions]
+
+
+def completed(client, name, text):
+    """By label, the cursor's line after each completion."""
+    offset = text.index(CURSOR)
+    client.change(name, text := text.replace(CURSOR, ""))
+    items = (client.ask("completion", name, offset) or {"items": []})["items"]
+    line = text.count("\n", 0, offset)
+    return {
+        item["label"]: client.edited(text, [item["textEdit"]]).splitlines()[line]
+        for item in sorted(items, key=lambda item: item["sortText"])
+    }
+
+
+@pytest.mark.parametrize("versioned", [True, False])
+def test_each_finding_has_its_quick_fix_and_unsafe_ones_say_so(root, versioned):
+    text = FIXABLE.replace("kitchen note", "😀 [[cups]] note")
+    with Client(workspace(root, {"cup.md": CUP}), creates=versioned) as client:
+        client.open("pot.md", text)
+        [safe] = client.actions("pot.md", (len(text) - 1,) * 2, triggerKind=2)
+        assert (safe["kind"], safe["isPreferred"], safe["diagnostics"][0]["code"]) == (
+            "quickfix",
+            True,
+            "malformed-row",
+        )
+        assert "unsafe" not in safe["title"]
+        assert ("documentChanges" in safe["edit"]) == versioned
+        client.apply(safe)
+        guess, *creations = client.actions("pot.md", (text.index("😀"),) * 2)
+        assert (guess["title"], guess["isPreferred"], bool(creations)) == ("Link to `cup` (unsafe)", False, versioned)
+        client.apply(guess)
+        assert client.texts["pot.md"] == FIXED.replace("kitchen note", "😀 [[cup]] note")
+        assert client.rules() == []
+
+
+def test_fixing_all_makes_the_command_lines_safe_fixes_as_small_edits(root):
+    text = FIXABLE.replace("kitchen note", "[[cups]] and \\[\\[cup]] note")
+    texts = {"lf.md": text, "crlf.md": text.replace("\n", "\r\n"), "bom.md": f"\ufeff{text}", "noted.md": NOTED}
+    with Client(workspace(root, {"cup.md": CUP, **texts})) as client:
+        for name in texts:
+            client.open(name)
+        before = client.settled()
+        offered = {name: client.actions(name, (0, 0), only=["source.fixAll"]) for name in texts}
+        assert offered.pop("noted.md") == []
+        for name in texts:
+            client.change(name, client.texts[name])
+        assert client.settled() == before
+        for name, [action] in offered.items():
+            [change] = action["edit"]["documentChanges"]
+            assert (action["kind"], [edit["newText"] for edit in change["edits"]]) == (FIX_ALL, ["[", "-"])
+            client.change(name, client.edited(texts[name], change["edits"]))
+            assert client.actions(name, only=[FIX_ALL]) == []
+    check(root, "--fix")
+    assert client.texts == {name: (root / name).read_bytes().decode() for name in texts}
+
+
+def test_a_repair_that_would_close_a_cycle_is_no_part_of_fixing_all(root):
+    files = {"pot.md": memo(rows="* **PART_OF**: [[cup]]"), "cup.md": memo(rows="- **PART_OF**: [[pot]]")}
+    with Client(workspace(root, files)) as client:
+        client.open("pot.md")
+        [action] = client.actions("pot.md")
+        assert action["title"].endswith("(unsafe)")
+        client.change("cup.md", CUP)
+        assert [action["kind"] for action in client.actions("pot.md")] == ["quickfix", FIX_ALL]
+
+
+@given(*[st.text("ab😀\r\n", max_size=12)] * 2, st.sampled_from(["utf-8", "utf-16", "utf-32"]))
+def test_edits_turn_one_text_into_the_other(before, after, encoding):
+    edits = CONVERTER.unstructure(Text("", before, encoding).edits_to(after))
+    assert Positions(encoding).edited(before, edits) == after
+
+
+def test_a_missing_entity_is_created_with_what_its_type_requires(root):
+    pot = memo(claim="It fills [[shelf/tea-cup]].", rows="- **REFERENCES**: [[shelf/tea-cup]]")
+    with Client(workspace(root, {"pot.md": pot})) as client:
+        client.open("pot.md")
+        offered = client.actions("pot.md")
+        assert titles(offered)[:2] == ["Create the memo `shelf/tea-cup`", "Create the assertion `shelf/tea-cup`"]
+        client.apply(offered[0])
+        text = client.texts["shelf/tea-cup.md"]
+        assert text.endswith("status: active\n---\n\n# Tea cup\n\n## Claim\n\n## Context\n")
+        assert set(client.rules()) == {("shelf/tea-cup.md", "missing-section")}
+        client.change("shelf/tea-cup.md", text.replace("Claim\n", "Claim\nIt holds.\n") + "A note.\n")
+        assert client.rules() == []
+        for link in ("../../outside.txt", "No Name!", "elsewhere:cup", "node_modules/cup"):
+            client.change("pot.md", memo(claim=f"It fills [[{link}]]."))
+            assert client.actions("pot.md") == []
+
+
+def test_completion_of_links(root):
+    files = {f"kb/{name}.md": CUP for name in ("cup", "tea-cup", "shelf/jug", "Not Linkable", "AGENTS")}
+    files |= {"other/cup.md": CUP, "closed/cup.md": CUP} | {f"kb/note-{number}.md": CUP for number in range(120)}
+    mounts = [mount(name, name) for name in ("kb", "other", "closed")]
+    with Client(workspace(root, files, mounts, 'kb = ["other"]')) as client:
+
+        def lines(claim):
+            return list(completed(client, "kb/pot.md", memo(claim=claim)).values())
+
+        assert lines("😀 [[cu¦ now") == ["😀 [[cup]] now", "😀 [[tea-cup]] now", "😀 [[other:cup]] now"]
+        assert lines("[[cup]] [[ju¦nk|a jug]]") == ["[[cup]] [[shelf/jug|a jug]]"]
+        assert lines("[[other:¦]]") == ["[[other:cup]]"]
+        assert lines("[[kb:te¦]]") == ["[[tea-cup]]"]
+        for claim in ("[[po¦", "[[link¦", "[[cup]] ¦", "[[cup|¦", "```\n[[cu¦\n```", "- ¦"):
+            assert lines(claim) == [], claim
+        assert len(lines("[[¦")) == 100
+        assert client.ask("completion", "kb/pot.md", client.texts["kb/pot.md"].index("[[") + 2)["isIncomplete"]
+
+
+def test_completion_from_the_schema(root):
+    package = ".memstead/schemas/kitchen@0.1.0"
+    schema = {f"{package}/schema.yaml": MANIFEST} | {
+        f"{package}/types/{name}.yaml": TYPE.replace("NAME", name) for name in ("dish", "tool")
+    }
+    dish = "---\ntype: dish\n{}\n---\n# Tea\n\n## Method\nSteep.\n\n{}\n"
+    files = {"pot.md": dish.format("", "").replace("dish", "tool"), "cake.md": dish.format("", "")}
+    with Client(workspace(root, schema | files, [mount("kb", pin="kitchen@0.1.0")])) as client:
+
+        def lines(field="", end=""):
+            return list(completed(client, "tea.md", dish.format(field, end)).values())
+
+        assert lines("¦") == [f"{key}: " for key in ("created_date", "last_modified", "course", "hot", "tags")]
+        assert "course: main" in lines("cou¦rs: main")
+        assert lines("course: d¦") == lines("course:¦") == ["course: drink", "course: main"]
+        assert lines("hot: ¦") == ["hot: true", "hot: false"]
+        assert lines("tags: ¦") == []
+        assert lines(end="## ¦") == lines(end="##¦") == lines(end="## No¦t") == ["## Notes", "## Relationships"]
+        assert lines(end="### ¦") == []
+
+        def rows(row):
+            return lines(end=f"## Relationships\n{row}")
+
+        assert rows("- **¦") == rows("- ¦") == rows("- **N¦**") == ["- **NEEDS**: ", "- **PART_OF**: "]
+        assert rows("- **P¦X**: [[cake]]") == ["- **PART_OF**: [[cake]]"]
+        assert rows("- **NEEDS**: [[¦") == ["- **NEEDS**: [[pot]]"]
+        assert len(rows("- **NEDS**: [[¦")) == 2
+        assert completed(client, "new.md", "---\nt¦\n---\n") == {"type": "type: "}
+        assert list(completed(client, "new.md", "---\ntype: ¦\n---\n")) == ["dish", "tool"]
+
+        client.change("tea.md", dish.format("", "## Relationships\n- **NEEDS**: [[kettle]]"))
+        assert titles(client.actions("tea.md")) == ["Create the tool `kettle`"]
+
+
+def test_definition_references_and_hover(root):
+    pot = memo(claim="😀 [[cup|a cup]] `[[cup]]` [[nowhere]]", rows="- **USES**: [[cup]]")
+    files = {"cup.md": memo("Cup", claim="It holds [[cup]]."), "jug.md": memo(rows="- **USES**: [[kb:cup]]")}
+    with Client(workspace(root, files)) as client:
+        client.open("pot.md", pot)
+        link = pot.index("[[cup|")
+        target = client.ask("definition", "pot.md", link)
+        assert (target["uri"], target["range"]["start"]) == (client.uri("cup.md"), {"line": 7, "character": 0})
+        assert client.ask("definition", "pot.md", len(pot) - 3) == target
+        hover = client.ask("hover", "pot.md", link + 5)
+        assert hover["contents"] == {"kind": "plaintext", "value": "Cup\n\nkb--cup (memo)\n\nIt holds [[cup]]."}
+        assert client.span(pot, hover["range"]) == (link, link + len("[[cup|a cup]]"))
+        for offset in (0, pot.index("`") + 4, pot.index("nowhere")):
+            assert client.ask("hover", "pot.md", offset) is client.ask("definition", "pot.md", offset) is None
+
+        client.open("cup.md")
+        found = client.ask("references", "cup.md", 0, context={"includeDeclaration": False})
+        assert [(one["uri"].rpartition("/")[2], *one["range"]["start"].values()) for one in found] == [
+            ("cup.md", 10, 9),
+            ("jug.md", 16, 12),
+            ("pot.md", 10, 3),
+            ("pot.md", 16, 12),
+        ]
+        assert client.ask("references", "pot.md", link, context={"includeDeclaration": True}) == [target, *found]
