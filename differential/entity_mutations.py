@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from random import Random
 
+from tests.invariants import MARKDOWN
+
 MARKER = r"w\d+x"
 
 PROSE = (
@@ -267,6 +269,7 @@ class Mutator:
         """One to three changes, and now and then many."""
         changes: list[Callable[[list[str]], None]] = [self._add_row] * 4 + [self._add_link] * 2 + [self._add_field] * 2
         changes += [self._add_anywhere] * 3 + [self._change_heading, self._change_line, self._change_fence]
+        changes.append(self._add_markdown)
         lines = text.split("\n")
         for _ in range(self.random.choice([1, 1, 1, 1, 2, 2, 3, 8])):
             self.random.choice(changes)(lines)
@@ -290,6 +293,10 @@ class Mutator:
     def _add_anywhere(self, lines: list[str]) -> None:
         pool = self.random.choice([PROSE, LINKS, ROWS, HEADINGS, HEADINGS, STRUCTURE])
         lines.insert(self.random.randint(0, len(lines)), self.sample(pool) + self.sample(["", "", "\n", "\n@"]))
+
+    def _add_markdown(self, lines: list[str]) -> None:
+        pieces = self.random.choices([*MARKDOWN, "[[%]]", "`[[@]]`", "- **$**: [[%]]"], k=self.random.randint(2, 10))
+        lines.insert(self._below(lines, "## "), self.fill("".join(pieces)))
 
     def _change_heading(self, lines: list[str]) -> None:
         index = self._below(lines, "#") - 1

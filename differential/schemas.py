@@ -1,13 +1,9 @@
-"""Compares memlint's verdict on mutated schema packages with that of `memstead schema validate`.
-
-python -m differential.schemas [COUNT [SEED]]
-"""
+"""Compares memlint's verdict on mutated schema packages with that of `memstead schema validate`."""
 
 import difflib
 import json
 import random
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -62,10 +58,3 @@ def _difference(before: Files, after: Files) -> str:
         old, new = (files.get(name, b"").decode(errors="replace").split("\n") for files in (before, after))
         lines += difflib.unified_diff(old, new, name, name, n=1, lineterm="")
     return "\n".join(lines[:40])
-
-
-if __name__ == "__main__":
-    count, seed = [*map(int, sys.argv[1:]), *(200, 0)[len(sys.argv) - 1 :]]
-    reports = run(count, seed)
-    print(*reports, f"{count} schemas, {len(reports)} disagreements", sep="\n\n")
-    sys.exit(bool(reports))

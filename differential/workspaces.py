@@ -1,13 +1,9 @@
-"""Compares memlint with `memstead health` on damaged workspaces, and with `memstead install` on damaged archives.
-
-python -m differential.workspaces [COUNT [SEED]]
-"""
+"""Compares memlint with `memstead health` on damaged workspaces, and with `memstead install` on damaged archives."""
 
 import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir
@@ -161,10 +157,3 @@ def _predicted_integrity(workspace: Workspace) -> Iterator[str]:
 
 def _differences(theirs: set[str], ours: set[str]) -> list[str]:
     return [f"missed {one}" for one in sorted(theirs - ours)] + [f"false alarm {one}" for one in sorted(ours - theirs)]
-
-
-if __name__ == "__main__":
-    count, seed = [*map(int, sys.argv[1:]), *(200, 0)[len(sys.argv) - 1 :]]
-    reports = run(count, seed)
-    print(*reports, f"{count} workspaces and archives, {len(reports)} disagreements", sep="\n")
-    sys.exit(bool(reports))

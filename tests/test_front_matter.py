@@ -63,6 +63,12 @@ def test_the_latest_of_three_modification_times_stays(tmp_path):
     assert (grade, fixed.count("last_modified"), "2026-05-01" in fixed) == ("safe", 1, True)
 
 
+@pytest.mark.parametrize("fields", ["tags: [a, b]\ntags: c", "tags: c\ntags: [a, b]", "tags: c\ntags:\n  - a"])
+def test_another_fault_of_a_field_does_not_hide_its_repeat(fields, tmp_path):
+    workspace(tmp_path, {"pot.md": memo(fields=fields)})
+    assert [one["line"] for one in findings(tmp_path) if one["related"] and one["severity"] == "error"] == [6]
+
+
 def test_two_values_are_never_chosen_between(tmp_path):
     text = memo(fields="status: closed")
     assert repair(tmp_path, text) == (None, text)

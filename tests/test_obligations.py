@@ -1,4 +1,4 @@
-"""Obligations that read the ledgers, and acknowledgements. Each expected state is the one that the engine gives."""
+"""Obligations that read the ledgers, and acknowledgements."""
 
 import hashlib
 import json
@@ -126,7 +126,7 @@ def test_a_branchs_commits_name_its_authors_across_a_rename():
 
 
 def test_a_malformed_row_is_not_also_a_missing_relation(tmp_path):
-    needed = "required_outgoing: [{relationships: [PART_OF], cardinality: at_least_one, when_field: state, when_value: done}]"
+    needed = "required_outgoing: [{relationships: [PART_OF], cardinality: at_least_one}]"
     chores(tmp_path, needed, {"dig.md": task("done", "* **PART_OF**: [[plan]]"), "plan.md": task("done")})
     assert [(one["path"], one["rule"]) for one in findings(tmp_path)] == [
         ("dig.md", "malformed-row"),

@@ -49,7 +49,7 @@ def malformed_headings(subject: Subject) -> Iterator[Finding]:
 
 
 def _faint(subject: Subject) -> list[_Heading]:
-    """Lines below the title that are no more like a heading than `# Name` or `Name:`. They count only if it is absent."""
+    """Lines below the title such as `# Name` or `Name:`, which count only if that section is absent."""
     parsed = subject.parsed
     present = {section.key for section in parsed.sections}
     absent = "|".join(re.escape(one.heading) for one in subject.layout.required_sections if one.key not in present)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memlint.checks import repairs
-from memlint.checks.conflicts import later_modification
+from memlint.checks.repeated_keys import repeated_keys
 from memlint.checks.subject import Subject
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field
@@ -50,18 +50,22 @@ def misread_fields(subject: Subject) -> Iterator[Finding]:
     front_matter = subject.parsed.front_matter
     if not front_matter or subject.is_claimed(0):
         return
-    if not front_matter.plain:
-        for entry in entries(subject):
-            declared = subject.layout.fields.get(entry.field.key)
-            if declared and (subject.typed or (declared.key == "type" and not entry.field.value)):
-                finding = _several_lines(subject, entry, declared) or _one_line(subject, entry.field, declared)
-                if finding:
-                    subject.claim((entry.field.start, entry.end))
-                    yield finding
-            else:
-                yield from _under_unknown_key(subject, entry)
+    found = [] if front_matter.plain else entries(subject)
+    for entry in found:
+        declared = subject.layout.fields.get(entry.field.key)
+        if not declared or not (subject.typed or (declared.key == "type" and not entry.field.value)):
+            yield from _under_unknown_key(subject, entry)
+        elif finding := _several_lines(subject, entry, declared):
+            subject.claim((entry.field.start, entry.end))
+            yield finding
     if len(subject.parsed.values) < len(front_matter.fields):
-        yield from _repeated_keys(subject, front_matter.fields)
+        explained = {field for entry in found for field in entry.nested if subject.is_claimed(field.start)}
+        yield from repeated_keys(subject, front_matter.fields, explained)
+    for field in front_matter.fields if found and subject.typed else ():
+        declared = subject.layout.fields.get(field.key)
+        if declared and not subject.is_claimed(field.start) and (finding := _one_line(subject, field, declared)):
+            subject.claim((field.start, field.end))
+            yield finding
 
 
 def _finding(subject: Subject, span: Span, message: str, help: str, fix: Fix | None) -> Finding:
@@ -219,46 +223,3 @@ def _under_unknown_key(subject: Subject, entry: Entry) -> Iterator[Finding]:
             yield _finding(
                 subject, (field.start, field.end), message, f"rename it, or move {outer} into a section", None
             )
-
-
-def _repeated_keys(subject: Subject, fields: list[Field]) -> Iterator[Finding]:
-    last = {field.key: field for field in fields}
-    for field in fields:
-        winner, span = last[field.key], (field.start, field.end)
-        if winner is field:
-            continue
-        # Where one of the two has a finding already, as a nested line does, that finding explains the repeat.
-        explained = subject.is_claimed(field.start) or subject.is_claimed(winner.start)
-        subject.claim(span)
-        if explained:
-            continue
-        if field.key == "type" and field.value != winner.value:
-            subject.typed = False
-            subject.claim((winner.start, winner.end))
-        fix = _merge(subject, field, winner)
-        yield subject.finding(
-            "misread-field",
-            span,
-            f"{quote(field.key)} is repeated, so the engine drops {quote(field.value)} for {quote(winner.value)}",
-            help=fix.title if fix else "keep the line that is right",
-            related=[subject.related((winner.start, winner.end), "the engine keeps this one")],
-            fix=fix,
-            dropped=True,
-        )
-
-
-def _merge(subject: Subject, field: Field, winner: Field) -> Fix | None:
-    spans = [(one.start, one.end) for one in (field, winner)]
-    lines = [subject.source(span) for span in spans]
-    if later := later_modification(*lines):
-        earlier = spans[lines[0] == later]
-        spare = subject.source(earlier)
-        return subject.fix("keep the later time", repairs.cut(subject, earlier), safe=True, spare=spare)
-    if field.value == winner.value and keeps_words(*lines):
-        return subject.fix("delete the repeat", repairs.cut(subject, spans[0]), safe=True)
-    declared = subject.layout.fields.get(field.key)
-    if declared and declared.serialization == "csv_array" and field.end == field.value_end:
-        members = dict.fromkeys(part.strip() for part in f"{field.value},{winner.value}".split(",") if part.strip())
-        both = ((winner.value_start, winner.value_end), written(", ".join(members)))
-        return subject.fix("list the members of both on one line", repairs.cut(subject, spans[0]), both)
-    return None
