@@ -1,12 +1,7 @@
-"""How long an editor waits for the real server process.
+"""How long an editor waits for the real server process."""
 
-python -m benchmarks.editor WORKSPACE [EDITS] [SEED]
-"""
-
-import json
 import random
 import re
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -87,9 +82,3 @@ def _timed(action: Callable[[], None]) -> float:
 
 def _since(started: float) -> float:
     return (time.perf_counter() - started) * 1000
-
-
-if __name__ == "__main__":
-    folder, *numbers = sys.argv[1:]
-    count, seed = [*map(int, numbers), *[200, 1][len(numbers) :]]
-    print(json.dumps({key: round(value, 1) for key, value in measure(Path(folder), count, seed).items()}, indent=2))

@@ -12,14 +12,14 @@ from typing import Any
 from differential import engine
 from differential.entity_mutations import MARKER
 from differential.entity_samples import build
-from memlint.checks.mems import LOAD_WARNINGS
 from memlint.checks.subject import Subject
 from memlint.entity.parse import stored_text
 from memlint.findings import Finding
+from memlint.fix.losses import dropped_words
 from memlint.graph import Graph, Node
-from memlint.inspector import open_entities
-from memlint.losses import dropped_words
 from memlint.project import Project
+from memlint.project.inspector import open_entities
+from memlint.registry import LOAD_WARNINGS
 from memlint.schema import builtin
 from memlint.sources.disk import Disk, resolve
 from memlint.words import words

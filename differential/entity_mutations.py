@@ -247,6 +247,8 @@ STRUCTURE = (
     "<<<<<<< ours\n@\n=======\n@\n>>>>>>> theirs",
     "<<<<<<< ours\n- **$**: [[%]]\n=======\n- **$**: [[%]]\n>>>>>>> theirs",
 )
+# How a CR alone bears on markdown's blocks is a known difference.
+_PIECES = (*(piece for piece in MARKDOWN if piece != "\r"), "[[%]]", "`[[@]]`", "- **$**: [[%]]")
 
 
 class Mutator:
@@ -295,7 +297,7 @@ class Mutator:
         lines.insert(self.random.randint(0, len(lines)), self.sample(pool) + self.sample(["", "", "\n", "\n@"]))
 
     def _add_markdown(self, lines: list[str]) -> None:
-        pieces = self.random.choices([*MARKDOWN, "[[%]]", "`[[@]]`", "- **$**: [[%]]"], k=self.random.randint(2, 10))
+        pieces = self.random.choices(_PIECES, k=self.random.randint(2, 10))
         lines.insert(self._below(lines, "## "), self.fill("".join(pieces)))
 
     def _change_heading(self, lines: list[str]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from memlint.findings import Finding
 from memlint.kinds import MemoryKind
-from memlint.registry import RULES
+from memlint.registry import LOAD_WARNINGS, RULES
 from memlint.settings import FailOn, Settings
 from memlint.workspace.model import UNLOADABLE, Workspace
 
@@ -50,6 +50,11 @@ class Policy:
         """The findings about entities of these kinds."""
         return [finding for finding in findings if self.is_unread_mem(finding) or _is_of(kinds, finding, project)]
 
+    def unknown_to(self, findings: list[Finding], verdicts: Iterable[list[bool]]) -> list[Finding]:
+        """The findings that are new. Each of `verdicts` says, for one baseline, which of them it knows."""
+        pairs = zip(findings, *verdicts, strict=True)
+        return [finding for finding, *known in pairs if not any(known) or self.is_unread_mem(finding)]
+
     def _selects(self, finding: Finding) -> bool:
         names = (finding.rule, finding.code)
         select = self.settings.select
@@ -62,6 +67,16 @@ class Policy:
         severity = overrides.get(finding.code or "") or overrides.get(finding.rule)
         acknowledged = finding.severity == "note" != RULES[finding.rule].severity
         return finding._replace(severity=severity) if severity and not acknowledged else finding
+
+
+def merged(groups: Iterable[Iterable[Finding]]) -> list[Finding]:
+    """Sorted, and each once, although several paths can lead to one workspace and several mems to one file."""
+    unique = {
+        (one.place, one.rule, one.message, one.entity or "" if one.code in LOAD_WARNINGS else ""): one
+        for findings in groups
+        for one in findings
+    }
+    return [unique[key] for key in sorted(unique)]
 
 
 def fails(findings: Iterable[Finding], fail_on: FailOn) -> bool:

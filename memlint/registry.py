@@ -108,3 +108,13 @@ _RULES = (
 )
 
 RULES = {rule.name: rule for rule in _RULES}
+
+# The warnings that the engine raises about an entity when it loads any mem.
+LOAD_WARNINGS = (
+    "AMBIGUOUS_DESCRIPTION_DELIMITER",
+    "DESCRIPTION_NOT_PERMITTED",
+    "DUPLICATE_SECTION_HEADING",
+    "MISSING_REQUIRED_DESCRIPTION",
+    "PARSED_RELATION_INVALID",
+    "SUSPICIOUS_NESTED_PREFIX",
+)

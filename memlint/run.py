@@ -11,14 +11,14 @@ from memlint.errors import UsageError
 from memlint.findings import Finding
 from memlint.jobs import Job, find_jobs
 from memlint.paths import upward
-from memlint.policy import Policy, fails
+from memlint.policy import Policy, fails, merged
 from memlint.project import Project
 from memlint.request import Request, Result
 from memlint.settings import Settings, SettingsFinder
 from memlint.sources.disk import Disk, resolve
 
 if TYPE_CHECKING:
-    from memlint.baseline import Baseline
+    from memlint.adoption.baseline import Baseline
 
 
 def check(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = os.curdir) -> list[Finding]:
@@ -56,7 +56,7 @@ def run(request: Request) -> Result:
     if refused:
         return _as_on_disk(request, result)
 
-    result.findings = _merged(findings for _, findings in shown)
+    result.findings = merged(findings for _, findings in shown)
     if request.text is None and request.fix == request.write:
         result.messages += [line for baseline in recorded.values() for line in baseline.advice()]
     if request.write_baseline:
@@ -64,15 +64,9 @@ def run(request: Request) -> Result:
     return result
 
 
-def _merged(groups: Iterable[list[Finding]]) -> list[Finding]:
-    """Sorted, and each once: paths with different settings can lead to one workspace, whose own findings repeat."""
-    unique = {(finding.place, finding.rule, finding.message): finding for findings in groups for finding in findings}
-    return [unique[key] for key in sorted(unique)]
-
-
 def _settings_for(request: Request, disk: Disk) -> Callable[[str], Settings]:
     if request.config:
-        from memlint.settings_file import read
+        from memlint.settings.file import read
 
         if not (named := read(resolve(request.config), disk)):
             raise UsageError(f"--config: {request.config} has no `[tool.memlint]` table")
@@ -86,14 +80,14 @@ def _recorded(jobs: Sequence[Job]) -> "dict[str | None, Baseline]":
     paths = sorted({job.settings.baseline for job in jobs if job.settings.baseline})
     if not paths:
         return {}
-    from memlint.baseline import read
+    from memlint.adoption.baseline import read
 
     return {path: read(path) for path in paths}
 
 
 def _write_baseline(path: str, shown: Sequence[tuple[Job, list[Finding]]], result: Result, *, notes: bool) -> None:
     """Record what was found, and leave in the result only what the new baseline would not hide."""
-    from memlint.baseline import Entry, entries, render
+    from memlint.adoption.baseline import Entry, entries, render
     from memlint.writer import save
 
     recorded: list[tuple[Entry, str]] = []
@@ -106,7 +100,7 @@ def _write_baseline(path: str, shown: Sequence[tuple[Job, list[Finding]]], resul
             stays = policy.is_unread_mem(finding) or (finding.severity == "note" and not notes)
             (left if stays else hidden).append(finding)
         recorded += zip(entries(hidden, job), (finding.message for finding in hidden), strict=True)
-        result.findings = _merged([result.findings, left])
+        result.findings = merged([result.findings, left])
         result.failed |= fails(left, job.settings.fail_on)
     save(path, render(recorded))
     result.hidden = len(recorded)
@@ -179,8 +173,8 @@ class _Check:
 
     def _revision(self, name: str) -> "Baseline":
         """The findings that the workspace had in a git revision."""
-        from memlint.baseline import Baseline, entries
-        from memlint.revision import Revision
+        from memlint.adoption.baseline import Baseline, entries
+        from memlint.adoption.revision import Revision
 
         revision = Revision(name, self.job.workspace.root)
         old = revision.reload(self.job, self.request.schema)
@@ -193,12 +187,8 @@ class _Check:
         return findings if kinds is None else self.policy.of_kinds(findings, kinds, self.project)
 
     def _new(self, findings: list[Finding]) -> list[Finding]:
-        known = [baseline.knows(findings, self.job) for baseline in (self.baseline, self.revision) if baseline]
-        return [
-            finding
-            for finding, *old in zip(findings, *known, strict=True)
-            if not any(old) or self.policy.is_unread_mem(finding)
-        ]
+        baselines = filter(None, (self.baseline, self.revision))
+        return self.policy.unknown_to(findings, [baseline.knows(findings, self.job) for baseline in baselines])
 
     def _may_fix(self, path: str) -> bool:
         """Naming one entity shows the findings of its workspace's own files too, but gives no leave to change them."""

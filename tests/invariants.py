@@ -1,6 +1,6 @@
 """What holds for any input. The property tests and the fuzzer both assert it."""
 
-from memlint.checks.file import summarize
+from memlint.checks.file.summarize import summarize
 from memlint.checks.obligations.facts import needs_of
 from memlint.entity import code, markdown
 from memlint.entity.model import TooDeepError

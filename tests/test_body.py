@@ -125,6 +125,20 @@ def test_the_nearest_id_is_found_among_many_wherever_the_slip_is(slip, tmp_path)
     assert "[[entity-named-thing]]" in findings(tmp_path)[0]["help"]
 
 
+def test_an_unclosed_link_reads_on_through_all_that_the_catch_all_takes_in(tmp_path):
+    text = memo(end="## Aside\nSee [[kettle]].\n\n## Substance\nOpen [[ here.")
+    assert lint(tmp_path, text) == [("unknown-section", 16), ("dangling-link", 20)]
+
+
+def test_a_conflict_behind_a_bom_is_reported_although_the_engine_loads_the_file(tmp_path):
+    workspace(tmp_path, {"pot.md": f"\ufeff<<<<<<< a\n=======\n>>>>>>> b\n{memo()}"})
+    assert [one["code"] for one in findings(tmp_path) if one["rule"] == "merge-conflict"] == [None]
+
+
+def test_a_carriage_return_beside_a_fence_is_reported(tmp_path):
+    assert lint(tmp_path, memo(claim="```\ncode\r```\n```")) == [("unreadable-file", 12)]
+
+
 def test_columns_count_code_points(tmp_path):
     workspace(tmp_path, {"pot.md": memo(claim="你好😀 [[missing]]")})
     [finding] = findings(tmp_path)

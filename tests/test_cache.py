@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from memlint import cache, workers
-from memlint.checks import file as file_checks
+from memlint.checks.file import summarize as file_checks
+from memlint.project import cache, workers
 from tests.command import CUP, DANGLING, REPOSITORY, check, found, linux_only, refusal
 from tests.support import memo, workspace, write
 

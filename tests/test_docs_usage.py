@@ -23,7 +23,9 @@ def paste(script, root):
 
 @posix_only
 @pytest.mark.parametrize(
-    "script", snippets("usage.md", "sh") + snippets("integrations.md", "sh"), ids=lambda script: script[8:32]
+    "script",
+    snippets("usage.md", "sh") + snippets("integrations.md", "sh") + snippets("memory-kinds.md", "sh")[:1],
+    ids=lambda script: script[8:32],
 )
 def test_commands(root, script):
     done = paste(script, root)

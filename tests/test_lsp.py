@@ -329,7 +329,7 @@ def test_nothing_but_the_protocol_reaches_standard_output(root):
 
 def test_a_bug_in_a_check_is_told_once_and_the_server_recovers(root):
     buggy = (
-        "import memlint.lsp, memlint.checks.file as module\n"
+        "import memlint.lsp, memlint.checks.file.summarize as module\n"
         "summarize = module.summarize\n"
         "module.summarize = lambda content, *rest: 1 / 0 if b'boom' in content else summarize(content, *rest)\n"
         "memlint.lsp.serve()\n"

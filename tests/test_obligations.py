@@ -163,6 +163,14 @@ def test_a_link_and_its_stub_each_need_their_acknowledgement(tmp_path):
     ]
 
 
+def test_a_stubs_acknowledgement_is_stale_once_any_entity_loads_there(tmp_path):
+    workspace(
+        tmp_path,
+        {"cup.md": memo().replace("memo", "none"), CHECKS: lines(acknowledgement("kb--cup", "UNRESOLVED_STUB"))},
+    )
+    assert [finding["rule"] for finding in findings(tmp_path)] == ["stale-acknowledgement", "unknown-type"]
+
+
 def test_a_later_verdict_withdraws_an_acknowledgement(tmp_path):
     records = [acknowledgement("kb--pot", "DANGLING_LINK_TARGET_MISSING", verdict) for verdict in ("failed", "ok")]
     workspace(tmp_path, {"pot.md": memo(claim="[[cup]]"), CHECKS: lines(*records)})

@@ -1,1 +1,1 @@
-"""The rules, as small functions that yield findings. `file` runs those that need one file, `inspector` the rest."""
+"""The rules, as small functions that yield findings, and what they share."""

@@ -1,6 +1,8 @@
 """The links of a kept section, and the rows of `## Relationships`."""
 
 import re
+from bisect import bisect_right
+from itertools import accumulate
 
 from memlint.entity import code, ids
 from memlint.entity.model import Link, Row, Section
@@ -18,15 +20,30 @@ _ROW = re.compile(
 
 
 def parse_links(text: str, section: Section, mem: str) -> list[Link]:
-    assert section.kept_as
-    # The catch-all takes another section with its heading, so a link there counts too.
-    start = section.content_start if section.kept_as == section.key else section.start
-    content = text[start : section.content_end]
+    content = text[section.content_start : section.content_end]
     if "[" not in content or "[[" not in content:
         return []
+    return _links(code.without_code(content), section.content_start, section.key, mem)
+
+
+def parse_joined_links(text: str, parts: list[Section], mem: str) -> list[Link]:
+    """The links of a catch-all and the sections that it takes in. An unclosed `[[` reads on into the next."""
+    # A section is taken in with its heading, so a link there counts too.
+    spans = [(part.content_start if part.kept_as == part.key else part.start, part.content_end) for part in parts]
+    pieces = [code.without_code(text[start:end]) for start, end in spans]
+    offsets = list(accumulate((len(piece) + 2 for piece in pieces), initial=0))
+    links = []
+    for link in _links("\n\n".join(pieces), 0, parts[0].kept_as or "", mem):
+        index = bisect_right(offsets, link.start) - 1
+        shift = spans[index][0] - offsets[index]
+        links.append(link._replace(start=link.start + shift, end=min(link.end + shift, spans[index][1])))
+    return links
+
+
+def _links(blanked: str, offset: int, key: str, mem: str) -> list[Link]:
     return [
-        Link(match[1] and ids.resolve(match[1], mem), start + match.start(), start + match.end(), section.kept_as)
-        for match in _LINK.finditer(code.without_code(content))
+        Link(match[1] and ids.resolve(match[1], mem), offset + match.start(), offset + match.end(), key)
+        for match in _LINK.finditer(blanked)
         if match[2]
     ]
 

@@ -1,8 +1,10 @@
 """A file's text to an `Entity`, accounting for every character as kept or dropped."""
 
+from operator import attrgetter
+
 from memlint.entity.front_matter import layout_type, parse_front_matter
 from memlint.entity.layout import layout_for
-from memlint.entity.links import parse_links, parse_rows
+from memlint.entity.links import parse_joined_links, parse_links, parse_rows
 from memlint.entity.model import RELATIONSHIPS, Entity, Link, Row, Section
 from memlint.entity.sections import outline, split_sections
 from memlint.findings import Span
@@ -24,13 +26,18 @@ def parse(text: str, mem: str, schema: Schema) -> Entity:
     unfenced, fences, title, headings = outline(text, body_start)
     dropped.append((body_start, headings[0][0] if headings else len(text)))
     sections = split_sections(text, headings, layout, dropped)
+    catch_all = layout.catch_all.key
     rows: list[Row] = []
     links: list[Link] = []
     for section in sections:
         if section.kept_as == RELATIONSHIPS:
             rows = parse_rows(text, section, mem, dropped)
-        elif section.kept_as:
+        elif section.kept_as and section.kept_as != catch_all:
             links += parse_links(text, section, mem)
+    if parts := stored_parts(sections, catch_all):
+        is_alone = len(parts) == 1 and parts[0].key == catch_all
+        links += parse_links(text, parts[0], mem) if is_alone else parse_joined_links(text, parts, mem)
+        links.sort(key=attrgetter("start"))
 
     entity_type = values.get("type", layout.name)
     dropped = trimmed(text, _without(title, dropped) if title else dropped)
@@ -41,9 +48,14 @@ def parse(text: str, mem: str, schema: Schema) -> Entity:
 
 def stored_text(text: str, entity: Entity, key: str) -> str | None:
     """What the engine holds under a section's key, or None if the section is absent."""
-    parts = [section for section in entity.sections if section.kept_as == key]
-    parts.sort(key=lambda section: section.key != key)
+    parts = stored_parts(entity.sections, key)
     return "\n\n".join(filter(None, (_stored_part(text, part) for part in parts))) if parts else None
+
+
+def stored_parts(sections: list[Section], key: str) -> list[Section]:
+    """The sections that the engine keeps under a key: the key's own, then those that a catch-all takes in."""
+    parts = [section for section in sections if section.kept_as == key]
+    return sorted(parts, key=lambda section: section.key != key) if len(parts) > 1 else parts
 
 
 def trimmed(text: str, spans: list[Span]) -> list[Span]:

@@ -5,9 +5,9 @@ from functools import cache
 
 from lsprotocol import types
 
-from memlint import fix
 from memlint.entity import ids
 from memlint.findings import Finding
+from memlint.fix.edits import apply
 from memlint.lsp import creation
 from memlint.lsp.diagnostics import diagnostic
 from memlint.lsp.editor import Editor
@@ -62,7 +62,7 @@ class Offer:
                 yield types.CodeAction(title, QUICK_FIX, diagnostics, is_preferred=preferred, edit=edit)
 
     def _repair(self, finding: Finding) -> Iterator[tuple[str, types.WorkspaceEdit, bool]]:
-        if finding.fix and (edits := self._text.edits_to(fix.apply(self._text.document, [finding])[0])):
+        if finding.fix and (edits := self._text.edits_to(apply(self._text.document, [finding])[0])):
             title = finding.fix.title[:1].upper() + finding.fix.title[1:]
             yield title if finding.fix.safe else f"{title} (unsafe)", self._edit(edits), finding.fix.safe
 

@@ -7,9 +7,9 @@ from lsprotocol import types
 from memlint.checks.subject import Subject
 from memlint.findings import Span
 from memlint.graph import Node
-from memlint.inspector import open_entities
 from memlint.lsp.cursor import Cursor
 from memlint.lsp.editor import Editor
+from memlint.project.inspector import open_entities
 from memlint.sources.folder import Folder
 
 _HOVER_CHARACTERS = 400

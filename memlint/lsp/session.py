@@ -9,6 +9,7 @@ from memlint.jobs import Job, find_jobs
 from memlint.lsp import watch
 from memlint.lsp.editor import Editor, written_path
 from memlint.lsp.view import View
+from memlint.policy import merged
 from memlint.settings import Settings, SettingsFinder
 
 # Past this many changed files, as after a branch switch, a new load through the cache and the workers is quicker.
@@ -70,9 +71,7 @@ class Session:
         return bool(self.view_of(path)) or (self.depends_on(path) and any(view.asks(path) for view in self.views))
 
     def findings(self, paths: Collection[str]) -> list[Finding]:
-        """Two folders can lead to one workspace, whose findings then come twice."""
-        unique = {(one.place, one.rule, one.message): one for view in self.views for one in view.findings(paths)}
-        return [unique[key] for key in sorted(unique)]
+        return merged(view.findings(paths) for view in self.views)
 
     def look(self) -> Callable[[], bool]:
         """Look at the disk, which another thread may do. The result notes what was seen, and says if there is work."""

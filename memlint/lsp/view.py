@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from memlint import baseline, fix
+from memlint import fix
+from memlint.adoption import baseline
 from memlint.findings import Finding
 from memlint.graph import Node
 from memlint.jobs import Job
@@ -96,7 +97,4 @@ class View:
 
     def _shown(self, findings: list[Finding]) -> list[Finding]:
         findings = self._policy.apply(findings)
-        if not self._baseline:
-            return findings
-        known = zip(findings, self._baseline.knows(findings, self.job), strict=True)
-        return [finding for finding, old in known if not old or self._policy.is_unread_mem(finding)]
+        return self._policy.unknown_to(findings, [self._baseline.knows(findings, self.job)] if self._baseline else [])

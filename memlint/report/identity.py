@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from memlint.adoption.fingerprint import fingerprint
 from memlint.findings import Finding
-from memlint.fingerprint import fingerprint
 from memlint.report import Report
 
 

@@ -1,0 +1,1 @@
+"""Finding workspaces and loading them: mounts, grants, pins and storage."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memlint.checks.context import Context
+from memlint.checks.graph.context import Context
 from memlint.checks.subject import Subject
 from memlint.findings import Finding, Related, Span
 from memlint.schema.model import Record

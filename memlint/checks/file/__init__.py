@@ -1,0 +1,1 @@
+"""The checks that need only one file. `summarize` runs them."""

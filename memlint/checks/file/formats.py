@@ -1,0 +1,41 @@
+"""Sections against the format that their type declares."""
+
+from collections.abc import Iterator
+
+from memlint.checks.subject import Subject
+from memlint.entity.model import Section
+from memlint.entity.parse import stored_parts, stored_text
+from memlint.findings import Finding, Span
+
+
+def section_formats(subject: Subject) -> Iterator[Finding]:
+    for declared in subject.layout.formatted_sections:
+        text = stored_text(subject.text, subject.parsed, declared.key)
+        if text is None or declared.key in subject.lost_sections:
+            continue
+        # Only a schema that declares a format needs the markdown parser.
+        from memlint.schema.formats import violations
+
+        lines = _stored_lines(subject, stored_parts(subject.parsed.sections, declared.key))
+        for violation in violations(declared, text):
+            yield subject.finding(
+                "section-format",
+                lines[min(violation.line, len(lines)) - 1],
+                violation.message,
+                help=violation.help,
+                code="SECTION_FORMAT_VIOLATION",
+                details=violation.details,
+                severity="error" if declared.format_severity == "block" else "warning",
+            )
+
+
+def _stored_lines(subject: Subject, parts: list[Section]) -> list[Span]:
+    """Where in the file each line of the stored text is. An empty section has only its heading to point at."""
+    lines: list[Span] = []
+    for part in parts:
+        heading = (part.start, part.heading_end)
+        if part.kept_as != part.key:
+            lines += [heading, heading] if lines else [heading]
+        if part.content_end > part.content_start:
+            lines += [span for span, _ in subject.lines_in((part.content_start, part.content_end))]
+    return lines or [(parts[0].start, parts[0].heading_end)]

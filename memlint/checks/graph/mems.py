@@ -1,0 +1,50 @@
+"""Findings that concern a mem's files as a whole, and what a read-only mem leaves of the others."""
+
+from collections.abc import Iterable, Iterator
+from unicodedata import is_normalized
+
+from memlint.document import Document
+from memlint.findings import Finding, Related, quote
+from memlint.graph import Graph
+from memlint.registry import LOAD_WARNINGS
+
+_MOST_RELATED = 100
+
+
+def for_read_only(findings: Iterable[Finding]) -> list[Finding]:
+    """Someone else's mem cannot be repaired here, so only what the engine says of it is passed on."""
+    return [finding._replace(severity="warning", fix=None) for finding in findings if finding.code in LOAD_WARNINGS]
+
+
+def duplicate_ids(graph: Graph) -> Iterator[Finding]:
+    for node in graph.shadowed:
+        if not node.mem.read_only and node.summary.state != "unread":
+            winner = Document(graph.nodes[node.id].location, "")
+            yield Document(node.location, "", node.id).finding(
+                "duplicate-id",
+                (0, 0),
+                f"the engine leaves this file out, as another has the id {quote(node.id, 200)}: the two names look "
+                f"alike, and this has its accents {'composed' if is_normalized('NFC', node.path) else 'decomposed'}",
+                help="merge the two files, or rename one; `git status` shows the bytes of each name",
+                related=[winner.related((0, 0), "the file that the engine keeps")],
+            )
+
+
+def with_stranded(graph: Graph) -> Iterator[Finding]:
+    """The workspace's findings, where one about a schema's heading shows the entities that have that heading."""
+    for finding in graph.workspace.findings:
+        if finding.rule != "heading-roundtrip":
+            yield finding
+            continue
+        nodes = (node for _, node in sorted(graph.nodes.items()) if node.mem.name == finding.details.get("mem"))
+        places = [place for node in nodes for place in node.summary.stranded][:_MOST_RELATED]
+        message = "the engine files this section under the catch-all"
+        yield finding._replace(related=(*finding.related, *(Related(place, message) for place in places)))
+
+
+def ledger_findings(location: str, content: bytes) -> Iterator[Finding]:
+    # A marker starts a line, and every sound line of a ledger starts with a brace.
+    if content.count(b"\n") != content.count(b"\n{") + 1 or not content.startswith(b"{"):
+        from memlint.checks.graph.ledgers import ledger_conflicts
+
+        yield from ledger_conflicts(location, content)

@@ -1,0 +1,82 @@
+"""Summaries from earlier runs, one file for each mem. Whatever is wrong with the cache, it just counts as empty."""
+
+import marshal
+import os
+import sys
+import zlib
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cache
+
+from memlint import __version__
+from memlint.summary import Packed
+
+# By a file's path: its stamp, and its summary.
+Entries = dict[str, tuple[Hashable, Packed]]
+
+_SUFFIX = ".summaries"
+_MOST_FILES = 200
+_MOST_BYTES = 512 * 2**20
+
+
+class Cache:
+    def __init__(self, name: str, key: Hashable) -> None:
+        """`name` picks the file, and `key` is all else that the summaries depend on."""
+        self._path = os.path.join(folder(), f"{zlib.crc32(os.fsencode(name)):08x}{_SUFFIX}")
+        self._key = (name, key, sys.version, _program_stamp())
+
+    def load(self) -> Entries:
+        with suppress(OSError, ValueError, EOFError, TypeError), open(self._path, "rb") as file:
+            checksum, content = file.read(4), file.read()
+            if checksum == _checksum(content):
+                key, entries = marshal.loads(content)
+                return entries if key == self._key else {}
+        return {}
+
+    def save(self, entries: Entries) -> None:
+        """Write by renaming, so that a run beside this one sees the old file or the new."""
+        content = marshal.dumps((self._key, entries))  # type: ignore[arg-type,unused-ignore]
+        draft = f"{self._path}.{os.getpid()}{_SUFFIX}"
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(draft), mode=0o700, exist_ok=True)
+            try:
+                with open(draft, "wb") as file:
+                    file.writelines((_checksum(content), content))
+                os.replace(draft, self._path)
+            finally:
+                with suppress(FileNotFoundError):
+                    os.remove(draft)
+            _prune(os.path.dirname(draft))
+
+
+def folder() -> str:
+    """The user's cache folder. In the checkout, a pull request could forge the cache."""
+    if chosen := os.environ.get("MEMLINT_CACHE_DIR"):
+        return chosen
+    variable, default = {"win32": ("LOCALAPPDATA", "~/AppData/Local"), "darwin": ("", "~/Library/Caches")}.get(
+        sys.platform, ("XDG_CACHE_HOME", "~/.cache")
+    )
+    return os.path.join(os.environ.get(variable) or os.path.expanduser(default), "memlint")
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
+
+
+@cache
+def _program_stamp() -> Hashable:
+    """An install from a git URL can change the checks and keep the version, so the code's own files count too."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    parts = ("", "entity", "checks", "checks/file", "checks/obligations", "schema")
+    files = [entry for part in parts for entry in os.scandir(os.path.join(package, part)) if entry.name.endswith(".py")]
+    return __version__, sum(entry.stat().st_mtime_ns + entry.stat().st_size for entry in files)
+
+
+def _prune(path: str) -> None:
+    """Keep the files that were written last."""
+    files = [(entry.stat(), entry.path) for entry in os.scandir(path) if entry.name.endswith(_SUFFIX)]
+    size = 0
+    for count, (status, file) in enumerate(sorted(files, key=lambda file: -file[0].st_mtime_ns)):
+        size += status.st_size
+        if count >= _MOST_FILES or (count and size > _MOST_BYTES):
+            os.remove(file)

@@ -1,0 +1,143 @@
+"""Runs the graph checks, remembers their findings, and after a change runs again only what it can have touched."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memlint.checks.graph import mems
+from memlint.checks.graph.suspects import suspects
+from memlint.findings import Finding
+from memlint.graph import Graph, Node
+from memlint.ledgers import Ledgers
+from memlint.sources import Source
+from memlint.summary import Summary
+from memlint.workspace.model import Mem
+
+if TYPE_CHECKING:
+    from memlint.checks.obligations.breach import Breach
+    from memlint.project.inspector import Inspector
+
+
+class Checker:
+    def __init__(self, graph: Graph, has_obligations: bool, ledger_files: Mapping[str, tuple[Source, str]]) -> None:
+        self.graph = graph
+        self.ledger_files = ledger_files
+        self._has_obligations = has_obligations
+        self._ledgers = Ledgers(graph.workspace)
+        self._inspector: Inspector | None = None
+        # The ids of the entities that may have a finding, and their graph findings as far as those were asked for.
+        self._noisy: set[str] = set()
+        self._suspects: set[str] = set()
+        self._found: dict[str, list[Finding]] = {}
+        self._breaches: dict[str, list[Breach]] | None = None
+        # What was last reported of the whole graph, to tell which entities a change to it touches.
+        self._outcomes: dict[str, object] = {}
+        # The entities to look at again, and the targets whose referrers are.
+        self._stale: set[str] = set(graph.nodes)
+        self._stale_targets: set[str] = set()
+        self._changed: set[str] | None = None
+
+    def findings(self, asks: Callable[[str], bool]) -> list[Finding]:
+        self._settle()
+        nodes = [node for id in sorted(self._noisy) if asks((node := self.graph.nodes[id]).location)]
+        self._inspect(nodes)
+        found = [*mems.with_stranded(self.graph), *(finding for node in nodes for finding in self._findings_of(node))]
+        return found + [finding for finding in self._shared_findings() if asks(finding.place.path)]
+
+    def replace(self, mem: Mem, path: str, summary: Summary | None) -> None:
+        """Give a file a new summary, or none if it is gone."""
+        graph, location = self.graph, mem.source.location(path)
+        id, old, new = graph.replace(mem, path, summary)
+        self._changed = self._changed or set()
+        self._changed |= {location, *(node.location for node in (old, new, *graph.shadowed) if node)}
+        self._stale.add(id)
+        # Places in this file have moved.
+        self._stale.update(id for id, found in self._found.items() if _points_into(found, location))
+        before, after = (node.summary if node else Summary("blank") for node in (old, new))
+        if (before.state, before.type) != (after.state, after.type):
+            self._stale_targets.add(id)
+            graph.forget("cycles")
+        elif graph.acyclic_rows(mem, before) != graph.acyclic_rows(mem, after):
+            graph.forget("cycles")
+        if not (old and new) or "refused" in (before.state, after.state):
+            # Any broken link may now have another nearest name.
+            self._stale |= self._suspects
+            self._stale_targets.add(id)
+            self._inspector = None
+        self._stale_targets.update(row[1] for row in {*before.rows} ^ {*after.rows} if not graph.loaded(row[1]))
+        if before._replace(findings=(), stranded=()) != after._replace(findings=(), stranded=()):
+            graph.forget("stub_referrers", "first_unchecked")
+            self._breaches = None
+
+    def ledger_changed(self) -> None:
+        self._ledgers, self._breaches, self._inspector = Ledgers(self.graph.workspace), None, None
+        self._stale |= self._noisy
+        self._changed = self._changed or set()
+
+    def take_changed(self) -> set[str]:
+        self._settle()
+        changed, self._changed = self._changed or set(), set()
+        return changed | {*self.ledger_files, *(finding.place.path for finding in self.graph.workspace.findings)}
+
+    def _settle(self) -> None:
+        """Bring up to date which entities may have a finding."""
+        graph, stale = self.graph, self._stale
+        if not stale:
+            return
+        if self._stale_targets:
+            stale.update(graph.referrers(self._stale_targets))
+        if self._breaches is None:
+            self._breaches = self._survey()
+        concerned = {*graph.cycles, *self._breaches, *graph.first_unchecked}
+        outcomes = {id: (graph.cycles.get(id), self._breaches.get(id), id in graph.first_unchecked) for id in concerned}
+        stale.update(id for id in concerned | self._outcomes.keys() if outcomes.get(id) != self._outcomes.get(id))
+        nodes = [node for id in stale if (node := graph.nodes.get(id))]
+        self._suspects = (self._suspects - stale) | {node.id for node in suspects(nodes, graph)} | concerned
+        self._noisy = (self._noisy - stale) | {node.id for node in nodes if node.summary.findings} | self._suspects
+        for id in stale.intersection(self._found):
+            del self._found[id]
+        if self._changed is not None:
+            self._changed.update(node.location for node in nodes)
+        self._outcomes, self._stale, self._stale_targets = dict(outcomes), set(), set()
+
+    def _survey(self) -> "dict[str, list[Breach]]":
+        if not self._has_obligations:
+            return {}
+        from memlint.checks.obligations.survey import breaches
+
+        return breaches(self.graph, self._ledgers)
+
+    def _inspect(self, nodes: list[Node]) -> None:
+        """Work out the graph findings of those nodes that may have some."""
+        if not (wanted := [node for node in nodes if node.id in self._suspects and node.id not in self._found]):
+            return
+        from memlint.project.inspector import Inspector
+
+        self._inspector = self._inspector or Inspector(self.graph, self._ledgers.acknowledgements)
+        self._found.update(self._inspector.inspect(wanted, self._breaches or {}))
+
+    def _findings_of(self, node: Node) -> list[Finding]:
+        self._inspect([node])
+        findings = [*node.summary.findings, *self._found.get(node.id, ())]
+        if node.mem.read_only:
+            return mems.for_read_only(findings)
+        if not self._ledgers.acknowledgements:
+            return findings
+        from memlint.checks.graph.ledgers import acknowledge
+
+        return [acknowledge(finding, self._ledgers) for finding in findings]
+
+    def _shared_findings(self) -> Iterator[Finding]:
+        """Those that belong to no one entity."""
+        yield from mems.duplicate_ids(self.graph)
+        for location, (source, path) in self.ledger_files.items():
+            with suppress(OSError):
+                yield from mems.ledger_findings(location, source.read(path))
+        if self._ledgers.acknowledgements:
+            from memlint.checks.graph.ledgers import stale_acknowledgements
+
+            yield from stale_acknowledgements(self.graph, self._ledgers, self._findings_of)
+
+
+def _points_into(findings: list[Finding], location: str) -> bool:
+    return any(related.place.path == location for finding in findings for related in finding.related)
