@@ -14,13 +14,14 @@ from pathlib import Path
 
 from tests.support import PIN, mount, workspace, write
 
-WORDS = (
+_TEXT = (
     "the a of to and in is that it for on with as by not one every each when only never before after because "
     "engine schema graph entity section relation cache index request queue worker ledger branch commit review "
     "policy budget latency retry owner contract boundary release migration replica snapshot token invoice "
     "reads writes keeps drops checks refuses declares derives holds names moves returns measures "
     "stable explicit shared stale local remote typed sealed idle naïve Größe café — → ≤ 検証"
-).split()
+)
+WORDS = _TEXT.split()
 NOUNS = [word for word in WORDS if word.isascii() and len(word) > 4]
 # type: (front matter, required headings, optional headings), in the order of default@1.3.0
 TYPES = {

@@ -1,7 +1,6 @@
 """Timing whole processes. This needs `wait4`, so it runs on Linux and macOS."""
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -50,5 +49,8 @@ def medians(runs: int, *contenders: Callable[[], Sample]) -> list[Sample]:
 
 
 def _cap() -> None:
+    # The tests import this module on Windows too.
+    import resource
+
     resource.setrlimit(resource.RLIMIT_CPU, (_MOST_SECONDS, _MOST_SECONDS))
     resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))

@@ -109,7 +109,7 @@ _RULES = (
 
 RULES = {rule.name: rule for rule in _RULES}
 
-# The warnings that the engine raises about an entity when it loads any mem.
+# The warnings that the engine raises about an entity when it loads any mem. They are never held back.
 LOAD_WARNINGS = (
     "AMBIGUOUS_DESCRIPTION_DELIMITER",
     "DESCRIPTION_NOT_PERMITTED",

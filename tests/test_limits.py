@@ -1,12 +1,15 @@
 """Entity files that are too large or too deep, or are no ordinary files."""
 
+import cProfile
 import os
 import re
+from unittest import mock
 
 import pytest
 
+from benchmarks.shapes import SHAPES
 from memlint import limits
-from tests.command import CUP, REPOSITORY, found, linux_only, posix_only
+from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only
 from tests.support import memo, workspace
 
 REFERRER = memo(claim="[[pot]]", rows="- **REFERENCES**: [[pot]]")
@@ -33,6 +36,19 @@ def test_yaml_in_front_matter_cannot_exhaust_the_parser(value, tmp_path):
     assert {rule for _, rule in found(workspace(tmp_path, {"pot.md": memo(fields=f"tags: {value}")}))} <= {
         "misread-field"
     }
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_awkward_input_takes_work_in_step_with_its_size(shape, tmp_path):
+    """Calls are counted, since time would depend on the machine. `benchmarks.shapes` has the times."""
+    calls = []
+    for size in (40, 80, 320):
+        root = workspace(tmp_path / str(size), {"kettle.md": CUP, **SHAPES[shape](size)})
+        with cProfile.Profile() as profile, mock.patch("memlint.project.workers._cores", lambda: 1):
+            assert check(root, "--no-cache", "--diff", "--unsafe-fixes").code in (0, 1)
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+    # The first run only does the imports.
+    assert calls[2] < 5 * calls[1]
 
 
 def test_a_long_cycle_needs_no_recursion(tmp_path):

@@ -1,5 +1,7 @@
 """The parser against answers recorded from the engine, and properties that hold for any text."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from memlint.entity import code, ids
 from memlint.entity.parse import parse
 from memlint.schema import builtin
 from tests import invariants
+from tests.command import REPOSITORY
 from tests.support import PIN, memo
 
 
@@ -75,6 +78,12 @@ def test_values_are_printed_as_the_engine_prints_them(written, value):
 )
 def test_code_is_where_the_engines_markdown_parser_finds_it(claim, is_link):
     assert bool(parsed(memo(claim=claim)).links) == is_link
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, as in Debian 12, Python's `re` matches those wrongly."""
+    sources = REPOSITORY.glob("memlint/**/*.py")
+    assert [path.name for path in sources if re.search(r"\)[*+?]\+", path.read_text(encoding="utf-8"))] == []
 
 
 def texts(pieces, most):

@@ -69,6 +69,15 @@ def test_a_line_in_a_rows_form_that_backticks_hide_gets_no_empty_fix(tmp_path):
     assert "A note." in repair(tmp_path, text)[1].partition("## Substance")[2]
 
 
+def test_mixed_line_ends_give_the_same_findings(tmp_path):
+    text = memo(
+        claim="See [[nowhere]].", fields="tags:\n  - a", rows=f"{KETTLE}* USES: [[teapot]]", end="## Claim\nAgain."
+    )
+    mixed = "".join(line + ("\r\n" if number % 2 else "\n") for number, line in enumerate(text.splitlines()))
+    assert lint(tmp_path, mixed) == lint(tmp_path, crlf(text)) == lint(tmp_path, text)
+    assert len(lint(tmp_path, text)) == 4
+
+
 def test_a_link_whose_row_is_malformed_is_not_also_unrelated(tmp_path):
     assert lint(tmp_path, memo(claim="See [[teapot]].", rows="* **REFERENCES**: [[teapot]]")) == [("malformed-row", 17)]
 

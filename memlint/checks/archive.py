@@ -4,21 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from memlint.checks.strict import Refusal, refusals
 from memlint.findings import Finding
+from memlint.registry import LOAD_WARNINGS
 from memlint.sources.archive import Archive
 from memlint.workspace.install import CODE
 from memlint.workspace.model import Workspace
 
-# The engine's load-time warnings are reported even where a refusal says the same.
-_NEVER_HELD_BACK = frozenset(
-    {
-        "AMBIGUOUS_DESCRIPTION_DELIMITER",
-        "DESCRIPTION_NOT_PERMITTED",
-        "DUPLICATE_SECTION_HEADING",
-        "MISSING_REQUIRED_DESCRIPTION",
-        "PARSED_RELATION_INVALID",
-        "SUSPICIOUS_NESTED_PREFIX",
-    }
-)
 # The installed copy keeps these rows, and the engine only passes over them when it loads.
 _KEPT_BY_INSTALL = ("invalid-relation", "forbidden-description", "missing-description")
 
@@ -53,7 +43,7 @@ def _merged(refused: Sequence[Refusal], findings: Sequence[Finding]) -> Iterable
         same = next(filter(None, map(by_rule.get, same_rules)), None) if same_rules else by_line.get(finding.place.line)
         yield finding._replace(code=CODE, help=same.help if same and not own_help else finding.help)
     for finding in findings:
-        if finding.code in _NEVER_HELD_BACK or not (finding.place.line in lines or finding.rule in rules):
+        if finding.code in LOAD_WARNINGS or not (finding.place.line in lines or finding.rule in rules):
             yield _regraded(finding)
 
 

@@ -100,7 +100,7 @@ def _markdown_link(label: str, url: str) -> str:
 def _bare_targets(text: str) -> Targets:
     """Names with no brackets: slugs, or a short title."""
     name = r"[`\"'<]?(\w[\w/:.-]*+)[`\"'>]?"
-    if match := re.fullmatch(rf"({name}(?:, ?{name})*+)(?P<tail>\s+(?:[—–(]|--? ).*)?\s*", text):
+    if match := re.fullmatch(rf"({name}(?:, ?{name})*)(?P<tail>\s+(?:[—–(]|--? ).*)?\s*", text):
         links = [link.rstrip(".") for link in re.findall(name, match[1])]
         return Targets([] if "://" in text else links, match["tail"] or "", False, False, "")
     if re.fullmatch(r"[^\W_a-z][^\W_]*+(?: [^\W_]++){1,4}\s*", text):

@@ -9,7 +9,7 @@ from memlint.whitespace import SPACE
 # A line that means the same to the engine and to YAML. Nearly all lines are such.
 _PLAIN_LINE = re.compile(r"([a-z_]+): ((?:[A-Za-z]|\d+-)[^\n#]*(?<!\s))\r?(?:\n|\Z)")
 _NUMBER = r"-?[0-9]+(\.[0-9]+)?"
-_QUOTED = r'"(?:[^"\\]|\\.)*+"|\'[^\']*\''
+_QUOTED = r'"(?:[^"\\]|\\.)*"|\'[^\']*\''
 
 
 def parse_front_matter(text: str, dropped: list[Span]) -> tuple[FrontMatter | None, int]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 HELP = "rewrite it in the syntax of Rust's regex crate, which has no look-around or backreferences"
 # An escape, a class, or the opening of a named group.
-_GROUP_NAME = r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\(\?P?<([^>]*)>?"
+_GROUP_NAME = r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]?|\(\?P?<([^>]*)>?"
 
 
 def matches(pattern: str, value: str) -> bool:

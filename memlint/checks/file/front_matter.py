@@ -176,7 +176,7 @@ def _split_fields(subject: Subject, line: str) -> list[str]:
     named = re.search(r"(?:^| )type: [\"']?([\w-]+)", line)
     keys = set(layout_for(subject.schema, named[1] if named else "").fields)
     starts = [0]
-    for match in re.finditer(r"""(?:^|(?<= ))([\w-]+):(?: "(?:[^"\\]|\\.)*+"| '[^']*')?(?= |$)""", line):
+    for match in re.finditer(r"""(?:^|(?<= ))([\w-]+):(?: "(?:[^"\\]|\\.)*"| '[^']*')?(?= |$)""", line):
         if match[1] in keys:
             keys.remove(match[1])
             starts.append(match.start())

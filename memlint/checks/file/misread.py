@@ -132,7 +132,7 @@ def _comment(subject: Subject, field: Field, declared: model.Field) -> Finding:
 
 
 def _quoted(subject: Subject, field: Field, declared: model.Field, raw: str) -> Finding | None:
-    if raw == field.value or re.fullmatch(r""""(?:[^"\\]|\\["\\])*+"|'[^']*\'""", raw):
+    if raw == field.value or re.fullmatch(r""""(?:[^"\\]|\\["\\])*"|'[^']*\'""", raw):
         return None
     seen = _yaml_value(f"key: {raw}")
     if seen is None and declared.serialization == "csv_array":
