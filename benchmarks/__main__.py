@@ -1,21 +1,22 @@
 """Time memlint beside the engine, on workspaces that this builds: `python -m benchmarks --help`.
 
-It needs `memstead` on the PATH, and uses `rumdl` if that is there too.
+It needs the `bench` extra, and `memstead` on the PATH.
 """
 
 import argparse
 import compileall
 import os
-import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 import memlint as package
 from benchmarks import editor, storage
 from benchmarks.make_mem import make
-from benchmarks.timing import Sample, medians, memlint, run
+from benchmarks.timing import Command, Sample, measure, memlint
 from differential.engine import HEALTH
 from memlint.report import FORMATS
 
@@ -43,9 +44,12 @@ def main() -> None:
             ["Entities", "Engine", "Cold", "Ratio (target)", "Cached", "Ratio (target)", "rumdl"],
             map(bench.size, arguments.sizes),
         )
-        table(["Workspace", "Engine", "Cold", "Cached", "Cold over healthy"], bench.shapes(arguments.large))
-        table(["Call", "100 entities", f"{arguments.large:,} entities"], bench.calls(arguments.large))
+        table(
+            ["Workspace", "Engine", "Cold", "Cached", "Cold over healthy", "Cached over healthy"],
+            bench.shapes(arguments.large),
+        )
         table(["Editor", "Healthy", "10% damaged"], bench.editing(arguments.large))
+        table(["Call", "100 entities", f"{arguments.large:,} entities"], bench.calls(arguments.large))
         table(["Other input", "Engine", "Cold", "Cached"], bench.others(arguments.real))
 
 
@@ -64,6 +68,11 @@ def ratio(engine: Sample, ours: Sample, target: float | None) -> str:
     return f"{achieved:.1f}" + (f" ({target}{', MISSED' * (achieved < target)})" if target else "")
 
 
+def slowdown(ours: Sample, healthy: Sample) -> str:
+    factor = ours.seconds / healthy.seconds
+    return f"{factor:.2f}{', MISSED' * (factor > MOST_SLOWDOWN)}"
+
+
 class Bench:
     def __init__(self, folder: Path, seed: int, runs: int) -> None:
         self.folder = folder
@@ -76,92 +85,90 @@ class Bench:
             make(root, size, seed=self.seed, **shape)
         return root
 
-    def three_ways(self, root: Path, *more: Callable[[], Sample]) -> list[Sample]:
-        """The engine, a cold run, and a cached run after one file was edited."""
+    def three_ways(self, root: Path, *more: Command) -> list[Sample]:
+        """The engine, a cold run, and a cached run just after one file was edited."""
         edited = next(root.rglob("*.md"), None)
-
-        def cached() -> Sample:
-            if edited:
-                edited.write_bytes(edited.read_bytes() + b"More.\n")
-            return run(memlint(), root)
-
-        return medians(self.runs, partial(run, ENGINE, root), partial(run, memlint("--no-cache"), root), cached, *more)
+        cached = Command(memlint(), root, prepare=edited and partial(_append, edited))
+        return measure(self.runs, Command(ENGINE, root), Command(memlint("--no-cache"), root), cached, *more)
 
     def size(self, size: int) -> list[str]:
         root = self.built(size)
-        peers = [partial(run, ["rumdl", "check", "--no-cache", "."], root)] if shutil.which("rumdl") else []
-        engine, cold, cached, *rumdl = self.three_ways(root, *peers)
+        engine, cold, cached, rumdl = self.three_ways(root, Command(["rumdl", "check", "--no-cache", "."], root))
         targets = TARGETS.get(size, (None, None))
         ours = [shown(cold), ratio(engine, cold, targets[0]), shown(cached), ratio(engine, cached, targets[1])]
-        return [f"{size:,}", shown(engine), *ours, shown(rumdl[0]) if rumdl else "not installed"]
+        return [f"{size:,}", shown(engine), *ours, shown(rumdl)]
 
     def shapes(self, size: int) -> Iterable[list[str]]:
-        healthy = partial(run, memlint("--no-cache"), self.built(size))
+        healthy = self.built(size)
         shapes = {
             "10% damaged": self.built(size, damage=0.1),
-            "On git branches": storage.on_branches(self.built(size), self.folder / "branches"),
+            "On a git branch": storage.on_branches(healthy, self.folder / "branches"),
             "Five mems": self.built(size, mems=5),
             "Fences in half of the sections": self.built(size, fences=0.5),
         }
+        usual = (
+            Command(memlint("--no-cache"), healthy),
+            Command(memlint(), healthy, prepare=partial(_append, next(healthy.rglob("*.md")))),
+        )
         for name, root in shapes.items():
-            engine, cold, cached, plain = self.three_ways(root, healthy)
-            slowdown = cold.seconds / plain.seconds
-            yield [
-                name,
-                *map(shown, (engine, cold, cached)),
-                f"{slowdown:.2f}{' (MISSED)' * (slowdown > MOST_SLOWDOWN)}",
-            ]
+            engine, cold, cached, *plain = self.three_ways(root, *usual)
+            yield [name, *map(shown, (engine, cold, cached)), *map(slowdown, (cold, cached), plain)]
 
     def calls(self, large: int) -> Iterable[list[str]]:
-        """Cached, on a workspace with 10% of its files damaged."""
-        roots = [self.built(size, damage=0.1) for size in (100, large)]
-        calls: dict[str, Callable[[Path, Path], Sample]] = {
-            "One named file": lambda root, file: run(memlint(str(file)), root),
-            "Standard input": lambda root, file: run(memlint("--stdin-filename", str(file)), root, stdin=file),
-            **{f"`--format {name}`": partial(_in_format, name) for name in FORMATS},
-            "`--fix`": partial(_fixing, ["--fix"]),
-            "`--fix --unsafe-fixes`": partial(_fixing, ["--fix", "--unsafe-fixes"]),
-        }
-        for name, call in calls.items():
-            samples = medians(self.runs, *(partial(call, root, next(root.rglob("*.md"))) for root in roots))
-            yield [name, *(f"{sample.seconds:.3f} s" for sample in samples)]
+        small, big = (_calls(self.built(size, damage=0.1)) for size in (100, large))
+        for name in small:
+            yield [name, *(f"{sample.seconds:.3f} s" for sample in measure(self.runs, small[name], big[name]))]
 
     def editing(self, size: int) -> Iterable[list[str]]:
         roots = [self.built(size), self.built(size, damage=0.1)]
-        for root in roots:
-            run(memlint(), root)
-        healthy, damaged = (editor.measure(root, 300, self.seed) for root in roots)
+        healthy, damaged = (editor.measure(_warmed(root), 300, self.seed) for root in roots)
         return (
             [key.replace("_", " ").capitalize(), f"{healthy[key]:.0f} ms", f"{damaged[key]:.0f} ms"] for key in healthy
         )
 
     def others(self, real: list[Path]) -> Iterable[list[str]]:
-        archive = storage.as_archive(self.built(1000) / "kb0", self.folder / "thousand.mem")
+        archive = storage.as_archive(self.built(1000) / "kb0", self.folder / "1000-entities.mem")
         for path in (archive, *real):
             if path.is_dir():
                 root = storage.as_workspace(path, self.folder / "real" / path.name)
                 yield [path.name, *map(shown, self.three_ways(root))]
             else:
-                runs = [
-                    partial(run, memlint(*option, str(path.resolve())), self.folder) for option in (["--no-cache"], [])
+                commands = [
+                    Command(memlint(*option, str(path.resolve())), self.folder) for option in (["--no-cache"], [])
                 ]
-                yield [path.name, "", *map(shown, medians(self.runs, *runs))]
+                yield [path.name, "", *map(shown, measure(self.runs, *commands))]
 
 
-def _in_format(name: str, root: Path, file: Path) -> Sample:
-    return run(memlint("--format", name), root)
+def _calls(root: Path) -> dict[str, Command]:
+    """What users call besides a plain check. All are cached."""
+    files = {path: path.read_bytes() for path in root.rglob("*.md")}
+    file = next(iter(files))
+
+    def damage_again() -> None:
+        for path, content in files.items():
+            if path.read_bytes() != content:
+                path.write_bytes(content)
+        _warmed(root)
+
+    return {
+        "One named file": Command(memlint(str(file)), root),
+        "Standard input": Command(memlint("--stdin-filename", str(file)), root, stdin=file),
+        **{f"`--format {name}`": Command(memlint("--format", name), root) for name in FORMATS},
+        "`--fix`": Command(memlint("--fix"), root, prepare=damage_again),
+        "`--fix --unsafe-fixes`": Command(memlint("--fix", "--unsafe-fixes"), root, prepare=damage_again),
+    }
 
 
-def _fixing(options: list[str], root: Path, file: Path) -> Sample:
-    """Put the damage back afterwards, and warm the cache again."""
-    before = {path: path.read_bytes() for path in root.rglob("*.md")}
-    sample = run(memlint(*options), root)
-    for path, content in before.items():
-        if path.read_bytes() != content:
-            path.write_bytes(content)
-    storage.let_settle()
-    run(memlint(), root)
-    return sample
+def _append(path: Path) -> None:
+    """An edit that leaves the entity healthy, whatever its last section is."""
+    path.write_bytes(path.read_bytes() + b"\n")
+
+
+def _warmed(root: Path) -> Path:
+    # The cache does not trust the times of a file that was written a moment ago.
+    time.sleep(0.2)
+    subprocess.run(memlint(), cwd=root, stdout=subprocess.DEVNULL)
+    return root
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.timing import memlint, run
+from benchmarks.timing import Command, measure, memlint
 from tests.support import memo, workspace
 
 Files = dict[str, str]
@@ -73,7 +73,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             roots = [workspace(Path(folder, str(size)), {"kettle.md": memo(), **shape(size)}) for size in sizes]
             options = ([], ["--diff", "--unsafe-fixes"])
-            samples = [run(memlint("--no-cache", *option), root, capped=True) for option in options for root in roots]
+            commands = [Command(memlint("--no-cache", *one), root, capped=True) for one in options for root in roots]
+            samples = measure(1, *commands)
         print(f"| {name} |", *(f"{one.seconds:.2f} s, {one.mebibytes:.0f} MiB |" for one in samples), flush=True)
 
 

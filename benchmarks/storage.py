@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 import zipfile
 from pathlib import Path
 
@@ -14,7 +13,9 @@ def on_branches(folders: Path, root: Path) -> Path:
     """A workspace whose one mem, `kb0`, is a branch of a packed mem-repo."""
     repository = root / "mem-repo"
     shutil.copytree(folders / "kb0", repository, ignore=shutil.ignore_patterns(".memstead"))
-    git(commit(repository), "branch", "--move", "kb0")
+    git(repository, "init", "--initial-branch=kb0")
+    git(repository, "config", "gc.auto", "0")
+    commit(repository)
     git(repository, "switch", "--orphan", "__MEMSTEAD")
     commit(write(repository, {"mems/kb0/config.json": (folders / "kb0/.memstead/config.json").read_bytes()}))
     git(repository, "gc", "--quiet")
@@ -41,8 +42,3 @@ def as_workspace(original: Path, root: Path) -> Path:
         return root
     pin = json.loads((root / ".memstead/config.json").read_bytes())["schema"]
     return workspace(root, {}, [mount(original.name, pin=pin)])
-
-
-def let_settle() -> None:
-    """The cache does not trust the times of a file that was written a moment ago."""
-    time.sleep(0.2)

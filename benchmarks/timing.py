@@ -1,4 +1,4 @@
-"""Timing whole processes. This needs `wait4`, so it runs on Linux and macOS."""
+"""Timing whole processes, and watching their memory."""
 
 import os
 import statistics
@@ -6,15 +6,25 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 _MOST_SECONDS, _MOST_BYTES = 60, 2 * 2**30
 
 
+class Command(NamedTuple):
+    arguments: Sequence[str]
+    folder: Path
+    stdin: Path | None = None
+    # What to do before each run, untimed.
+    prepare: Callable[[], object] | None = None
+    # Whether to run under a cap on processor time and memory.
+    capped: bool = False
+
+
 class Sample(NamedTuple):
     seconds: float
-    # The peak of the largest process, not counting its workers.
     mebibytes: float
 
 
@@ -22,30 +32,45 @@ def memlint(*options: str) -> list[str]:
     return [str(Path(sys.executable).with_name("memlint")), "check", *options]
 
 
-def run(command: Sequence[str], folder: Path, *, stdin: Path | None = None, capped: bool = False) -> Sample:
-    """Exit code 1 only means that something was found."""
-    with open(stdin or os.devnull, "rb") as source:
+def measure(runs: int, *commands: Command) -> list[Sample]:
+    """The median time of each, taking turns so that a busy moment slows all alike. The first round only warms up.
+
+    Watching a process slows it, so memory has a round of its own.
+    """
+    rounds = [[_run(command, watched=False).seconds for command in commands] for _ in range(runs + 1)][1:]
+    times = map(statistics.median, zip(*rounds, strict=True))
+    return [Sample(seconds, _run(one, watched=True).mebibytes) for seconds, one in zip(times, commands, strict=True)]
+
+
+def _run(command: Command, *, watched: bool) -> Sample:
+    if command.prepare:
+        command.prepare()
+    with open(command.stdin or os.devnull, "rb") as source:
         start = time.perf_counter()
         process = subprocess.Popen(
-            command,
-            cwd=folder,
+            command.arguments,
+            cwd=command.folder,
             stdin=source,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            preexec_fn=_cap if capped else None,
+            preexec_fn=_cap if command.capped else None,
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        raise SystemExit(f"{' '.join(command)} ended with {process.returncode} in {folder}")
-    return Sample(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+        peak = _peak_bytes(process) if watched else 0
+        # Exit code 1 only means that something was found.
+        if process.wait() not in (0, 1):
+            raise SystemExit(f"{' '.join(command.arguments)} ended with {process.returncode} in {command.folder}")
+    return Sample(time.perf_counter() - start, peak / 2**20)
 
 
-def medians(runs: int, *contenders: Callable[[], Sample]) -> list[Sample]:
-    """Take turns, so that a busy moment slows all alike. The first round only warms up."""
-    rounds = [[contender() for contender in contenders] for _ in range(runs + 1)][1:]
-    return [Sample(*map(statistics.median, zip(*samples, strict=True))) for samples in zip(*rounds, strict=True)]
+def _peak_bytes(process: subprocess.Popen[bytes]) -> int:
+    """The resident memory of the process and its workers together. A page that they share counts for each."""
+    import psutil
+
+    watched, peak = psutil.Process(process.pid), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(one.memory_info().rss for one in (watched, *watched.children(recursive=True))))
+    return peak
 
 
 def _cap() -> None:

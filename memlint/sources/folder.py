@@ -8,7 +8,7 @@ from memlint import limits
 from memlint.sources import Source
 from memlint.sources.disk import Disk
 
-# A file can change twice in one tick of its file system's clock, so the times of a younger one prove nothing.
+# A file can change twice in one tick of its file system's clock, so a younger one is known by its content.
 # A system that keeps whole seconds may tick only every two.
 _SECOND = 10**9
 _FINE_TICK, _COARSE_TICK = _SECOND // 10, 2 * _SECOND
@@ -75,13 +75,11 @@ class Folder(Source):
         try:
             if location not in self.disk.overlay:
                 status = os.stat(location)
-                modified, changed = status.st_mtime_ns, status.st_ctime_ns
-                settled = now - (_FINE_TICK if changed % _SECOND and modified % _SECOND else _COARSE_TICK)
-                if modified < settled > changed:
-                    return status.st_size, modified, changed, status.st_ino
-            import hashlib
-
-            return hashlib.sha256(self.disk.read(location, limits.ENTITY_BYTES)).digest()
+                # On Windows the ctime is that of the file's creation.
+                changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
+                if changed < now - (_FINE_TICK if changed % _SECOND else _COARSE_TICK):
+                    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+            return self.disk.read(location, limits.ENTITY_BYTES)
         except OSError as error:
             return error.errno
 
