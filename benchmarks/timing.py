@@ -63,13 +63,14 @@ def _run(command: Command, *, watched: bool) -> Sample:
 
 
 def _peak_bytes(process: subprocess.Popen[bytes]) -> int:
-    """The resident memory of the process and its workers together. A page that they share counts for each."""
+    """The memory of the process and its workers together. Where the system can tell, a shared page counts once."""
     import psutil
 
     watched, peak = psutil.Process(process.pid), 0
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_info().rss for one in (watched, *watched.children(recursive=True))))
+            usages = [one.memory_full_info() for one in (watched, *watched.children(recursive=True))]
+            peak = max(peak, sum(getattr(usage, "pss", usage.rss) for usage in usages))
     return peak
 
 

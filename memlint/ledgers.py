@@ -34,12 +34,10 @@ class Check(NamedTuple):
     entity: str
     verdict: str
     entity_hash: str
-    actor: str
     role: str
     identity: str | None
     kind: str | None
     schema_ref: str | None
-    method: str | None
     # The code of the finding that the check is about.
     condition: str | None
 
@@ -112,11 +110,11 @@ def _text(source: Source, path: str) -> str:
 
 
 def _check(span: Span, record: dict[str, Any]) -> Check | None:
-    required = [record.get(key) for key in ("entity", "verdict", "entity_hash", "actor", "role")]
-    optional = [record.get(key) for key in ("identity", "kind", "schema_ref", "method")]
+    required = [record.get(key) for key in ("entity", "verdict", "entity_hash", "role")]
+    optional = [record.get(key) for key in ("identity", "kind", "schema_ref")]
     finding = record.get("finding")
     about = [finding.get("code"), finding.get("message")] if isinstance(finding, dict) else [finding] * bool(finding)
-    texts = [*required, *about, *(value for value in optional if value is not None)]
+    texts = [*required, record.get("actor"), *about, *(value for value in optional if value is not None)]
     if type(record.get("ts")) is not int or len(about) == 1 or not all(isinstance(value, str) for value in texts):
         return None
     return Check._make((span, *required, *optional, about[0] if about else None))

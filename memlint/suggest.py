@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
     """The engine's suggestion: the first candidate at the least edit distance, if that is at most half the name."""
+    if not (others := [candidate for candidate in candidates if candidate != name]):
+        return None
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import extractOne
 
-    others = [candidate for candidate in candidates if candidate != name]
     best = extractOne(name, others, scorer=Levenshtein.distance, score_cutoff=max(1, len(name) // 2))
     return best[0] if best else None
 

@@ -25,6 +25,7 @@ _ROWS = model.Section(
     content="list(bullet)?",
     item_pattern=r"\*\*[A-Z_]+\*\*:\s*\[\[[^\]]+\]\](\s*—.*)?",
 )
+_PLAIN_ROW = r"- \*\*[A-Z_]+\*\*: \[\[[\w:/-]+\]\]"
 _MEM_NAME = r"[a-z0-9-]+(?:/[a-z0-9-]+)*"
 
 
@@ -156,7 +157,11 @@ def _rows(subject: Subject) -> Iterator[Refusal]:
         return
     lines = [span for span, _ in subject.lines_in((section.content_start, section.content_end))]
     body = subject.source((section.content_start, section.content_end))
-    malformed = {lines[violation.line - 1] for violation in formats.violations(_ROWS, body)}
+    # Rows as the engine writes them need no markdown parser.
+    violations = (
+        [] if all(re.fullmatch(_PLAIN_ROW, line) for line in body.split("\n")) else formats.violations(_ROWS, body)
+    )
+    malformed = {lines[violation.line - 1] for violation in violations}
     malformed |= {subject.line_span(row.start) for row in subject.parsed.rows if not re.fullmatch("[A-Z_]+", row.type)}
     for span in sorted(malformed):
         problem = f"{quote(subject.source(span))} is not a row of one list"

@@ -150,12 +150,12 @@ class Graph:
     @cached_property
     def stub_referrers(self) -> dict[str, list[str]]:
         """For each target that has no entity, the source of each edge to it."""
-        found: dict[str, list[str]] = {}
-        for id, node in self.nodes.items():
-            if absent := {target for _, target, _ in node.summary.rows if not self.loaded(target)}:
-                found |= {target: [] for target in absent if target not in found}
-                for _, target in dict.fromkeys(edge for edge in self.edges(node) if edge[1] in absent):
-                    found[target].append(id)
+        loaded = {id for id, node in self.nodes.items() if node.summary.state != "refused"}
+        pairs = [(node, row[1]) for node in self.nodes.values() for row in node.summary.rows if row[1] not in loaded]
+        found: dict[str, list[str]] = {target: [] for _, target in pairs}
+        for node in {node for node, _ in pairs}:
+            for _, target in {edge for edge in self.edges(node) if edge[1] in found}:
+                found[target].append(node.id)
         return {target: sorted(sources) for target, sources in found.items()}
 
     @cached_property

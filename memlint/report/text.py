@@ -60,7 +60,8 @@ def _shown(text: str) -> str:
 
 def _width(text: str) -> int:
     """The terminal cells that printable text takes."""
-    if text.isascii():
+    # Latin letters and dashes take one each, and wcwidth is slow to import.
+    if text.isascii() or all(character < "\u0300" or "‐" <= character <= "…" for character in text):
         return len(text)
     from wcwidth import wcswidth
 

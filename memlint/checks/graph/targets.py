@@ -36,7 +36,7 @@ class Names:
         name, target = ids.undecorated(link), ids.resolve(link, subject.mem)
         mem, path = ids.mem_of(target).lower().strip(), _slugs(ids.path_of(target))
         # A title may hold what reads as a mem's prefix or a folder.
-        titles = [] if ids.is_linkable(name) and "--" not in name else [_slugs(name), ids.slug(name)]
+        titles = [] if ids.is_linkable(name.replace(":", "/")) and "--" not in name else [_slugs(name), ids.slug(name)]
         for id in (f"{mem}--{path}", *(f"{subject.mem}--{title}" for title in titles)):
             if id in self._graph.nodes:
                 return Meant(id, "title")
