@@ -10,8 +10,10 @@ from collections.abc import Iterable
 from memlint.entity.model import Fence
 from memlint.findings import Span
 
-_PLAIN_SPAN = re.compile(r"`(?<![`\\]`)[^`|\r\n]+`(?!`)")
+_PLAIN_SPAN = re.compile(r"`(?<![`\\]`)[^`\r\n]+`(?!`)")
 _DEEP_INDENT = r"(?:^|[\r\n])[ >*+\-0-9.)]*?(?:\t| {4})"
+# A tag or an arrow after a word, and a bare URL: neither starts a block or can hold a backtick.
+_HARMLESS = r"(?:(?<=[^\W\d_])|(?<=[^\W\d_] ))<(?:[\w/-]*+>|[=-]? )|\]\([^\s`()<\\]*+\)"
 # What may be the line below a table's header.
 _DELIMITER_ROW = r"(?m)^[|: >]*+-[-|: \t]*+\r?$"
 
@@ -66,7 +68,7 @@ def _may_hide_a_fence(text: str) -> bool:
 def _without_plain_fences(text: str) -> str | None:
     """This and the two below give None where only the parser can tell."""
     # A link's definition is the only thing that reaches across a fence.
-    if "]:" in text or (fences := plain_fences(text)) is None:
+    if _may_define_a_link(text) or (fences := plain_fences(text)) is None:
         return None
     pieces, position = [], 0
     for fence in fences:
@@ -80,7 +82,7 @@ def _without_unfenced_code(text: str) -> str | None:
     if ("\t" in text or "    " in text) and re.search(_DEEP_INDENT, text):
         return None
     # A link's definition or a table's cell can take a backtick away from a span.
-    if "`" in text and ("]:" in text or ("|" in text and _may_overflow_a_table(text))):
+    if "`" in text and (_may_define_a_link(text) or ("|" in text and _may_split_a_span(text))):
         return None
     return _without_plain_spans(text)
 
@@ -90,16 +92,32 @@ def _without_plain_spans(text: str) -> str | None:
         return text
     blanked = _PLAIN_SPAN.sub(_spaces, text)
     # So can HTML or a URL. A search for one character is far quicker than one for two.
-    return None if "`" in blanked or "<" in blanked or ("(" in blanked and "](" in blanked) else blanked
+    if "<" in blanked or ("(" in blanked and "](" in blanked):
+        harmless = re.compile(_HARMLESS).match
+        if not all(harmless(text, opener.start()) for opener in re.finditer(r"<|\]\(", blanked)):
+            return None
+    return None if "`" in blanked else blanked
 
 
-def _may_overflow_a_table(text: str) -> bool:
-    """Whether a span may lie in a cell past a table's last column, where it is no code."""
+def _may_define_a_link(text: str) -> bool:
+    """A definition's label holds no bare bracket, so `[[link]]:` is none."""
+    return "]:" in text and ("]:" in text.replace("]]:", "") or "\\]]:" in text)
+
+
+def _may_split_a_span(text: str) -> bool:
+    """Whether a table may cut a span at a pipe, or hold one past its last column, where it is no code."""
     most = min((row.count("|") for row in re.findall(_DELIMITER_ROW, text)), default=None)
     if most is None:
         return "\r" in text.replace("\r\n", "")
     rows = (line.strip() for line in text.split("\n") if "`" in line and "|" in line)
-    return any(row[0] != "|" or row[-1] != "|" or row.count("|") > most or "\r" in row for row in rows)
+    return any(
+        row[0] != "|"
+        or row[-1] != "|"
+        or row.count("|") > most
+        or "\r" in row
+        or "|" in "".join(_PLAIN_SPAN.findall(row))
+        for row in rows
+    )
 
 
 def _spaces_for(text: str) -> str:

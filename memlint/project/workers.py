@@ -85,10 +85,12 @@ def _in_workers(
 
 
 def _start_worker(mems: Sequence[Mem], needs: Needs) -> None:
+    import gc
     import signal
 
     global _shared
     _shared = mems, needs
+    gc.disable()
     # Ctrl-C reaches every process of the terminal, and the first one deals with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

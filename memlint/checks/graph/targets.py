@@ -44,7 +44,11 @@ class Names:
         for id in (ids.resolve(beside, subject.mem), f"{mem}--{_slugs(ids.path_of(target).replace('_', '-'))}"):
             if id in self._graph.nodes:
                 return Meant(id, "guess")
-        namesakes = self._by_name.get(posixpath.basename(path), [])[:_NEIGHBOURS]
+        base = posixpath.basename(path)
+        at_top = [
+            id for other in self._graph.mems if "/" not in other and (id := f"{other}--{base}") in self._graph.nodes
+        ]
+        namesakes = at_top + self._in_folders.get(base, [])[:_NEIGHBOURS]
         if namesakes := [id for id in namesakes if ids.mem_of(id) == mem] or namesakes:
             return Meant(namesakes[0], "guess" if len(namesakes) == 1 else "hint")
         return self._similar(subject, mem, path)
@@ -64,9 +68,10 @@ class Names:
         )
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def _in_folders(self) -> dict[str, list[str]]:
+        """The ids that hold a `/`, by their last part."""
         found: dict[str, list[str]] = {}
-        for id in sorted(self._graph.nodes):
+        for id in sorted(id for id in self._graph.nodes if "/" in id):
             found.setdefault(id.partition("--")[2].rpartition("/")[2], []).append(id)
         return found
 
