@@ -27,6 +27,7 @@ from memlint.workspace.discovery import discover
 from memlint.workspace.model import LoadOptions
 
 _BATCH = 1500
+_NOT_EXPORTED = r"type|id|mem|_.*"
 # The details that tell one finding of a code from another.
 _KEYS = {
     "ABSORBED_SECTION": ("heading",),
@@ -193,7 +194,7 @@ def _parse_faults(node: Node, graph: Graph, subject: Subject, theirs: engine.Jso
         "title": (title, theirs["title"].strip()),
         "type": (parsed.type, theirs["entity_type"]),
         "fields": (
-            {key: value for key, value in parsed.values.items() if key not in ("type", "id", "mem")},
+            {key: value for key, value in parsed.values.items() if not re.fullmatch(_NOT_EXPORTED, key)},
             theirs["metadata"],
         ),
         "sections": (_unclosed(texts), _unclosed(theirs["sections"])),

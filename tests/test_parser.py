@@ -80,6 +80,12 @@ def test_code_is_where_the_engines_markdown_parser_finds_it(claim, is_link):
     assert bool(parsed(memo(claim=claim)).links) == is_link
 
 
+def test_a_section_that_starts_inside_html_is_read_again_by_itself():
+    text = memo(claim="<div>\n## Outcome\n```\n\n```\n## Substance\nText.", rows="- **USES**: [[kettle]]")
+    keys = [section.key for section in parsed(text).sections]
+    assert keys == ["claim", "outcome", "substance", "context", "relationships"]
+
+
 def test_no_pattern_repeats_a_group_possessively():
     """Before 3.11.5, as in Debian 12, Python's `re` matches those wrongly."""
     sources = REPOSITORY.glob("memlint/**/*.py")

@@ -75,18 +75,25 @@ def _content(text: str, heading_end: int, end: int | None) -> Span:
 
 def _with_uncovered_headings(text: str, headings: list[Span], in_html: set[int]) -> list[Span]:
     """A heading inside an HTML block is read again from its own start, where fences may pair another way."""
-    from memlint.entity import markdown
-
     found = []
     for heading, end in zip(headings, [*(start for start, _ in headings[1:]), len(text)], strict=True):
         found.append(heading)
-        while heading[0] in in_html:
-            content_start, content_end = _content(text, heading[1], end)
-            piece = f"{text[heading[0] : heading[1]]}\n{text[content_start:content_end]}"
-            extra = _HEADING.search(code.blank(piece, markdown.blocks(piece).code)) if code.has_fence(piece) else None
-            if not extra:
-                break
-            heading = _line(extra, content_end - len(piece))
-            found.append(heading)
-            in_html.add(heading[0])
+        reread = heading[0] in in_html
+        while reread:
+            uncovered, reread = _uncovered(text, found[-1], end)
+            found += uncovered
     return found
+
+
+def _uncovered(text: str, heading: Span, end: int) -> tuple[list[Span], bool]:
+    """The headings in a section that is read by itself, up to one inside HTML, and whether there is such a one."""
+    from memlint.entity import markdown
+
+    content_start, content_end = _content(text, heading[1], end)
+    piece = f"{text[heading[0] : heading[1]]}\n{text[content_start:content_end]}"
+    blocks, found = markdown.blocks(piece), []
+    for match in _HEADING.finditer(code.blank(piece, blocks.code)):
+        found.append(_line(match, content_end - len(piece)))
+        if match.start(1) not in blocks.heading_starts:
+            return found, True
+    return found, False
