@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.shapes import SHAPES
 from memlint import limits
-from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only
+from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only, refusal
 from tests.support import memo, workspace
 
 REFERRER = memo(claim="[[pot]]", rows="- **REFERENCES**: [[pot]]")
@@ -51,12 +51,17 @@ def test_awkward_input_takes_work_in_step_with_its_size(shape, tmp_path):
     assert calls[2] < 5 * calls[1]
 
 
+def test_running_out_of_memory_is_one_line_and_no_pass(tmp_path):
+    with mock.patch("memlint.checks.file.summarize.Subject", side_effect=MemoryError):
+        assert "out of memory" in refusal(check(workspace(tmp_path, {"cup.md": CUP})))
+
+
 def test_a_long_cycle_needs_no_recursion(tmp_path):
     files = {f"e{n}.md": memo(rows=f"- **PART_OF**: [[e{(n + 1) % 1500}]]") for n in range(1500)}
     assert [rule for _, rule in found(workspace(tmp_path, files))] == ["invalid-relation"]
 
 
-@posix_only
+@posix_only, refusal
 def test_fifos_and_symlinks_are_skipped_as_the_engine_skips_them(tmp_path):
     workspace(tmp_path, {"cup.md": CUP, "folder.md/saucer.md": CUP})
     os.mkfifo(tmp_path / "pipe.md")

@@ -39,6 +39,8 @@ def guarded(command: Callable[[], int]) -> int:
         return 130
     except UsageError as error:
         message = str(error)
+    except MemoryError:
+        message = "out of memory, so not every file was checked; the `exclude` setting can leave out a huge file"
     except Exception as error:
         if os.environ.get("MEMLINT_DEBUG"):
             raise
