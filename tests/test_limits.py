@@ -61,7 +61,7 @@ def test_a_long_cycle_needs_no_recursion(tmp_path):
     assert [rule for _, rule in found(workspace(tmp_path, files))] == ["invalid-relation"]
 
 
-@posix_only, refusal
+@posix_only
 def test_fifos_and_symlinks_are_skipped_as_the_engine_skips_them(tmp_path):
     workspace(tmp_path, {"cup.md": CUP, "folder.md/saucer.md": CUP})
     os.mkfifo(tmp_path / "pipe.md")
