@@ -99,3 +99,8 @@ class Document:
 def _shared_start(first: str, second: str) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
+def undecodable_offset(error: UnicodeDecodeError) -> int:
+    """Where in a document's text the bytes are that are not UTF-8."""
+    return len(error.object[: error.start].decode("utf-8-sig"))

@@ -1,6 +1,6 @@
 """What memlint reports: findings, the places they point at, and their fixes. All of it is plain, picklable data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
@@ -70,3 +70,8 @@ def quote(text: str, limit: int = 60) -> str:
     """A user's text as a message shows it: in backticks, on one line, and shortened past `limit`."""
     line = " ".join(text[: limit * 4].split())
     return f"`{line[: limit - 1]}…`" if len(line) > limit or len(text) > limit * 4 else f"`{line}`"
+
+
+def backticked(names: Iterable[str]) -> str:
+    """Names as a message lists them, each whole."""
+    return ", ".join(f"`{name}`" for name in names)

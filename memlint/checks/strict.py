@@ -26,7 +26,6 @@ _ROWS = model.Section(
     item_pattern=r"\*\*[A-Z_]+\*\*:\s*\[\[[^\]]+\]\](\s*—.*)?",
 )
 _PLAIN_ROW = r"- \*\*[A-Z_]+\*\*: \[\[[\w:/-]+\]\]"
-_MEM_NAME = r"[a-z0-9-]+(?:/[a-z0-9-]+)*"
 
 
 class Refusal(NamedTuple):
@@ -147,7 +146,7 @@ def _title(subject: Subject) -> Iterator[Refusal]:
 def _open_fences(subject: Subject) -> Iterator[Refusal]:
     last = subject.parsed.sections[-1] if subject.parsed.sections else None
     for fence in subject.parsed.fences:
-        if not fence.closed and last and last.kept_as not in (None, RELATIONSHIPS):
+        if not fence.closed and last and last.is_prose:
             yield _refusal(subject, subject.line_span(fence.start), "this fence is not closed", "close it")
 
 
@@ -170,7 +169,7 @@ def _rows(subject: Subject) -> Iterator[Refusal]:
         if ids.mem_of(row.target) != subject.mem and subject.line_span(row.start) not in malformed:
             problem = f"this row points into another mem, {quote(ids.mem_of(row.target))}"
             help = "remove the row, or export with `--self-contained`"
-            yield _refusal(subject, (row.link_start, row.link_end), problem, help, own_help=True)
+            yield _refusal(subject, row.link_span, problem, help, own_help=True)
 
 
 def _links(subject: Subject) -> Iterator[Refusal]:
@@ -198,7 +197,7 @@ def _is_well_formed(link: str, mem: str) -> bool:
     name = re.sub(r"^(?:\.\./)+", "", target).removesuffix(".md")
     prefix, _, path = name.partition(":")
     if prefix and path:
-        return bool(re.fullmatch(_MEM_NAME, prefix)) and ids.is_linkable(path)
+        return ids.is_mem_name(prefix) and ids.is_linkable(path)
     prefix, _, path = name.partition("--")
     if re.fullmatch("[a-z0-9-]+", prefix) and ids.is_linkable(path):
         return True

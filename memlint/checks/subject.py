@@ -72,7 +72,7 @@ class Subject(Document):
 
     def stored_sections(self) -> list[Section]:
         """The sections whose text the engine keeps."""
-        return [section for section in self.parsed.sections if section.kept_as not in (None, RELATIONSHIPS)]
+        return [section for section in self.parsed.sections if section.is_prose]
 
     @cached_property
     def first_sections(self) -> dict[str, Section]:
@@ -91,7 +91,7 @@ class Subject(Document):
     def is_prose(self, offset: int) -> bool:
         """Whether the offset lies in a section whose text the engine keeps."""
         section = self.section_at(offset)
-        return section is not None and section.kept_as not in (None, RELATIONSHIPS)
+        return section is not None and section.is_prose
 
     def heading_for(self, key: str) -> str:
         return "Relationships" if key == RELATIONSHIPS else self.layout.sections[key].heading

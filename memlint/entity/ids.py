@@ -49,9 +49,14 @@ def resolve(link: str, mem: str) -> str:
     return normalize("NFC", f"{prefix}--{path}")
 
 
+def unlabelled(link: str) -> str:
+    """A link up to its label or anchor."""
+    return link.partition("|")[0].partition("#")[0]
+
+
 def undecorated(link: str) -> str:
     """A link without its label, anchor, leading `../` and trailing `.md`."""
-    name = link.partition("|")[0].partition("#")[0]
+    name = unlabelled(link)
     start, end = re.match(r"(?:\[\[|\.\./|[^\S\x1c-\x1f])*", name).end(), len(name)  # type: ignore[union-attr]
     while end > start and (name[end - 1] in SPACE or name.endswith(".md", start, end)):
         end -= 1 if name[end - 1] in SPACE else 3

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from memlint.schema import builtin
-from memlint.schema.model import EntityType, Schema, section_key
+from memlint.schema.model import EntityType, Schema, must_be_given, section_key
 
 # The engine reads an entity of no known type as the first default schema would.
 FALLBACK_PIN = "default@1.0.0"
@@ -22,12 +22,7 @@ class Layout:
         self.formatted_sections = [section for section in entity_type.sections if section.content is not None]
         # A faulty schema declares a heading that does not lead back to its section's key.
         self.stranded_keys = {section_key(section.heading) for section in entity_type.sections} - self.sections.keys()
-        # The engine fills in a default or a timestamp by itself.
-        self.required_fields = [
-            field
-            for field in entity_type.metadata_fields
-            if field.required and field.default_value is None and not (field.init_timestamp or field.auto_timestamp)
-        ]
+        self.required_fields = [field for field in entity_type.metadata_fields if must_be_given(field)]
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ from memlint.whitespace import ANY_SPACE, LINE_SPACE, SPACE
 from memlint.words import words
 
 # The closing brackets are optional only so that a run of unclosed links is scanned once.
-_LINK = re.compile(r"\[\[([^\]]*)(\]\])?")
+LINK = re.compile(r"\[\[([^\]]*)(\]\])?")
 _ROW = re.compile(
     # The type takes in all of non-ASCII, which `_is_word` narrows to Rust's `\w`.
     rf"^{LINE_SPACE}*+(-){ANY_SPACE}*+\*\*([^\0-/:-@\[-^`{{-\x7f]++)\*\*:{ANY_SPACE}*+(\[\[[^\]\n]++\]\]).*",
@@ -43,7 +43,7 @@ def parse_joined_links(text: str, parts: list[Section], mem: str) -> list[Link]:
 def _links(blanked: str, offset: int, key: str, mem: str) -> list[Link]:
     return [
         Link(match[1] and ids.resolve(match[1], mem), offset + match.start(), offset + match.end(), key)
-        for match in _LINK.finditer(blanked)
+        for match in LINK.finditer(blanked)
         if match[2]
     ]
 
@@ -89,5 +89,5 @@ def _blanked_spans(content: str, blanked: str, start: int, end: int, offset: int
 
 def _label_start(link: str, target: str) -> int | None:
     """Where a link's anchor or label starts, if it holds a word that the target does not."""
-    start = len(link.partition("|")[0].partition("#")[0])
+    start = len(ids.unlabelled(link))
     return start if words(link[start:]) - words(target) else None

@@ -45,6 +45,15 @@ class Section(NamedTuple):
     # The key that the engine keeps the content under: its own, the catch-all's, or None if it is dropped.
     kept_as: str | None
 
+    @property
+    def heading_span(self) -> Span:
+        return self.start, self.heading_end
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether the engine keeps the content as text, and not as rows."""
+        return self.kept_as not in (None, RELATIONSHIPS)
+
 
 class Row(NamedTuple):
     """`- **TYPE**: [[target]]`, and whatever follows on its line."""
@@ -63,8 +72,17 @@ class Row(NamedTuple):
         return self.link_end + len(self.tail)
 
     @property
+    def link_span(self) -> Span:
+        return self.link_start, self.link_end
+
+    @property
     def description(self) -> str | None:
         return self.tail[3:] if self.tail.startswith(" — ") else None
+
+    @property
+    def has_stray_tail(self) -> bool:
+        """Whether text follows the link without the dash that would make it a description."""
+        return bool(self.tail) and self.description is None
 
 
 class Link(NamedTuple):
@@ -74,6 +92,10 @@ class Link(NamedTuple):
     start: int
     end: int
     section: str
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 class Fence(NamedTuple):

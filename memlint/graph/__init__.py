@@ -105,17 +105,9 @@ class Graph:
             other_schema = self.mems[mem].schema if mem in self.mems else node.mem.schema
             verdict = _judge(node.mem.schema, key[1], rel_type, other_schema, key[4])
             # Which vocabulary applies depends on the schema of the other mem, so without it any may.
-            if verdict.reason and (self.is_unchecked(target) or mem in self.workspace.absent):
-                verdict = self._benefit_of_doubt(node, rel_type, mem, verdict)
+            if verdict.reason and self.is_unchecked(target):
+                verdict = _benefit_of_doubt(node.mem.schema, rel_type) or verdict
             self._verdicts[key] = verdict
-        return verdict
-
-    def _benefit_of_doubt(self, node: Node, rel_type: str, mem: str, verdict: Verdict) -> Verdict:
-        if self.workspace.absent.get(mem, SKIPPED) != SKIPPED:
-            return verdict
-        for entry in node.mem.schema.manifest.cross_mem_relationships:
-            if relation := next((one for one in entry.definitions if one.name == rel_type), None):
-                return Verdict(None, relation, {})
         return verdict
 
     def edges(self, node: Node) -> Iterator[tuple[str, str]]:
@@ -175,6 +167,12 @@ class Graph:
             vars(self).pop(name, None)
 
 
+def fits(relation: Relation, source_type: str, target_type: str) -> bool:
+    """Whether the relation may join entities of these types. A stub has no type, and passes as a target."""
+    fits_target = not (relation.target_types and target_type) or target_type in relation.target_types
+    return fits_target and (not relation.source_types or source_type in relation.source_types)
+
+
 def _judge(schema: Schema, source_type: str, rel_type: str, other: Schema, target_type: str) -> Verdict:
     crosses = other.name != schema.name
     vocabulary, unknown = (
@@ -188,11 +186,16 @@ def _judge(schema: Schema, source_type: str, rel_type: str, other: Schema, targe
         unknown = "cross_mem_shape" if other.name in entries else "cross_mem_not_declared"
     if not (relation := vocabulary.get(rel_type)):
         return Verdict(unknown, None, vocabulary)
-    # A stub has no type, and passes.
-    fits_target = not (relation.target_types and target_type) or target_type in relation.target_types
-    if fits_target and (not relation.source_types or source_type in relation.source_types):
+    if fits(relation, source_type, target_type):
         return Verdict(None, relation, vocabulary)
     return Verdict("cross_mem_shape" if crosses else "shape", relation, vocabulary)
+
+
+def _benefit_of_doubt(schema: Schema, rel_type: str) -> Verdict | None:
+    for entry in schema.manifest.cross_mem_relationships:
+        if relation := next((one for one in entry.definitions if one.name == rel_type), None):
+            return Verdict(None, relation, {})
+    return None
 
 
 def _acyclic_spaces(schema: Schema) -> dict[str, list[tuple[str, ...]]]:

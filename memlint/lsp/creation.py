@@ -8,6 +8,7 @@ from memlint.entity.front_matter import written
 from memlint.entity.layout import Layout, layout_for
 from memlint.graph import Node
 from memlint.project import Project
+from memlint.schema.model import is_stamped
 from memlint.sources.disk import resolve
 
 
@@ -38,7 +39,7 @@ def first_text(id: str, layout: Layout) -> str:
     for key, field in layout.fields.items():
         if key == "type":
             lines.append(f"type: {written(layout.name)}")
-        elif field.init_timestamp or field.auto_timestamp:
+        elif is_stamped(field):
             lines.append(f"{key}: {now}")
         elif field.required:
             value = field.default_value or ""

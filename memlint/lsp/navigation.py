@@ -70,5 +70,5 @@ def _link_at(cursor: Cursor) -> tuple[str, Span] | None:
 
 
 def _links(subject: Subject) -> Iterator[tuple[str, Span]]:
-    yield from ((link.target, (link.start, link.end)) for link in subject.parsed.links)
-    yield from ((row.target, (row.link_start, row.link_end)) for row in subject.parsed.rows)
+    yield from ((link.target, link.span) for link in subject.parsed.links)
+    yield from ((row.target, row.link_span) for row in subject.parsed.rows)

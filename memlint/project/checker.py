@@ -31,7 +31,7 @@ class Checker:
         self._found: dict[str, list[Finding]] = {}
         self._breaches: dict[str, list[Breach]] | None = None
         # What was last reported of the whole graph, to tell which entities a change to it touches.
-        self._outcomes: dict[str, object] = {}
+        self._outcomes: Mapping[str, object] = {}
         # The entities to look at again, and the targets whose referrers are.
         self._stale: set[str] = set(graph.nodes)
         self._stale_targets: set[str] = set()
@@ -98,7 +98,7 @@ class Checker:
             del self._found[id]
         if self._changed is not None:
             self._changed.update(node.location for node in nodes)
-        self._outcomes, self._stale, self._stale_targets = dict(outcomes), set(), set()
+        self._outcomes, self._stale, self._stale_targets = outcomes, set(), set()
 
     def _survey(self) -> "dict[str, list[Breach]]":
         if not self._has_obligations:

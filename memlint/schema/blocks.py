@@ -11,6 +11,7 @@ from markdown_it.token import Token
 
 from memlint import limits
 from memlint.entity import markdown
+from memlint.entity.dialect import new_parser
 from memlint.whitespace import SPACE
 
 _NAMES = {
@@ -115,7 +116,7 @@ class Body:
 @cache
 def _cell_parser() -> MarkdownIt:
     # The text of an autolink keeps its percent escapes.
-    parser = markdown.parser.__wrapped__()
+    parser = new_parser()
     parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]
     return parser
 

@@ -108,7 +108,7 @@ class _Trial:
         missing = [
             field.key
             for field in self.type.metadata_fields
-            if field.required and field.default_value is None and not _is_stamped(field)
+            if model.must_be_given(field)
             if field.key not in values and field.key not in meant and field.key not in RESERVED_KEYS
         ]
         if missing:
@@ -186,7 +186,7 @@ class _Trial:
             return
         fields, names = self.draft.fields(), {name for name, _ in self.edges()}
         values = {key: printed(fields[key], value) for key, value in self.exemplar.metadata.items()}
-        values |= {"type": self.draft.stem} | {key: "now" for key, field in fields.items() if _is_stamped(field)}
+        values |= {"type": self.draft.stem} | {key: "now" for key, field in fields.items() if model.is_stamped(field)}
         filled = {key for texts in (values, self.exemplar.sections) for key in texts if texts[key].strip(SPACE)}
         at = self.file.node(self.exemplar)
         for block in self.type.required_outgoing:
@@ -205,10 +205,6 @@ def _edge(relation: ExemplarRelation) -> tuple[str, str]:
         raise Unread
     name = relation.rel_type.upper()
     return name if re.fullmatch("[A-Z_]+", name) else relation.rel_type, normalize("NFC", f"{MEM}--{relation.target}")
-
-
-def _is_stamped(field: Field) -> bool:
-    return field.init_timestamp or field.auto_timestamp
 
 
 def _unmet(constraint: model.Constraint, values: dict[str, str], filled: set[str]) -> str | None:

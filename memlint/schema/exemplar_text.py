@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from memlint.entity import code, ids
+from memlint.entity.links import LINK
 from memlint.findings import quote
 from memlint.whitespace import SPACE
 
@@ -12,8 +13,6 @@ from memlint.whitespace import SPACE
 MEM = "exemplar"
 _LONGEST_ID = 200
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_LINK = re.compile(r"\[\[([^\]]*)(\]\])?")
-_MEM_NAME = re.compile(r"[a-z0-9-]+(?:/[a-z0-9-]+)*")
 
 
 class Fault(NamedTuple):
@@ -70,18 +69,18 @@ def _has_body(lines: list[str]) -> dict[str, bool]:
 
 def links(text: str) -> Iterator[tuple[str, str | None]]:
     """Each link as written, and the id that it names, if the engine can write such a link."""
-    for match in _LINK.finditer(code.without_code(text) if "[[" in text else ""):
+    for match in LINK.finditer(code.without_code(text) if "[[" in text else ""):
         if match[2]:
             yield match[0], _strict_target(match[1])
 
 
 def _strict_target(link: str) -> str | None:
     # A write undresses a link once, where a load does so until nothing changes.
-    name = re.sub(r"\A(?:\[\[)*", "", link).strip(SPACE).partition("|")[0].partition("#")[0]
+    name = ids.unlabelled(re.sub(r"\A(?:\[\[)*", "", link).strip(SPACE))
     name = re.sub(r"\A(?:\.\./)*", "", name).removesuffix(".md")
     mem, _, path = name.partition(":")
     if mem and path:
-        valid = _MEM_NAME.fullmatch(mem) is not None and ids.is_linkable(path)
+        valid = ids.is_mem_name(mem) and ids.is_linkable(path)
     else:
         before, dashes, _ = name.partition("--")
         valid = ids.is_linkable(name) and not (dashes and "/" in before)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from memlint import limits
-from memlint.document import Document
+from memlint.document import Document, undecodable_offset
 from memlint.findings import Finding, Span, quote
 from memlint.schema import nodes
 from memlint.schema.model import Record
@@ -55,7 +55,7 @@ class SchemaFile:
         try:
             content.decode()
         except UnicodeDecodeError as error:
-            start = len(content[: error.start].decode("utf-8-sig"))
+            start = undecodable_offset(error)
             is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             cause = "it is UTF-16, not UTF-8" if is_utf16 else f"the byte 0x{content[error.start]:02X} is not UTF-8"
             self.report((start, start + 1), f"the engine cannot read this file: {cause}", "save it as UTF-8")

@@ -29,6 +29,7 @@ SectionKey = Annotated[str, "section"]
 FieldKey = Annotated[str, "field"]
 EnumFieldKey = Annotated[str, "enum field"]
 CheckKind = Annotated[str, "check kind"]
+CHECK_KIND_PATTERN = "verification|conformance|x-(?!-)[a-z0-9-]+(?<!-)"
 
 
 class ValueOf:
@@ -340,6 +341,16 @@ class Schema:
         self.types = dict(sorted(types.items()))
         self.relations = {relation.name: relation for relation in manifest.relationships.definitions}
         self.fingerprint = fingerprint
+
+
+def is_stamped(field: Field) -> bool:
+    """Whether the engine fills in the time by itself."""
+    return field.init_timestamp or field.auto_timestamp
+
+
+def must_be_given(field: Field) -> bool:
+    """Whether the field is required, and the engine has neither a default nor a time to fill in."""
+    return field.required and field.default_value is None and not is_stamped(field)
 
 
 def section_key(heading: str) -> str:

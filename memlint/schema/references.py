@@ -66,7 +66,7 @@ _FORMS: dict[object, tuple[Callable[[Any], object], str, str]] = {
         "write a name such as `open_load`",
     ),
     "check kind": (
-        _spelt("verification|conformance|x-(?!-)[a-z0-9-]+(?<!-)"),
+        _spelt(model.CHECK_KIND_PATTERN),
         "`verification`, `conformance`, or `x-` and a lower-case name",
         "write `verification`, or a kind of your own such as `x-review`",
     ),

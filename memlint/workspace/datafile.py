@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from memlint import limits
-from memlint.document import Document
+from memlint.document import Document, undecodable_offset
 from memlint.findings import Finding, Span
 from memlint.sources import Source
 from memlint.workspace.shapes import Keys, Repeating, Shape
@@ -148,7 +148,7 @@ def first_undecodable(content: bytes) -> int | None:
     try:
         content.decode()
     except UnicodeDecodeError as error:
-        return len(content[: error.start].decode("utf-8-sig"))
+        return undecodable_offset(error)
     return None
 
 

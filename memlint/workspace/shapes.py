@@ -1,10 +1,10 @@
 """A small vocabulary for what a JSON or TOML file must hold, which finds every departure from it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memlint.findings import quote
+from memlint.findings import backticked, quote
 
 # The way from the top of a file to one of its values.
 Keys = tuple[str | int, ...]
@@ -96,10 +96,10 @@ def record(
                 meant = nearest(key, [name for name in known if name not in value])
                 if closed or meant in missing:
                     missing = [name for name in missing if name != meant]
-                    help = f"change it to `{meant}`" if meant else f"remove it; the keys are {_listed(known)}"
+                    help = f"change it to `{meant}`" if meant else f"remove it; the keys are {backticked(known)}"
                     yield Fault((*keys, key), f"the key {quote(key)} is unknown", help)
         if missing:
-            yield Fault(keys, f"{_named(keys)} lacks {_listed(missing)}", f"add {_listed(missing)}")
+            yield Fault(keys, f"{_named(keys)} lacks {backticked(missing)}", f"add {backticked(missing)}")
         if isinstance(value, Repeating):
             for key in value.repeated:
                 if key in known:
@@ -150,7 +150,3 @@ def _shown(value: Any) -> str:
     if isinstance(value, str):
         return quote(f'"{value.encode(errors="backslashreplace").decode()}"')
     return "`null`" if value is None else quote(str(value).lower())
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)

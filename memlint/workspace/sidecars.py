@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from memlint.findings import quote
+from memlint.schema.model import CHECK_KIND_PATTERN
 from memlint.workspace.formats import PIN, SUBJECT
 from memlint.workspace.pins import is_version
 from memlint.workspace.shapes import (
@@ -110,7 +111,7 @@ def checks(members: Container[str]) -> Shape:
         yield from map_of(of_kind)(value, keys)
 
     def of_kind(value: Any, keys: Keys) -> Iterator[Fault]:
-        if not re.fullmatch(r"verification|conformance|x-(?!-)[a-z0-9-]+(?<!-)", str(keys[-1])):
+        if not re.fullmatch(CHECK_KIND_PATTERN, str(keys[-1])):
             help = "use `verification`, `conformance`, or a name that starts with `x-`"
             yield Fault(keys, f"{quote(str(keys[-1]))} is not a kind of check", help)
         yield from _CHECK(value, keys)

@@ -1,13 +1,13 @@
 """An entity's type and fields against its schema."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.subject import Subject
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field
-from memlint.findings import Finding, Fix, Span, quote
+from memlint.findings import Finding, Fix, Span, backticked, quote
 from memlint.schema import model
 from memlint.schema.values import ValueFault, value_fault
 from memlint.suggest import distance, nearest
@@ -29,7 +29,7 @@ def unknown_type(subject: Subject) -> Iterator[Finding]:
         "unknown-type",
         span,
         f"{subject.schema.pin} has no type {quote(field.value)}, so the engine reads this as a `{subject.layout.name}`",
-        help=f"change it to `{name}`" if name else f"use one of {_listed(declared)}",
+        help=f"change it to `{name}`" if name else f"use one of {backticked(declared)}",
         code="UNKNOWN_ENTITY_TYPE",
         details={
             "name": field.value,
@@ -81,7 +81,7 @@ def unknown_memory_kind(subject: Subject) -> Iterator[Finding]:
         "unknown-memory-kind",
         span,
         f"{quote(field.value)} is no memory kind, so this entity is read as an `observation`",
-        help=f"change it to `{name}`" if name else f"use one of {_listed(kinds)}",
+        help=f"change it to `{name}`" if name else f"use one of {backticked(kinds)}",
         details={"value": field.value, "suggestion": name},
         fix=fix,
     )
@@ -123,7 +123,7 @@ def _invalid_value(subject: Subject, field: Field, declared: model.Field, fault:
         if name and fix and not fix.safe and (len(name) < 5 or distance(field.value, name) > 1):
             fix = None
         details |= {"allowed": allowed, "suggestion": nearest(field.value, allowed)}
-        expected, help = "one of its values", f"change it to `{name}`" if name else f"use one of {_listed(allowed)}"
+        expected, help = "one of its values", f"change it to `{name}`" if name else f"use one of {backticked(allowed)}"
     else:
         details["expected_type"] = declared.field_type.capitalize()
         expected, help = {
@@ -168,11 +168,11 @@ def _is_on_the_calendar(value: str) -> bool:
 def _missing_fields(subject: Subject, missing: list[model.Field]) -> Finding:
     field, first = subject.parsed.field("type"), missing[0]
     assert field
-    choices = f", with one of {_listed(first.enum_values)}" if first.enum_values else ""
+    choices = f", with one of {backticked(first.enum_values)}" if first.enum_values else ""
     return subject.finding(
         "missing-field",
         (field.start, field.value_end),
-        f"a `{subject.layout.name}` needs {_listed(declared.key for declared in missing)} in its front matter",
+        f"a `{subject.layout.name}` needs {backticked(declared.key for declared in missing)} in its front matter",
         help=f"add the line `{first.key}: …`{choices}",
         code="REQUIRED_FIELD_UNSET",
         details={
@@ -200,7 +200,3 @@ def _bare(name: str) -> str:
 
 def _value_span(field: Field) -> Span:
     return (field.value_start, field.value_end) if field.value_end > field.value_start else (field.start, field.end)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)

@@ -16,8 +16,10 @@ def section_formats(subject: Subject) -> Iterator[Finding]:
         # Only a schema that declares a format needs the markdown parser.
         from memlint.schema.formats import violations
 
+        if not (found := violations(declared, text)):
+            continue
         lines = _stored_lines(subject, stored_parts(subject.parsed.sections, declared.key))
-        for violation in violations(declared, text):
+        for violation in found:
             yield subject.finding(
                 "section-format",
                 lines[min(violation.line, len(lines)) - 1],
@@ -33,9 +35,9 @@ def _stored_lines(subject: Subject, parts: list[Section]) -> list[Span]:
     """Where in the file each line of the stored text is. An empty section has only its heading to point at."""
     lines: list[Span] = []
     for part in parts:
-        heading = (part.start, part.heading_end)
+        heading = part.heading_span
         if part.kept_as != part.key:
             lines += [heading, heading] if lines else [heading]
         if part.content_end > part.content_start:
             lines += [span for span, _ in subject.lines_in((part.content_start, part.content_end))]
-    return lines or [(parts[0].start, parts[0].heading_end)]
+    return lines or [parts[0].heading_span]

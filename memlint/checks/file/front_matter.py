@@ -168,7 +168,7 @@ def _flattened(subject: Subject) -> Finding | None:
     message = f"a formatter made a heading of the front matter; the engine sees none, {_LOSS}"
     fields = "\n".join(_split_fields(subject, _unescaped(first.heading)))
     fix = subject.fix("restore the front matter", ((0, first.heading_end), f"---\n{fields}\n---"))
-    return _finding(subject, (first.start, first.heading_end), message, _FORMATTER, fix)
+    return _finding(subject, first.heading_span, message, _FORMATTER, fix)
 
 
 def _split_fields(subject: Subject, line: str) -> list[str]:

@@ -39,7 +39,7 @@ def malformed_headings(subject: Subject) -> Iterator[Finding]:
     headings += _faint(subject)
     for section in parsed.sections:
         if section.key not in subject.layout.sections and section.key != RELATIONSHIPS:
-            headings.append(_Heading((section.start, section.heading_end), section.heading, 2))
+            headings.append(_Heading(section.heading_span, section.heading, 2))
     # Of two readings of one line, such as text and that text underlined, the longer comes first and claims it.
     headings.sort(key=lambda heading: (heading.span[0], -heading.span[1], -heading.level))
     if headings:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memlint.checks.file import rows
 from memlint.checks.subject import Subject
 from memlint.entity.model import RELATIONSHIPS, Fence
-from memlint.findings import Finding, quote
+from memlint.findings import Finding, backticked, quote
 from memlint.schema.model import section_key
 from memlint.whitespace import SPACE
 
@@ -40,7 +40,7 @@ def _unterminated(subject: Subject, fence: Fence, swallowed: list[tuple[int, str
     subject.claim((fence.start, fence.end))
     if RELATIONSHIPS in keys:
         rows.note_lost_rows(subject, (swallowed[0][0], fence.end))
-    hidden = ", ".join(f"`## {subject.heading_for(key)}`" for key in keys) or "all that is added below"
+    hidden = backticked(f"## {subject.heading_for(key)}" for key in keys) or "all that is added below"
     end = fence.start + len(subject.source((fence.start, swallowed[0][0] if swallowed else fence.end)).rstrip(SPACE))
     # Closing it where the author used a shorter or another marker would leave that one inside the code.
     near_miss = re.compile(r"\n {0,3}(`{2,}|~{2,})\Z").search(subject.text, subject.line_span(fence.start)[1], end)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memlint import limits
 from memlint.checks.subject import Subject
-from memlint.document import Document
+from memlint.document import Document, undecodable_offset
 from memlint.entity.code import blank
 from memlint.findings import Finding
 
@@ -31,7 +31,7 @@ def not_utf8(location: str, id: str, error: UnicodeDecodeError) -> Finding:
         document, offset, cause = Document(location, "", id), 0, "it is saved as UTF-16"
     else:
         document = Document(location, content.decode("utf-8-sig", "replace"), id)
-        offset = len(content[: error.start].decode("utf-8-sig"))
+        offset = undecodable_offset(error)
         cause = f"byte 0x{content[error.start]:02X} is not UTF-8"
     return document.finding(
         "unreadable-file",

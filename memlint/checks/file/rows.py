@@ -22,7 +22,7 @@ _Line = tuple[Span, str]
 def malformed_rows(subject: Subject) -> Iterator[Finding]:
     parsed = subject.parsed
     for row in parsed.rows:
-        if row.tail and row.description is None:
+        if row.has_stray_tail:
             subject.lost_rows += [(row.type, ids.resolve(link, subject.mem)) for link in read_targets(row.tail).links]
     section = parsed.section(RELATIONSHIPS) if parsed.dropped else None
     if not section or not any(section.start < start < section.content_end for start, _ in parsed.dropped):

@@ -7,7 +7,7 @@ from memlint.checks import repairs
 from memlint.checks.file import rows
 from memlint.checks.subject import Subject
 from memlint.entity.model import RELATIONSHIPS, Section
-from memlint.findings import Finding, Fix, Span, quote
+from memlint.findings import Finding, Fix, backticked, quote
 from memlint.schema import model
 from memlint.suggest import nearest
 
@@ -39,13 +39,13 @@ def duplicate_headings(subject: Subject) -> Iterator[Finding]:
             subject.lost_sections.add(section.key)
         yield subject.finding(
             "duplicate-heading",
-            _heading(section),
+            section.heading_span,
             f"the engine keeps only the first {quote(f'## {kept.heading}')}, and drops this one"
             + (f" with {quote(content)}" if content else ""),
             help="move its text into the first, and delete this heading",
             code=code,
             details=details,
-            related=[subject.related(_heading(kept), "the section that the engine keeps")],
+            related=[subject.related(kept.heading_span, "the section that the engine keeps")],
             fix=_merge(subject, kept, section, content),
             dropped=True,
         )
@@ -105,10 +105,10 @@ def _unknown_and_missing(subject: Subject, unknown: list[Section], missing: list
 def _unknown(subject: Subject, section: Section, meant: model.Section | None) -> Finding:
     catch_all = subject.layout.catch_all
     fate = f"files it under `## {catch_all.heading}`" if section.kept_as else "drops it, as it is empty"
-    declared = ", ".join(f"`{one.heading}`" for one in subject.layout.sections.values())
+    declared = backticked(one.heading for one in subject.layout.sections.values())
     return subject.finding(
         "unknown-section",
-        _heading(section),
+        section.heading_span,
         f"a `{subject.layout.name}` has no section {quote(section.heading)}, so the engine {fate}",
         help=f"change it to `## {meant.heading}`" if meant else f"make it a `###` heading, or use one of {declared}",
         code="ABSORBED_SECTION",
@@ -121,14 +121,14 @@ def _unknown(subject: Subject, section: Section, meant: model.Section | None) ->
 def _missing(
     subject: Subject, missing: list[model.Section], shown: list[model.Section], misspelt: Section | None
 ) -> Finding:
-    headings = ", ".join(f"`## {declared.heading}`" for declared in shown)
+    headings = backticked(f"## {declared.heading}" for declared in shown)
     message, fix = f"a `{subject.layout.name}` needs text under {headings}", None
     if misspelt:
-        span, help = _heading(misspelt), f"change it to {headings}"
+        span, help = misspelt.heading_span, f"change it to {headings}"
         message += f", and the engine does not take {quote(f'## {misspelt.heading}')} for it"
         fix = _rename(subject, misspelt, shown[0], safe=False)
     elif empty := subject.first_sections.get(shown[0].key):
-        span, help = _heading(empty), "write the section's text"
+        span, help = empty.heading_span, "write the section's text"
     else:
         span, help = subject.parsed.title or subject.line_span(0), "add the heading and its text"
     listed = [{"entity_type": subject.parsed.type, "key": one.key, "heading": one.heading} for one in missing]
@@ -142,7 +142,7 @@ def _divergence(subject: Subject, section: Section, declared: model.Section) -> 
     if model.section_key(declared.heading) == declared.key:
         yield subject.finding(
             "heading-divergence",
-            _heading(section),
+            section.heading_span,
             f"the engine rewrites {quote(f'## {section.heading}')} as `## {declared.heading}`",
             help=f"write `## {declared.heading}`",
             code="SECTION_HEADING_DIVERGENCE",
@@ -157,8 +157,4 @@ def _divergence(subject: Subject, section: Section, declared: model.Section) -> 
 
 
 def _rename(subject: Subject, section: Section, declared: model.Section, *, safe: bool) -> Fix:
-    return subject.fix(f"write `## {declared.heading}`", (_heading(section), f"## {declared.heading}"), safe=safe)
-
-
-def _heading(section: Section) -> Span:
-    return section.start, section.heading_end
+    return subject.fix(f"write `## {declared.heading}`", (section.heading_span, f"## {declared.heading}"), safe=safe)

@@ -91,9 +91,7 @@ def _summarize(subject: Subject, content: bytes, needs: Needs) -> Summary:
         findings += _run(LAST_CHECKS, subject)
 
     related = {"", subject.id, *[row.target for row in parsed.rows]}
-    in_doubt = any(
-        (row.tail and row.description is None) or not ids.is_linkable(ids.path_of(row.target)) for row in parsed.rows
-    )
+    in_doubt = any(row.has_stray_tail or not ids.is_linkable(ids.path_of(row.target)) for row in parsed.rows)
     stranded = sections.stranded_sections(subject) if subject.typed and subject.layout.stranded_keys else ()
     return Summary(
         state="typed" if subject.typed else "untyped",
@@ -104,7 +102,7 @@ def _summarize(subject: Subject, content: bytes, needs: Needs) -> Summary:
         in_doubt=in_doubt or bool(escaped_links(subject)),
         lost_rows=tuple(subject.lost_rows),
         lost_sections=tuple(sorted(subject.lost_sections)),
-        stranded=tuple([subject.place((section.start, section.heading_end)) for section in stranded]),
+        stranded=tuple([subject.place(section.heading_span) for section in stranded]),
         facts=collect(subject, content, needs) if needs.anything else None,
         findings=tuple(findings),
     )

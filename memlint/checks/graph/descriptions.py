@@ -19,7 +19,7 @@ _DELIMITER = r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]
 def check_description(subject: Subject, row: Row, verdict: Verdict) -> Iterator[Finding]:
     details = {"from": subject.id, "rel_type": row.type, "target": row.target}
     posture = verdict.relation.per_edge_description if verdict.relation else "optional"
-    if row.tail and row.description is None:
+    if row.has_stray_tail:
         yield _ambiguous(subject, row, None if verdict.reason else posture, details)
     if verdict.reason:
         return

@@ -9,7 +9,7 @@ from memlint.checks.graph.context import Context
 from memlint.checks.subject import Subject
 from memlint.entity import ids
 from memlint.entity.model import Link, Row
-from memlint.findings import Finding, Fix, Related, Span, quote
+from memlint.findings import Finding, Fix, Related, quote
 from memlint.graph import Graph, Node
 
 # A finding lists no more other places or entities than this, so that output stays linear.
@@ -75,7 +75,7 @@ def _dangling_link(subject: Subject, links: list[Link], rows: list[Row], context
     help, fix = _suggestion(subject, links, rows if ids.is_linkable(ids.path_of(first.target)) else [], context)
     return subject.finding(
         "dangling-link",
-        _span(first),
+        first.span,
         f"no entity has the id {quote(first.target, 200)}{_unmounted(first.target, context.graph)}",
         help=help or "create the entity or remove the link; to show brackets as text, put them in backticks",
         code="DANGLING_LINK_TARGET_MISSING",
@@ -112,7 +112,7 @@ def _dangling_relation(subject: Subject, rows: list[Row], context: Context) -> F
 
 
 def _suggestion(subject: Subject, links: list[Link], rows: list[Row], context: Context) -> tuple[str, Fix | None]:
-    link_spans, row_spans = [_span(link) for link in links], [(row.link_start, row.link_end) for row in rows]
+    link_spans, row_spans = [link.span for link in links], [row.link_span for row in rows]
     link = subject.source([*link_spans, *row_spans][0])
     text = link[2:-2]
     if "[[" in text or not link.endswith("]]"):
@@ -136,7 +136,7 @@ def _unrelated(subject: Subject, node: Node, links: list[Link], graph: Graph) ->
         fix = subject.fix("add the row", *additions, safe=True) if additions else None
     return subject.finding(
         "unrelated-link",
-        _span(links[0]),
+        links[0].span,
         f"no row points at {quote(target, 200)}, so this link makes no relation in the engine's graph",
         help=f"add {quote(row, 240)} under `## Relationships`",
         code="DANGLING_LINK_NOT_RELATED",
@@ -176,13 +176,13 @@ def _nested_prefix(
     help, fix = _suggestion(subject, links, rows, context) if graph.is_missing(target) else ("", None)
     if candidate and candidate != node.id:
         help = f"change it to `[[{ids.link_to(candidate, subject.mem)}]]`"
-        spans = [_span(link) for link in links], [(row.link_start, row.link_end) for row in rows]
+        spans = [link.span for link in links], [row.link_span for row in rows]
         fix = targets.retarget(subject, targets.Meant(candidate, "guess"), *spans)
     cause = f"`{prefix}` has no such entity" if mounted else f"`{prefix}` is only the end of a mem's name"
     for link in reversed({link.section: link for link in reversed(links)}.values()):
         yield subject.finding(
             "nested-prefix",
-            _span(link),
+            link.span,
             f"the engine resolves this link to {quote(target, 200)}, and {cause}",
             help=help or "write the mem's full name and an entity that it has, as in `[[mem:name]]`",
             code="SUSPICIOUS_NESTED_PREFIX",
@@ -210,10 +210,6 @@ def _details(subject: Subject, target: str, section: str | None) -> dict[str, ob
 
 def _other_uses(subject: Subject, links: list[Link], rows: list[Row]) -> list[Related]:
     return [
-        *(subject.related(_span(link), "another link to it") for link in links[:_MOST]),
+        *(subject.related(link.span, "another link to it") for link in links[:_MOST]),
         *(subject.related((row.start, row.link_end), "a row that points at it") for row in rows[:_MOST]),
     ]
-
-
-def _span(link: Link) -> Span:
-    return link.start, link.end

@@ -7,8 +7,8 @@ from memlint.checks.graph.context import Context
 from memlint.checks.subject import Subject
 from memlint.entity import ids
 from memlint.entity.model import Row
-from memlint.findings import Finding, Fix, Related, quote
-from memlint.graph import Node, Verdict
+from memlint.findings import Finding, Fix, Related, backticked, quote
+from memlint.graph import Node, Verdict, fits
 from memlint.graph.cycles import Cycle
 from memlint.suggest import nearest
 from memlint.words import keeps_words
@@ -63,16 +63,14 @@ def _explain(subject: Subject, row: Row, verdict: Verdict, context: Context) -> 
     fitting = [
         name
         for name, relation in verdict.vocabulary.items()
-        if name != "_default"
-        and (not relation.source_types or source_type in relation.source_types)
-        and (not (relation.target_types and target_type) or target_type in relation.target_types)
+        if name != "_default" and fits(relation, source_type, target_type)
     ]
-    choices = f"use one of {_listed(sorted(fitting))}" if fitting else "delete the row"
+    choices = f"use one of {backticked(sorted(fitting))}" if fitting else "delete the row"
     if relation := verdict.relation:
         end, allowed, found = "points only at", relation.target_types, target_type
         if relation.source_types and source_type not in relation.source_types:
             end, allowed, found = "starts only at", relation.source_types, source_type
-        return f"`{row.type}` {end} {_listed(allowed)}, not at {quote(found)}", choices, None
+        return f"`{row.type}` {end} {backticked(allowed)}, not at {quote(found)}", choices, None
     why = f"{subject.schema.pin} declares no {quote(row.type)}"
     if verdict.reason != "unknown_rel_type":
         why += f" into a mem of the schema `{context.graph.mems[ids.mem_of(row.target)].schema.name}`"
@@ -90,7 +88,7 @@ def _explain(subject: Subject, row: Row, verdict: Verdict, context: Context) -> 
 
 def _bad_target(subject: Subject, row: Row, context: Context) -> tuple[str, str, Fix | None]:
     why = "a target's name has only small letters, digits, `-` and `/`"
-    span = (row.link_start, row.link_end)
+    span = row.link_span
     if row.target in context.graph.nodes:
         return why, "rename the target's file, and then this link", None
     if not (meant := context.names.meant(subject, subject.source(span)[2:-2])):
@@ -117,7 +115,7 @@ def _ungranted(subject: Subject, row: Row) -> Finding:
     other = ids.mem_of(row.target)
     return subject.finding(
         "ungranted-relation",
-        (row.link_start, row.link_end),
+        row.link_span,
         f"the workspace grants no links from `{subject.mem}` to `{other}`, so the engine would not write this row",
         help=f'list `"{other}"` for `{subject.mem}` under `[cross_mem_links]` in workspace.toml, or delete the row',
         code="CROSS_MEM_EDGE_UNGRANTED",
@@ -141,7 +139,3 @@ def _undeclared(subject: Subject, row: Row, verdict: Verdict) -> Finding:
         code="UNDECLARED_RELATIONSHIP_OPEN",
         details={"rel_type": row.type},
     )
-
-
-def _listed(names: list[str] | tuple[str, ...]) -> str:
-    return ", ".join(f"`{name}`" for name in names)

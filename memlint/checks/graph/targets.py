@@ -124,7 +124,7 @@ def _is_table_row(line: str) -> bool:
 def _decoration(subject: Subject, span: Span) -> str:
     """A link's anchor and label."""
     text = subject.source(span)[2:-2]
-    return text[len(text.partition("|")[0].partition("#")[0]) :]
+    return text[len(ids.unlabelled(text)) :]
 
 
 def _slugs(path: str) -> str:
