@@ -6,7 +6,10 @@ import json
 import pytest
 
 from memlint.ledgers import CHANGES, CHECKS, Ledgers
-from memlint.workspace.model import Mem, Workspace
+from memlint.project import Project
+from memlint.sources.disk import Disk
+from memlint.workspace.discovery import discover
+from memlint.workspace.model import LoadOptions, Mem, Workspace
 from tests.command import check
 from tests.entities import findings
 from tests.support import PIN, memo, mount, workspace, write
@@ -99,6 +102,20 @@ def test_the_last_check_must_be_current_and_independent(keys, state, tmp_path):
         {"dig.md": text, CHANGES: changes, CHECKS: "junk\n" + lines(record("kb--dig", text, **keys))},
     )
     assert states(tmp_path) == ([state] if state else [])
+
+
+@pytest.mark.parametrize(
+    ("ledger", "old", "new", "state"),
+    [(CHECKS, '"ok"', '"failed"', "check_failed"), (CHANGES, "author", "checker", "self_checked")],
+)
+def test_a_changed_ledger_can_give_a_clean_project_its_first_finding(ledger, old, new, state, tmp_path):
+    text = task("done")
+    files = {"dig.md": text, CHANGES: lines(change("kb--dig", "author")), CHECKS: lines(record("kb--dig", text))}
+    [target] = discover([str(chores(tmp_path, SELF_CHECK, files))], Disk(), LoadOptions())
+    project = Project(target.workspace, cache=False)
+    assert project.findings() == []
+    project.update(target.workspace.source.location(ledger), files[ledger].replace(old, new).encode())
+    assert [finding.details["state"] for finding in project.findings()] == [state]
 
 
 @pytest.mark.parametrize(("day", "expected"), [(1, []), (3, ["self_checked"])])

@@ -82,7 +82,7 @@ class Checker:
     def _settle(self) -> None:
         """Bring up to date which entities may have a finding."""
         graph, stale = self.graph, self._stale
-        if not stale:
+        if not stale and self._breaches is not None:
             return
         if self._stale_targets:
             stale.update(graph.referrers(self._stale_targets))
