@@ -114,7 +114,9 @@ def _check(span: Span, record: dict[str, Any]) -> Check | None:
     optional = [record.get(key) for key in ("identity", "kind", "schema_ref")]
     finding = record.get("finding")
     about = [finding.get("code"), finding.get("message")] if isinstance(finding, dict) else [finding] * bool(finding)
-    texts = [*required, record.get("actor"), *about, *(value for value in optional if value is not None)]
+    # No check reads the actor or the method, but the engine passes over a line where either is not text.
+    given = [value for value in (*optional, record.get("method")) if value is not None]
+    texts = [*required, record.get("actor"), *about, *given]
     if type(record.get("ts")) is not int or len(about) == 1 or not all(isinstance(value, str) for value in texts):
         return None
     return Check._make((span, *required, *optional, about[0] if about else None))

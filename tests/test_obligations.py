@@ -84,6 +84,8 @@ def states(root):
         ({"kind": "something"}, None),
         ({"kind": "conformance"}, "never_checked"),
         ({"ts": "1"}, "never_checked"),
+        ({"method": "read twice"}, None),
+        ({"method": 7}, "never_checked"),
         ({"entity_hash": "0"}, "check_stale"),
         ({"schema_ref": "chores@0.9.0"}, "check_stale"),
         ({"verdict": "failed"}, "check_failed"),
