@@ -18,7 +18,7 @@ from benchmarks import editor, storage
 from benchmarks.make_mem import make
 from benchmarks.timing import Command, Sample, measure, memlint
 from differential.engine import HEALTH
-from memlint.report import FORMATS
+from memlint.report.report import FORMATS
 
 ENGINE = ["memstead", "--json", "--quiet", *HEALTH]
 # The engine's time divided by memlint's: cold, and cached with one file edited.

@@ -13,16 +13,16 @@ from differential import engine
 from differential.entity_mutations import MARKER
 from differential.entity_samples import build
 from memlint.checks.subject import Subject
+from memlint.checks.table import LOAD_WARNINGS
+from memlint.core.findings import Finding
+from memlint.core.words import words
+from memlint.edit.losses import dropped_words
 from memlint.entity.parse import stored_text
-from memlint.findings import Finding
-from memlint.fix.losses import dropped_words
-from memlint.graph import Graph, Node
-from memlint.project import Project
+from memlint.graph.graph import Graph, Node
 from memlint.project.inspector import open_entities
-from memlint.registry import LOAD_WARNINGS
+from memlint.project.project import Project
 from memlint.schema import builtin
 from memlint.sources.disk import Disk, resolve
-from memlint.words import words
 from memlint.workspace.discovery import discover
 from memlint.workspace.model import LoadOptions
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from differential.entity_mutations import PROSE, Mutator
 from differential.entity_schemas import install
-from memlint.ledgers import CHANGES, CHECKS, CONDITIONS
 from memlint.schema import builtin
 from memlint.schema.model import EntityType, Field, Schema
+from memlint.workspace.ledgers import CHANGES, CHECKS, CONDITIONS
 from tests.support import mount, workspace, write
 
 MEMS = ("kb", "shed", "tool-shed", "home-garden", "yard", "library")

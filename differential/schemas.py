@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from differential.schema_mutations import Files, mutate
-from memlint.findings import Finding
+from memlint.core.findings import Finding
 from memlint.schema import builtin, package
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder

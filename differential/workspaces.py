@@ -13,9 +13,9 @@ from unittest.mock import patch
 
 import memlint
 from differential import workspace_archives, workspace_samples
+from memlint.checks.table import RULES
 from memlint.entity.ids import mem_of
 from memlint.errors import UsageError
-from memlint.registry import RULES
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
 from memlint.workspace.model import Workspace

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memlint.kinds import MemoryKind
-    from memlint.run import check
+    from memlint.core.kinds import MemoryKind
+    from memlint.session.run import check
 
 __all__ = ["ENGINE_VERSION", "MemoryKind", "__version__", "check"]
 
@@ -15,7 +15,7 @@ __version__ = "0.1.0"
 ENGINE_VERSION = "0.25.0"
 
 # Every import of a sub-module runs this file, so the public names load on first use.
-_HOMES = {"MemoryKind": "memlint.kinds", "check": "memlint.run"}
+_HOMES = {"MemoryKind": "memlint.core.kinds", "check": "memlint.session.run"}
 
 
 def __getattr__(name: str) -> object:

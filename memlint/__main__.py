@@ -1,6 +1,6 @@
 """`python -m memlint`."""
 
-from memlint.cli import main
+from memlint.cli.main import main
 
 if __name__ == "__main__":
     main()

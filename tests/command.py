@@ -13,7 +13,7 @@ from unittest import mock
 
 import pytest
 
-from memlint import cli
+from memlint.cli import main as cli
 from tests.support import memo
 
 REPOSITORY = Path(__file__).parent.parent

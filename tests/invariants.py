@@ -2,12 +2,13 @@
 
 from memlint.checks.file.summarize import summarize
 from memlint.checks.obligations.facts import needs_of
-from memlint.entity import code, markdown
-from memlint.entity.model import TooDeepError
+from memlint.core.whitespace import SPACE
 from memlint.entity.parse import parse
+from memlint.graph.summary import pack, unpack
+from memlint.markdown import code
+from memlint.markdown import parser as markdown
+from memlint.markdown.model import TooDeepError
 from memlint.schema import builtin
-from memlint.summary import pack, unpack
-from memlint.whitespace import SPACE
 from tests.support import PIN
 
 MARKDOWN = (

@@ -5,10 +5,10 @@ import sys
 import pytest
 
 import memlint as package
+from memlint.checks.table import RULES
 from memlint.cli import streams
-from memlint.cli.commands import check as check_command
+from memlint.cli.check import command as check_command
 from memlint.errors import UsageError
-from memlint.registry import RULES
 from memlint.schema.builtin import MEMORY_KINDS_FOLDER
 from tests.command import (
     CUP,

@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from memlint import writer
+from memlint.edit import writer
 from tests.command import CUP, DANGLING, FIXABLE, FIXED, check, commit, found, git, linux_only, posix_only
 from tests.support import mount, workspace, write
 

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from memlint.checks.hints import HINTS, rules_of, selector
+from memlint.checks.table import RULES
 from memlint.errors import UsageError
-from memlint.hints import HINTS, rules_of, selector
-from memlint.registry import RULES
 from tests.command import REPOSITORY
 from tests.support import FIXTURES
 

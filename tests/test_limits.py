@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from benchmarks.shapes import SHAPES
-from memlint import limits
+from memlint.core import limits
 from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only, refusal
 from tests.support import memo, workspace
 

@@ -318,7 +318,7 @@ def test_nothing_but_the_protocol_reaches_standard_output(root):
         "    subprocess.run([sys.executable, '-c', 'import sys; print(\"child noise\", repr(sys.stdin.read()))'])\n"
         "    update(*arguments)\n"
         "module.Project.update = noisy\n"
-        "memlint.lsp.serve()\n"
+        "memlint.lsp.serve.serve()\n"
     )
     with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", noisy]) as client:
         client.settled()
@@ -329,10 +329,10 @@ def test_nothing_but_the_protocol_reaches_standard_output(root):
 
 def test_a_bug_in_a_check_is_told_once_and_the_server_recovers(root):
     buggy = (
-        "import memlint.lsp, memlint.checks.file.summarize as module\n"
+        "import memlint.lsp.serve, memlint.checks.file.summarize as module\n"
         "summarize = module.summarize\n"
         "module.summarize = lambda content, *rest: 1 / 0 if b'boom' in content else summarize(content, *rest)\n"
-        "memlint.lsp.serve()\n"
+        "memlint.lsp.serve.serve()\n"
     )
     with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", buggy]) as client:
         for text in ("boom", "boom!"):

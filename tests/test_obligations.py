@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from memlint.ledgers import CHANGES, CHECKS, Ledgers
-from memlint.project import Project
+from memlint.project.project import Project
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import discover
+from memlint.workspace.ledgers import CHANGES, CHECKS, Ledgers
 from memlint.workspace.model import LoadOptions, Mem, Workspace
 from tests.command import check
 from tests.entities import findings

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlint.entity import code, ids
+from memlint.entity import ids
 from memlint.entity.parse import parse
+from memlint.markdown import code
 from memlint.schema import builtin
 from tests import invariants
 from tests.command import REPOSITORY

@@ -8,7 +8,7 @@ import pytest
 
 from differential.entity_mutations import MARKER, Mutator
 from differential.entity_samples import build
-from memlint.project import Project
+from memlint.project.project import Project
 from memlint.sources.disk import Disk, resolve
 from memlint.workspace.discovery import discover
 from memlint.workspace.model import LoadOptions

@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from memlint.document import Document
-from memlint.report import FORMATS, Report, github, sarif
+from memlint.core.document import Document
+from memlint.report import github, sarif
 from memlint.report.escape import UNSAFE
-from memlint.request import Result
+from memlint.report.report import FORMATS, Report
+from memlint.session.request import Result
 from tests.command import DANGLING, check, commit, linux_only
 from tests.support import memo, workspace, write
 

@@ -10,8 +10,8 @@ import re
 
 import pytest
 
-from memlint.pages import page
-from memlint.registry import RULES
+from memlint.checks.pages import page
+from memlint.checks.table import RULES
 from tests.command import REPOSITORY, check, linux_only
 from tests.rule_pages import FAULT, PAGES, REPAIR, REPAIRS, examples, sections
 
@@ -116,7 +116,7 @@ def test_the_snapshot_shows_the_first_example_of_each_page(tmp_path):
 
 def test_the_table_follows_the_registry_and_the_pages():
     rows = ["| Rule | Severity | Engine codes | Fix | Finds |", "|---|---|---|---|---|"]
-    for name, severity, codes in RULES.values():
+    for name, severity, _, codes, *_ in RULES.values():
         grades = ["unsafe" if "--unsafe-fixes" in one.options else "safe" for one in examples(name) if one.options]
         listed = ", ".join(f"`{code}`" for code in codes)
         cells = [f"[{name}](../rules/{name}.md)", severity, listed, ", ".join(grades), page(name).summary]

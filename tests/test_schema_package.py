@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differential.schema_mutations import mutate
-from memlint import limits
+from memlint.core import limits
 from memlint.schema import builtin, package
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from memlint import limits
-from memlint.settings import globs
+from memlint.config import globs
+from memlint.core import limits
 from tests.command import CUP, DANGLING, FIXABLE, WARNED, check, commit, found, posix_only, refusal
 from tests.support import PIN, memo, mount, workspace, write
 

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 import memlint
-from memlint import limits
+from memlint.core import limits
 from memlint.errors import UsageError
 from memlint.sources.git import GitError, Repository, git
 from tests.support import PIN, memo, mount, workspace, write

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from memlint.checks.strict import Refusal, refusals
-from memlint.findings import Finding
-from memlint.registry import LOAD_WARNINGS
+from memlint.checks.table import LOAD_WARNINGS
+from memlint.core.findings import Finding
 from memlint.sources.archive import Archive
 from memlint.workspace.install import CODE
 from memlint.workspace.model import Workspace

@@ -3,8 +3,8 @@
 import re
 
 from memlint.checks.subject import Subject
-from memlint.entity import code
-from memlint.findings import Span
+from memlint.core.findings import Span
+from memlint.markdown import code
 
 FORMATTER_ADVICE = (
     "stop the formatter from escaping links: install mdformat-wikilink for mdformat, or remark-wiki-link for remark"

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from memlint.checks.escapes import unescaped
+from memlint.core.words import keeps_words
 from memlint.entity import ids
 from memlint.schema.model import Schema
-from memlint.words import keeps_words
 
 BULLET = r"(?:\\?[-*+]\s|[-•◦‣·–—−]|\d{1,9}\\?[.)])"
 _MARKS = r"[*_`\\]{0,8}"

@@ -3,8 +3,8 @@
 import re
 
 from memlint.checks.subject import Subject
+from memlint.core.findings import Fix, Span
 from memlint.entity.model import RELATIONSHIPS
-from memlint.findings import Fix, Span
 
 Change = tuple[Span, str]
 

@@ -7,16 +7,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from memlint.checks.subject import Subject
-from memlint.entity import code, ids
+from memlint.core.findings import Finding, Span, quote
+from memlint.core.whitespace import SPACE
+from memlint.entity import ids
 from memlint.entity.front_matter import layout_type
 from memlint.entity.layout import FALLBACK_PIN
-from memlint.entity.model import RELATIONSHIPS, Field, TooDeepError
+from memlint.entity.model import RELATIONSHIPS, Field
 from memlint.entity.parse import stored_text
-from memlint.findings import Finding, Span, quote
+from memlint.markdown import code
+from memlint.markdown.model import TooDeepError
 from memlint.schema import builtin, formats, model
 from memlint.schema.values import value_fault
 from memlint.sources.archive import SCHEMA, Archive
-from memlint.whitespace import SPACE
 from memlint.workspace.install import REFUSED
 
 _ROWS = model.Section(

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from memlint.document import Document
+from memlint.core.document import Document
+from memlint.core.findings import Span
 from memlint.entity.model import RELATIONSHIPS, Section
 from memlint.entity.parse import parse
-from memlint.findings import Span
 from memlint.schema.model import Schema
 
 

@@ -9,12 +9,13 @@ import sys
 
 import click
 
-from memlint.cli import guarded
 from memlint.cli.check import Options, execute, report, show
-from memlint.cli.commands import check, invoke
+from memlint.cli.check import command as check
+from memlint.cli.commands import invoke
+from memlint.cli.main import guarded
+from memlint.edit.writer import save
 from memlint.errors import UsageError
 from memlint.report.github import job_summary
-from memlint.writer import save
 
 
 def main() -> int:

@@ -2,17 +2,20 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from typing import NamedTuple, TextIO
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TextIO
 
+import click
+
+from memlint.cli.options import color_option
 from memlint.cli.streams import Progress, emit, is_terminal, say, wants_color
+from memlint.config.settings import FailOn
+from memlint.core.findings import quote
+from memlint.core.kinds import MemoryKind, csv_words
 from memlint.errors import UsageError
-from memlint.findings import quote
-from memlint.kinds import MemoryKind, csv_words
-from memlint.report import Report
-from memlint.request import Request, Result
-from memlint.run import run
-from memlint.settings import FailOn
+from memlint.report.report import FORMATS, Report
+from memlint.session.request import Request, Result
+from memlint.session.run import run
 
 _CONFLICTS = (
     ("fix", "schema", "repairs follow the schema that a mem pins"),
@@ -48,6 +51,48 @@ class Options(NamedTuple):
     color: str
 
 
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--format", type=click.Choice(FORMATS), default="text", help="How to write the findings.")
+@click.option("--output-file", metavar="FILE", help="Write them to this file.")
+@click.option("--fix", is_flag=True, help="Make the repairs that keep every word and guess nothing.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, also those that guess or move text.")
+@click.option("--diff", is_flag=True, help="Show the repairs, and write nothing.")
+@click.option("--select", multiple=True, metavar="RULE,...", help="Report only these rules, codes or variants.")
+@click.option("--ignore", multiple=True, metavar="RULE,...", help="Leave out these rules, codes or variants.")
+@click.option("--notes", is_flag=True, help="List notes, and let --fix repair them.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "never"]),
+    help="The least severity that exits with 1.  [default: error]",
+)
+@click.option("--statistics", is_flag=True, help="Count the findings of each rule instead of listing them.")
+@click.option("--schema", metavar="PIN|DIR", help="Check against this schema. It makes a plain folder a mem.")
+@click.option("--kind", multiple=True, metavar="KIND,...", help="Report only on entities of these memory kinds.")
+@click.option("--tracked", is_flag=True, help="Count entity files that git does not track as absent.")
+@click.option("--since", metavar="REF", help="Hide the findings that this git revision already had.")
+@click.option("--baseline", metavar="FILE", help="Hide the findings that this file records.")
+@click.option("--write-baseline", metavar="FILE", help="Record today's findings in this file.")
+@click.option("--stdin-filename", metavar="FILE", help="Check standard input as the text of this file.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("--config", metavar="FILE", help="Take the settings from this file, not the nearest one.")
+@color_option
+@click.pass_obj
+def command(keep: Callable[[object], None], /, **options: Any) -> int:
+    """Check mems, schema packages and archives.
+
+    PATH is an entity file, a folder, a schema package or a .mem archive, and defaults to the current folder.
+
+    Exits with 0 if nothing at or above --fail-on remains, 1 if something does, and 2 if the job could not be done.
+    """
+    from memlint.cli.check import Options, execute, show
+
+    chosen = Options(**options)
+    result = execute(chosen)
+    keep(result)
+    return show(chosen, result)
+
+
 def execute(options: Options) -> Result:
     _refuse_conflicts(options)
     request = _request(options)
@@ -74,7 +119,7 @@ def show(options: Options, result: Result) -> int:
     stream = sys.stderr if options.diff or (options.fix and options.stdin_filename) else sys.stdout
     format = "statistics" if options.statistics else options.format
     if options.output_file:
-        from memlint.writer import save
+        from memlint.edit.writer import save
 
         save(options.output_file, report(options, result, None).render(format))
         emit(sys.stderr, report(options, result, sys.stderr).render("summary"))
@@ -126,7 +171,7 @@ def _request(options: Options) -> Request:
 def _selectors(option: str, values: Sequence[str]) -> frozenset[str]:
     if not values:
         return frozenset()
-    from memlint.hints import selector
+    from memlint.checks.hints import selector
 
     try:
         return frozenset(map(selector, csv_words(",".join(values))))

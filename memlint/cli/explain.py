@@ -3,10 +3,25 @@
 import re
 import sys
 
-from memlint import hints
+import click
+
+from memlint.checks import hints
+from memlint.checks.pages import page
+from memlint.checks.table import RULES
+from memlint.cli.options import color_option
 from memlint.cli.streams import emit, wants_color
-from memlint.pages import page
-from memlint.registry import RULES
+
+
+@click.command("explain")
+@click.argument("name", required=False, metavar="[RULE|CODE]")
+@color_option
+def command(name: str | None, color: str) -> int:
+    """Explain one rule, or list them all.
+
+    Name a rule, one of the engine's codes, or a WarningHint variant.
+    """
+    show(name, color)
+    return 0
 
 
 def show(name: str | None, color: str) -> None:

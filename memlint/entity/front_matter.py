@@ -2,9 +2,9 @@
 
 import re
 
+from memlint.core.findings import Span
+from memlint.core.whitespace import SPACE
 from memlint.entity.model import Field, FrontMatter
-from memlint.findings import Span
-from memlint.whitespace import SPACE
 
 # A line that means the same to the engine and to YAML. Nearly all lines are such.
 _PLAIN_LINE = re.compile(r"([a-z_]+): ((?:[A-Za-z]|\d+-)[^\n#]*(?<!\s))\r?(?:\n|\Z)")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from memlint.whitespace import SPACE
+from memlint.core.whitespace import SPACE
 
 _ASCII_PATH = re.compile(r"[a-z0-9-]+(?:/[a-z0-9-]+)*")
 _PATH = r"[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+(?:/[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+)*"

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
-from memlint.entity import code, ids
+from memlint.core.findings import Span
+from memlint.core.whitespace import ANY_SPACE, LINE_SPACE, SPACE
+from memlint.core.words import words
+from memlint.entity import ids
 from memlint.entity.model import Link, Row, Section
-from memlint.findings import Span
-from memlint.whitespace import ANY_SPACE, LINE_SPACE, SPACE
-from memlint.words import words
+from memlint.markdown import code
 
 # The closing brackets are optional only so that a run of unclosed links is scanned once.
 LINK = re.compile(r"\[\[([^\]]*)(\]\])?")

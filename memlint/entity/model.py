@@ -2,14 +2,11 @@
 
 from typing import NamedTuple
 
+from memlint.core.findings import Span
 from memlint.entity.layout import Layout
-from memlint.findings import Span
+from memlint.markdown.model import Fence
 
 RELATIONSHIPS = "relationships"
-
-
-class TooDeepError(Exception):
-    """The markdown is nested past the limit, so where its code lies cannot be told."""
 
 
 class Field(NamedTuple):
@@ -96,13 +93,6 @@ class Link(NamedTuple):
     @property
     def span(self) -> Span:
         return self.start, self.end
-
-
-class Fence(NamedTuple):
-    start: int
-    end: int
-    marker: str
-    closed: bool
 
 
 class Entity(NamedTuple):

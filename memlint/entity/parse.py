@@ -2,14 +2,14 @@
 
 from operator import attrgetter
 
+from memlint.core.findings import Span
+from memlint.core.whitespace import SPACE
 from memlint.entity.front_matter import layout_type, parse_front_matter
 from memlint.entity.layout import layout_for
 from memlint.entity.links import parse_joined_links, parse_links, parse_rows
 from memlint.entity.model import RELATIONSHIPS, Entity, Link, Row, Section
 from memlint.entity.sections import outline, split_sections
-from memlint.findings import Span
 from memlint.schema.model import Schema
-from memlint.whitespace import SPACE
 
 
 def parse(text: str, mem: str, schema: Schema) -> Entity:

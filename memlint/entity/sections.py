@@ -2,12 +2,13 @@
 
 import re
 
-from memlint.entity import code
+from memlint.core.findings import Span
+from memlint.core.whitespace import ANY_SPACE, SPACE
 from memlint.entity.layout import Layout
-from memlint.entity.model import RELATIONSHIPS, Fence, Section
-from memlint.findings import Span
+from memlint.entity.model import RELATIONSHIPS, Section
+from memlint.markdown import code
+from memlint.markdown.model import Fence
 from memlint.schema.model import section_key
-from memlint.whitespace import ANY_SPACE, SPACE
 
 # These start with a line feed and not with `^`, which `re` would try at every character.
 _HEADING = re.compile(r"\n(## .+)")
@@ -24,7 +25,7 @@ def outline(text: str, body_start: int) -> tuple[str, list[Fence], Span | None, 
     if (fences := code.plain_fences(body)) is not None:
         unfenced = code.blank(body, [(fence.start, fence.end) for fence in fences])
     else:
-        from memlint.entity import markdown
+        from memlint.markdown import parser as markdown
 
         spans, fences, heading_starts = markdown.blocks(body)
         unfenced = code.blank(body, spans)
@@ -87,7 +88,7 @@ def _with_uncovered_headings(text: str, headings: list[Span], in_html: set[int])
 
 def _uncovered(text: str, heading: Span, end: int) -> tuple[list[Span], bool]:
     """The headings in a section that is read by itself, up to one inside HTML, and whether there is such a one."""
-    from memlint.entity import markdown
+    from memlint.markdown import parser as markdown
 
     content_start, content_end = _content(text, heading[1], end)
     piece = f"{text[heading[0] : heading[1]]}\n{text[content_start:content_end]}"

@@ -5,9 +5,9 @@ from functools import cache
 
 from lsprotocol import types
 
+from memlint.core.findings import Finding
+from memlint.edit.edits import apply
 from memlint.entity import ids
-from memlint.findings import Finding
-from memlint.fix.edits import apply
 from memlint.lsp import creation
 from memlint.lsp.diagnostics import diagnostic
 from memlint.lsp.editor import Editor

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
+from memlint.core.findings import Span
+from memlint.core.kinds import MemoryKind
 from memlint.entity import ids
 from memlint.entity.front_matter import written
 from memlint.entity.model import RELATIONSHIPS
-from memlint.findings import Span
-from memlint.graph import Node
-from memlint.kinds import MemoryKind
+from memlint.graph.graph import Node
 from memlint.lsp.cursor import Cursor
 
 TRIGGERS = ["[", "*", "#", ":", " "]

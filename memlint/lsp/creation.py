@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from memlint.entity import ids
 from memlint.entity.front_matter import written
 from memlint.entity.layout import Layout, layout_for
-from memlint.graph import Node
-from memlint.project import Project
+from memlint.graph.graph import Node
+from memlint.project.project import Project
 from memlint.schema.model import is_stamped
 from memlint.sources.disk import resolve
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from memlint.checks.subject import Subject
-from memlint.entity.model import TooDeepError
-from memlint.graph import Graph, Node
+from memlint.graph.graph import Graph, Node
 from memlint.lsp.text import Text
 from memlint.lsp.view import View
+from memlint.markdown.model import TooDeepError
 
 
 class Cursor(NamedTuple):

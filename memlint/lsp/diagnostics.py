@@ -6,7 +6,7 @@ from heapq import nsmallest
 
 from lsprotocol import types
 
-from memlint.findings import Finding
+from memlint.core.findings import Finding
 from memlint.lsp.editor import Editor
 from memlint.lsp.session import Session
 from memlint.lsp.text import Text

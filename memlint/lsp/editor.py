@@ -7,9 +7,9 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from pygls.uris import to_fs_path
 
-from memlint import limits
+from memlint.core import limits
+from memlint.core.paths import within
 from memlint.lsp.text import Text
-from memlint.paths import within
 from memlint.sources.disk import Disk, resolve
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from memlint.checks.subject import Subject
-from memlint.findings import Span
-from memlint.graph import Node
+from memlint.core.findings import Span
+from memlint.graph.graph import Node
 from memlint.lsp.cursor import Cursor
 from memlint.lsp.editor import Editor
 from memlint.project.inspector import open_entities

@@ -10,10 +10,10 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from memlint import __version__
+from memlint.config.settings import FILE_NAMES
 from memlint.lsp.diagnostics import Publisher
 from memlint.lsp.editor import Editor, read_saved
 from memlint.lsp.session import Session
-from memlint.settings import FILE_NAMES
 
 # Long enough for a message that is already waiting to be read first, so that a burst of changes is checked once.
 _PAUSE_SECONDS = 0.002

@@ -3,14 +3,14 @@
 import gc
 from collections.abc import Callable, Collection
 
+from memlint.config.policy import merged
+from memlint.config.settings import Settings, SettingsFinder
+from memlint.core.findings import Finding
 from memlint.errors import UsageError
-from memlint.findings import Finding
-from memlint.jobs import Job, find_jobs
 from memlint.lsp import watch
 from memlint.lsp.editor import Editor, written_path
 from memlint.lsp.view import View
-from memlint.policy import merged
-from memlint.settings import Settings, SettingsFinder
+from memlint.session.jobs import Job, find_jobs
 
 # Past this many changed files, as after a branch switch, a new load through the cache and the workers is quicker.
 _MOST_UPDATES = 200

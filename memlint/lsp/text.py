@@ -9,8 +9,8 @@ from itertools import accumulate
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from memlint.document import Document
-from memlint.findings import Place, Span
+from memlint.core.document import Document
+from memlint.core.findings import Place, Span
 
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from memlint import fix
-from memlint.adoption import baseline
-from memlint.findings import Finding
-from memlint.graph import Node
-from memlint.jobs import Job
+from memlint.config import baseline
+from memlint.config.policy import Policy
+from memlint.core.findings import Finding
+from memlint.edit import fixer as fix
+from memlint.graph.graph import Node
 from memlint.lsp import watch
-from memlint.policy import Policy
-from memlint.project import Project
+from memlint.project.project import Project
+from memlint.session.jobs import Job
 from memlint.sources.folder import Folder
 
 

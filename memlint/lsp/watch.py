@@ -4,8 +4,8 @@ import copy
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
-from memlint.paths import upward
-from memlint.settings import FILE_NAMES
+from memlint.config.settings import FILE_NAMES
+from memlint.core.paths import upward
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
 from memlint.workspace.packages import MANIFEST

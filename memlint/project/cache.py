@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 
 from memlint import __version__
-from memlint.summary import Packed
+from memlint.graph.summary import Packed
 
 # By a file's path: its stamp, and its summary.
 Entries = dict[str, tuple[Hashable, Packed]]
@@ -67,7 +67,7 @@ def _checksum(content: bytes) -> bytes:
 def _program_stamp() -> Hashable:
     """An install from a git URL can change the checks and keep the version, so the code's own files count too."""
     package = os.path.dirname(os.path.dirname(__file__))
-    parts = ("", "entity", "checks", "checks/file", "checks/obligations", "schema")
+    parts = ("core", "markdown", "graph", "entity", "checks", "checks/file", "checks/obligations", "schema")
     files = [entry for part in parts for entry in os.scandir(os.path.join(package, part)) if entry.name.endswith(".py")]
     return __version__, sum(entry.stat().st_mtime_ns + entry.stat().st_size for entry in files)
 

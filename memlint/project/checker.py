@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from memlint.checks.graph import mems
 from memlint.checks.graph.suspects import suspects
-from memlint.findings import Finding
-from memlint.graph import Graph, Node
-from memlint.ledgers import Ledgers
-from memlint.sources import Source
-from memlint.summary import Summary
+from memlint.core.findings import Finding
+from memlint.graph.graph import Graph, Node
+from memlint.graph.summary import Summary
+from memlint.sources.source import Source
+from memlint.workspace.ledgers import Ledgers
 from memlint.workspace.model import Mem
 
 if TYPE_CHECKING:

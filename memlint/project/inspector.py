@@ -3,15 +3,15 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from memlint import limits
 from memlint.checks.graph import links, relations
 from memlint.checks.graph.context import Context
 from memlint.checks.graph.targets import Names
 from memlint.checks.obligations.breach import Breach, report
 from memlint.checks.subject import Subject
-from memlint.entity.model import TooDeepError
-from memlint.findings import Finding
-from memlint.graph import Graph, Node
+from memlint.core import limits
+from memlint.core.findings import Finding
+from memlint.graph.graph import Graph, Node
+from memlint.markdown.model import TooDeepError
 
 # How many entities that findings point into are kept parsed.
 _KEPT_OPEN = 256

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 
 from memlint.checks.obligations.facts import Needs
+from memlint.graph.summary import Packed
 from memlint.project.cache import Cache
 from memlint.project.workers import summarize_all
-from memlint.summary import Packed
 from memlint.workspace.model import Mem
 
 # Parsing one file again takes as long as writing about this many to the cache.

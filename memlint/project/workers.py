@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlint import limits
 from memlint.checks.obligations.facts import Needs
+from memlint.core import limits
 from memlint.entity import ids
 from memlint.errors import UsageError
-from memlint.summary import Packed, pack
+from memlint.graph.summary import Packed, pack
 from memlint.workspace.model import Mem
 
 _BATCH = 250

@@ -1,8 +1,9 @@
 """One line a finding, for editors and grep."""
 
-from memlint.findings import Finding
-from memlint.report import Report, summary
+from memlint.core.findings import Finding
+from memlint.report import summary
 from memlint.report.escape import for_log, printable
+from memlint.report.report import Report
 from memlint.report.words import label, paint, position
 
 

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 from difflib import unified_diff
 
-from memlint.paths import relative
+from memlint.core.paths import relative
 from memlint.report.escape import for_log, printable
-from memlint.request import Result
+from memlint.session.request import Result
 from memlint.sources.disk import resolve
 
 _COLORS = {"+": "32", "-": "31", "@": "36"}

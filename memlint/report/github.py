@@ -2,9 +2,10 @@
 
 import re
 
-from memlint.findings import Finding
-from memlint.report import Report, summary
+from memlint.core.findings import Finding
+from memlint.report import summary
 from memlint.report.escape import printable, without_commands
+from memlint.report.report import Report
 from memlint.report.words import count, explanation, label, position
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}

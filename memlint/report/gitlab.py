@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from memlint.findings import Finding
-from memlint.report import Report
+from memlint.core.findings import Finding
 from memlint.report.escape import printable
 from memlint.report.identity import identified
 from memlint.report.json import dump
+from memlint.report.report import Report
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 

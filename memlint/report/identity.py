@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from memlint.adoption.fingerprint import fingerprint
-from memlint.findings import Finding
-from memlint.report import Report
+from memlint.config.fingerprint import fingerprint
+from memlint.core.findings import Finding
+from memlint.report.report import Report
 
 
 def identified(report: Report) -> Iterator[tuple[Finding, str]]:

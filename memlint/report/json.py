@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from memlint.findings import Finding, Place
-from memlint.report import Report
+from memlint.core.findings import Finding, Place
 from memlint.report.escape import UNSAFE, spelt
+from memlint.report.report import Report
 
 _VERSION = 1
 

@@ -3,9 +3,9 @@
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from memlint.findings import Finding
-from memlint.report import Report
+from memlint.core.findings import Finding
 from memlint.report.escape import printable
+from memlint.report.report import Report
 from memlint.report.words import explanation, label, position
 
 

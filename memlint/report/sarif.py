@@ -6,13 +6,13 @@ from typing import Any
 from urllib.parse import quote
 
 from memlint import __version__
-from memlint.findings import Finding, Fix, Place
-from memlint.pages import page
-from memlint.registry import RULES
-from memlint.report import Report
+from memlint.checks.pages import page
+from memlint.checks.table import RULES
+from memlint.core.findings import Finding, Fix, Place
 from memlint.report.escape import printable
 from memlint.report.identity import identified
 from memlint.report.json import dump
+from memlint.report.report import Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # GitHub refuses a whole upload that passes one of these.

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from memlint.report import Report, summary
+from memlint.report import summary
+from memlint.report.report import Report
 from memlint.report.words import paint
 
 

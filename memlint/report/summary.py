@@ -1,6 +1,6 @@
 """The closing lines of a report: what was checked and found, then what the user can do next."""
 
-from memlint.report import Report
+from memlint.report.report import Report
 from memlint.report.words import count, paint
 
 

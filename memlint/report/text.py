@@ -1,8 +1,9 @@
 """The default format: each finding with its source line, the span underlined, and what to do."""
 
-from memlint.findings import Finding
-from memlint.report import Report, summary
+from memlint.core.findings import Finding
+from memlint.report import summary
 from memlint.report.escape import for_log, printable
+from memlint.report.report import Report
 from memlint.report.words import label, paint, position
 
 # The most characters of a source line that are shown, and how many of them a long line spends before the span.

@@ -1,8 +1,8 @@
 """The phrases and colours that several formats share."""
 
-from memlint.findings import Finding, Place
-from memlint.report import Report
+from memlint.core.findings import Finding, Place
 from memlint.report.escape import printable
+from memlint.report.report import Report
 
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "margin": "1;34", "strong": "1", "good": "1;32"}
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from memlint import limits
-from memlint.entity import markdown
-from memlint.entity.dialect import new_parser
-from memlint.whitespace import SPACE
+from memlint.core import limits
+from memlint.core.whitespace import SPACE
+from memlint.markdown import parser as markdown
+from memlint.markdown.dialect import new_parser
 
 _NAMES = {
     "paragraph_open": "paragraph",

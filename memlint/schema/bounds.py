@@ -1,6 +1,6 @@
 """The limits on what a package may ask memlint to compile."""
 
-from memlint import limits
+from memlint.core import limits
 from memlint.schema.draft import Draft
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
 
-from memlint.findings import quote
+from memlint.core.findings import quote
+from memlint.core.suggest import nearest
 from memlint.schema import model
 from memlint.schema.draft import Draft, TypeDraft
 from memlint.schema.file import choose, show
 from memlint.schema.nodes import Node
 from memlint.schema.partial import Unread, each, readable, repeats
-from memlint.suggest import nearest
 
 # Declaring `type` is left to a gate, so it does not stop a package from loading.
 _INJECTED = ("created_date", "last_modified", "tags")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memlint.findings import quote
+from memlint.core.findings import quote
 
 _ATTRIBUTES = {
     "paragraph": None,

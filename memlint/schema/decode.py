@@ -3,14 +3,14 @@
 from itertools import chain, cycle, repeat
 from typing import Any
 
-from memlint.findings import quote
+from memlint.core.findings import quote
+from memlint.core.suggest import nearest
 from memlint.schema import model, scalars, shapes
 from memlint.schema.file import SchemaFile, Use, choose, listed, show
 from memlint.schema.model import Record
 from memlint.schema.nodes import Node
 from memlint.schema.partial import UNREAD, AnyRecord, build
 from memlint.schema.shapes import Shape
-from memlint.suggest import nearest
 
 _DECODER_MARKS = (model.REQUIRED, model.NULLABLE, model.UNUSED, model.RETIRED, model.WIDE)
 

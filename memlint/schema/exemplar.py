@@ -6,10 +6,12 @@ from contextlib import suppress
 from functools import cached_property
 from unicodedata import normalize
 
-from memlint import limits
+from memlint.core import limits
+from memlint.core.findings import Span, quote
+from memlint.core.suggest import nearest
+from memlint.core.whitespace import SPACE
 from memlint.entity import ids
-from memlint.entity.model import TooDeepError
-from memlint.findings import Span, quote
+from memlint.markdown.model import TooDeepError
 from memlint.schema import exemplar_text, formats, model
 from memlint.schema.draft import TypeDraft
 from memlint.schema.exemplar_text import MEM
@@ -18,8 +20,6 @@ from memlint.schema.model import Exemplar, ExemplarRelation, Field, Section
 from memlint.schema.nodes import Node
 from memlint.schema.partial import Unread, each
 from memlint.schema.values import RESERVED_KEYS, printed, value_fault
-from memlint.suggest import nearest
-from memlint.whitespace import SPACE
 
 
 def check(draft: TypeDraft, exemplar: Exemplar) -> None:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from memlint.entity import code, ids
+from memlint.core.findings import quote
+from memlint.core.whitespace import SPACE
+from memlint.entity import ids
 from memlint.entity.links import LINK
-from memlint.findings import quote
-from memlint.whitespace import SPACE
+from memlint.markdown import code
 
 # The mem in which the engine tries out exemplars.
 MEM = "exemplar"
@@ -39,7 +40,7 @@ def section_faults(text: str, declared_headings: Collection[str] | None) -> Iter
         return
     text = blanked = text.strip(SPACE)
     if code.has_fence(text):
-        from memlint.entity import markdown
+        from memlint.markdown import parser as markdown
 
         blocks = markdown.blocks(text)
         blanked = code.blank(text, blocks.code)

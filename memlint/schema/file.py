@@ -4,13 +4,13 @@ import codecs
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from memlint import limits
-from memlint.document import Document, undecodable_offset
-from memlint.findings import Finding, Span, quote
+from memlint.core import limits
+from memlint.core.document import Document, undecodable_offset
+from memlint.core.findings import Finding, Span, quote
+from memlint.core.suggest import nearest
 from memlint.schema import nodes
 from memlint.schema.model import Record
 from memlint.schema.nodes import Node
-from memlint.suggest import nearest
 
 CODE = "SCHEMA_VALIDATION_FAILED"
 # Past this many choices, a help line does not list them.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memlint.findings import quote
+from memlint.core.findings import quote
 from memlint.schema import content, patterns
 from memlint.schema.model import Section, Table
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from memlint.findings import quote
+from memlint.core.findings import quote
 from memlint.schema import formats, model, shapes
 from memlint.schema.draft import Draft, TypeDraft
 from memlint.schema.file import choose, show

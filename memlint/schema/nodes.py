@@ -4,8 +4,8 @@ from typing import Literal
 
 import yaml
 
-from memlint import limits
-from memlint.findings import Span
+from memlint.core import limits
+from memlint.core.findings import Span
 
 # An alias repeats its text, so that many characters weigh as much as one node.
 _CHARACTERS_PER_NODE = 64

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from memlint import limits
-from memlint.findings import Finding
+from memlint.core import limits
+from memlint.core.findings import Finding
 from memlint.schema import bounds, coherence, references, shapes
 from memlint.schema.decode import decode
 from memlint.schema.draft import Draft, TypeDraft
@@ -16,7 +16,7 @@ from memlint.schema.gates import GATES, Gate
 from memlint.schema.model import NULLABLE, EntityType, Manifest, Record, Schema
 from memlint.schema.partial import Unread
 from memlint.schema.resolve import Tier, resolve_manifest, resolve_type
-from memlint.sources import Source
+from memlint.sources.source import Source
 
 __all__ = ["Package", "Tier", "load"]
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from memlint.findings import quote
+from memlint.core.findings import quote
+from memlint.core.whitespace import SPACE
 from memlint.schema import model, patterns
 from memlint.schema.draft import Draft, TypeDraft
 from memlint.schema.file import SchemaFile, Use, show
 from memlint.schema.partial import Unread
-from memlint.whitespace import SPACE
 
 # Marks on names: what the name must be among, and what is wrong if it is not.
 _PACKAGE_NAMES: dict[object, tuple[Callable[[Draft], Collection[str]], str]] = {

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Literal
 
-from memlint.findings import quote
+from memlint.core.findings import quote
 from memlint.schema import model
 from memlint.schema.file import SchemaFile, Use
 from memlint.schema.model import EntityType, Manifest, Record

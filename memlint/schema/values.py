@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from memlint.core.whitespace import SPACE
 from memlint.schema import patterns
 from memlint.schema.model import Field
-from memlint.whitespace import SPACE
 
 # The fields that the engine keeps for itself.
 RESERVED_KEYS = ("type", "mem", "id")

@@ -10,10 +10,10 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from memlint import limits
-from memlint.findings import quote
-from memlint.sources import Source
+from memlint.core import limits
+from memlint.core.findings import quote
 from memlint.sources.disk import Disk
+from memlint.sources.source import Source
 
 CONFIG = ".memstead/config.json"
 SCHEMA = ".memstead/schema/"

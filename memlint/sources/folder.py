@@ -4,9 +4,9 @@ import os
 import time
 from collections.abc import Hashable, Iterator, Sequence
 
-from memlint import limits
-from memlint.sources import Source
+from memlint.core import limits
 from memlint.sources.disk import Disk
+from memlint.sources.source import Source
 
 # A file can change twice in one tick of its file system's clock, so a younger one is known by its content.
 # A system that keeps whole seconds may tick only every two.

@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import IO
 
-from memlint import limits
+from memlint.core import limits
 from memlint.errors import UsageError
-from memlint.sources import Source
+from memlint.sources.source import Source
 
 # A repository's own configuration can name programs to run. The command line and the environment outrank it.
 _SAFE_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")

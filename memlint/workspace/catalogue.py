@@ -6,9 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlint import ENGINE_VERSION, limits
+from memlint import ENGINE_VERSION
+from memlint.core import limits
+from memlint.core.findings import quote
 from memlint.errors import UsageError
-from memlint.findings import quote
 from memlint.schema import builtin
 from memlint.schema.model import Schema
 from memlint.sources.disk import resolve
@@ -105,7 +106,7 @@ class Catalogue:
 
     def advice(self, pin: str) -> str:
         """What to do about a pin that does not resolve."""
-        from memlint.suggest import nearest
+        from memlint.core.suggest import nearest
 
         loaded = (located.package.schema for located in self._candidates(None))
         known = [*(schema.pin for schema in loaded if schema), *builtin.pins(), builtin.MEMORY_KINDS]

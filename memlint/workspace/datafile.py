@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from memlint import limits
-from memlint.document import Document, undecodable_offset
-from memlint.findings import Finding, Span
-from memlint.sources import Source
+from memlint.core import limits
+from memlint.core.document import Document, undecodable_offset
+from memlint.core.findings import Finding, Span
+from memlint.sources.source import Source
 from memlint.workspace.shapes import Keys, Repeating, Shape
 
 _RESAVE = "save it as UTF-8 without a byte order mark"

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from memlint.core.findings import quote
+from memlint.core.paths import upward, within
 from memlint.errors import UsageError
-from memlint.findings import quote
-from memlint.paths import upward, within
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from memlint.workspace import packages

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from memlint import limits
-from memlint.document import Document
+from memlint.core import limits
+from memlint.core.document import Document
+from memlint.core.findings import Finding, quote
 from memlint.errors import UsageError
-from memlint.findings import Finding, quote
 from memlint.schema import builtin
 from memlint.schema.model import Schema
 from memlint.sources.archive import CONFIG, SCHEMA, Archive

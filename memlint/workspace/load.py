@@ -3,9 +3,9 @@
 import os
 from collections.abc import Container, Iterator, Sequence
 
-from memlint import limits
-from memlint.findings import Finding, Place, Related, quote
-from memlint.paths import relative, repository_root
+from memlint.core import limits
+from memlint.core.findings import Finding, Place, Related, quote
+from memlint.core.paths import relative, repository_root
 from memlint.sources.folder import Folder
 from memlint.workspace.catalogue import Catalogue
 from memlint.workspace.mems import Loading

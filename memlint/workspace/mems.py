@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memlint import ENGINE_VERSION, limits
-from memlint.findings import Finding, Related, Severity, quote
+from memlint import ENGINE_VERSION
+from memlint.core import limits
+from memlint.core.findings import Finding, Related, Severity, quote
 from memlint.schema import builtin
 from memlint.sources.folder import Folder
 from memlint.workspace import formats

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from memlint.findings import Finding
+from memlint.core.findings import Finding
 from memlint.schema.model import Schema
-from memlint.sources import Source
+from memlint.sources.source import Source
 
 # Why a mounted mem is absent. One that is unloadable has a finding of its own.
 SKIPPED = "skipped"

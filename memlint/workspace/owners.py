@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from memlint.paths import repository_root, upward
+from memlint.core.paths import repository_root, upward
 from memlint.sources.disk import resolve
 from memlint.workspace.model import LoadOptions
 from memlint.workspace.storage import Storage

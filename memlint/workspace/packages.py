@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlint import limits
-from memlint.sources import Source
+from memlint.core import limits
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
+from memlint.sources.source import Source
 
 if TYPE_CHECKING:
     from memlint.schema.package import Package, Tier

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from memlint.findings import Finding, Related, quote
+from memlint.core.findings import Finding, Related, quote
 from memlint.sources.folder import Folder
 from memlint.workspace import packages
 from memlint.workspace.catalogue import Catalogue

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from memlint.core.paths import repository_root, upward
 from memlint.errors import UsageError
-from memlint.paths import repository_root, upward
 from memlint.sources.disk import Disk
 from memlint.workspace.packages import MANIFEST
 

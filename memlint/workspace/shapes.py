@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memlint.findings import backticked, quote
+from memlint.core.findings import backticked, quote
 
 # The way from the top of a file to one of its values.
 Keys = tuple[str | int, ...]
@@ -91,7 +91,7 @@ def record(
             if key in known:
                 yield from known[key](item, (*keys, key))
             elif closed or missing:
-                from memlint.suggest import nearest
+                from memlint.core.suggest import nearest
 
                 meant = nearest(key, [name for name in known if name not in value])
                 if closed or meant in missing:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import Any
 
-from memlint.findings import quote
+from memlint.core.findings import quote
 from memlint.schema.model import CHECK_KIND_PATTERN
 from memlint.workspace.formats import PIN, SUBJECT
 from memlint.workspace.pins import is_version

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from memlint.findings import Span
+from memlint.core.findings import Span
 from memlint.workspace.shapes import Keys
 
 _JSON_TOKEN = r'"(?:[^"\\]++|\\.)*"|[][{},:]|[^][{},:"\s]++'

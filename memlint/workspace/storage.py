@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlint import limits
+from memlint.core import limits
+from memlint.core.findings import quote
 from memlint.errors import UsageError
-from memlint.findings import quote
-from memlint.sources import Source
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
+from memlint.sources.source import Source
 from memlint.workspace.datafile import DataFile
 from memlint.workspace.store import CONFIG, Mount
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memlint.findings import Finding, quote
+from memlint.core.findings import Finding, quote
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from memlint.workspace import formats

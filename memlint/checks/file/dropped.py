@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, Span, quote
 from memlint.entity import ids
 from memlint.entity.model import Row
 from memlint.entity.parse import trimmed
-from memlint.findings import Finding, Fix, Span, quote
 
 # A row that is struck out, quoted, ticked, commented out or in code was put aside on purpose.
 _SET_ASIDE = r"(?m)~~|<!--|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, Span, backticked, quote
+from memlint.core.suggest import distance, nearest
+from memlint.core.words import keeps_words
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field
-from memlint.findings import Finding, Fix, Span, backticked, quote
 from memlint.schema import model
 from memlint.schema.values import ValueFault, value_fault
-from memlint.suggest import distance, nearest
-from memlint.words import keeps_words
 
 # The engine keeps these keys for itself, and its conformance check passes over them.
 _RESERVED = ("id", "mem")
@@ -67,7 +67,7 @@ def check_fields(subject: Subject) -> Iterator[Finding]:
 def unknown_memory_kind(subject: Subject) -> Iterator[Finding]:
     if "memory_kind" not in subject.parsed.values:
         return
-    from memlint.kinds import MemoryKind
+    from memlint.core.kinds import MemoryKind
 
     field = subject.parsed.field("memory_kind")
     assert field

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Span
 from memlint.entity.model import Section
 from memlint.entity.parse import stored_parts, stored_text
-from memlint.findings import Finding, Span
 
 
 def section_formats(subject: Subject) -> Iterator[Finding]:

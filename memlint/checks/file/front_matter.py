@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from memlint.checks.repairs import Change, cut
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, Span, quote
+from memlint.core.suggest import nearest
 from memlint.entity.layout import layout_for
 from memlint.entity.model import RELATIONSHIPS
-from memlint.findings import Finding, Fix, Span, quote
 from memlint.schema.model import section_key
-from memlint.suggest import nearest
 
 _FENCE = r"[\s\ufeff\u200b\\]*+(?:[-–—_*=+.~][-–—_*=+.~ \\]*+(?:ya?ml)?|```(?:ya?ml)?)?\s*+"
 _FIELD = r"\s*[\"']?[A-Za-z_][\w\\-]*[\"']?\s*[:=]"

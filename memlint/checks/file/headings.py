@@ -8,10 +8,10 @@ from unicodedata import category
 
 from memlint.checks.file import rows
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Span, quote
+from memlint.core.words import keeps_words
 from memlint.entity.model import RELATIONSHIPS, Section
-from memlint.findings import Finding, Span, quote
 from memlint.schema.model import section_key
-from memlint.words import keeps_words
 
 # The start of any line, other than `# ` or `## `, that is a heading of some sort or underlines one.
 _SUSPECT = re.compile(

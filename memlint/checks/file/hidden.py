@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from memlint.checks.file import rows
 from memlint.checks.subject import Subject
-from memlint.entity.model import RELATIONSHIPS, Fence
-from memlint.findings import Finding, backticked, quote
+from memlint.core.findings import Finding, backticked, quote
+from memlint.core.whitespace import SPACE
+from memlint.entity.model import RELATIONSHIPS
+from memlint.markdown.model import Fence
 from memlint.schema.model import section_key
-from memlint.whitespace import SPACE
 
 
 def unterminated_fences(subject: Subject) -> Iterator[Finding]:

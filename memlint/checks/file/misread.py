@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from memlint.checks import repairs
 from memlint.checks.file.repeated_keys import repeated_keys
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, Span, quote
+from memlint.core.words import keeps_words
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field
-from memlint.findings import Finding, Fix, Span, quote
 from memlint.schema import model
 from memlint.schema.values import value_fault
-from memlint.words import keeps_words
 
 
 class Entry(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from memlint.checks import repairs
 from memlint.checks.file import front_matter
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, quote
 from memlint.entity import ids
-from memlint.findings import Finding, quote
 
 
 def stray_file(subject: Subject) -> Finding | None:

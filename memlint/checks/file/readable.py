@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from memlint import limits
 from memlint.checks.subject import Subject
-from memlint.document import Document, undecodable_offset
-from memlint.entity.code import blank
-from memlint.findings import Finding
+from memlint.core import limits
+from memlint.core.document import Document, undecodable_offset
+from memlint.core.findings import Finding
+from memlint.markdown.code import blank
 
 # Markdown parsers disagree on whether a CR beside a fence ends its line.
 _BESIDE_STRUCTURE = r"\r(?=##| {0,3}(?:```|~~~))|(?m:^ {0,3}(?:```|~~~)[^\r\n]*+)\r(?!\r*+\n)"

@@ -3,12 +3,12 @@
 from collections.abc import Container, Iterator
 
 from memlint.checks import repairs
-from memlint.checks.file.conflicts import later_modification
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, quote
+from memlint.core.words import keeps_words
+from memlint.entity.conflicts import later_modification
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field
-from memlint.findings import Finding, Fix, quote
-from memlint.words import keeps_words
 
 
 def repeated_keys(subject: Subject, fields: list[Field], explained: Container[Field]) -> Iterator[Finding]:

@@ -7,10 +7,11 @@ from memlint.checks import repairs
 from memlint.checks.escapes import FORMATTER_ADVICE
 from memlint.checks.loose_rows import BULLET, LooseRow, read_row, read_targets, relation_names
 from memlint.checks.subject import Subject
-from memlint.entity import code, ids
+from memlint.core.findings import Finding, Fix, Span, quote
+from memlint.core.suggest import nearest
+from memlint.entity import ids
 from memlint.entity.model import RELATIONSHIPS, Row, Section
-from memlint.findings import Finding, Fix, Span, quote
-from memlint.suggest import nearest
+from memlint.markdown import code
 
 # What starts a block of its own, and so does not carry on the line above.
 _BLOCK_START = rf"\s*(?:(?![–—−]){BULLET}(?![-\w])|[#>|]|<!--|```|~~|[-*_=]{{3,}}\s*$)"

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from memlint.checks import repairs
 from memlint.checks.file import rows
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, backticked, quote
+from memlint.core.suggest import nearest
 from memlint.entity.model import RELATIONSHIPS, Section
-from memlint.findings import Finding, Fix, backticked, quote
 from memlint.schema import model
-from memlint.suggest import nearest
 
 
 def duplicate_headings(subject: Subject) -> Iterator[Finding]:

@@ -6,7 +6,6 @@ The result depends on the file's bytes, its place, its mem's name and the schema
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 
-from memlint import limits
 from memlint.checks.escapes import escaped_links
 from memlint.checks.file import (
     conflicts,
@@ -24,12 +23,14 @@ from memlint.checks.file import (
 )
 from memlint.checks.obligations.facts import Needs, collect
 from memlint.checks.subject import Subject
+from memlint.core import limits
+from memlint.core.findings import Finding
+from memlint.core.whitespace import SPACE
 from memlint.entity import ids
-from memlint.entity.model import TooDeepError
-from memlint.findings import Finding
+from memlint.entity.conflicts import find_markers
+from memlint.graph.summary import Summary
+from memlint.markdown.model import TooDeepError
 from memlint.schema.model import Schema
-from memlint.summary import Summary
-from memlint.whitespace import SPACE
 
 FileCheck = Callable[[Subject], Iterator[Finding]]
 
@@ -73,7 +74,7 @@ def summarize(content: bytes | OSError, location: str, id: str, mem: str, schema
 
 def _summarize(subject: Subject, content: bytes, needs: Needs) -> Summary:
     parsed = subject.parsed
-    markers = conflicts.markers(parsed.unfenced)
+    markers = find_markers(parsed.unfenced)
     # The engine looks for a conflict before it takes off a BOM, which hides a marker on the first line.
     seen = [marker for marker in markers if marker.start() or not content.startswith(BOM_UTF8)] if markers else []
     if seen and (whole := tuple(conflicts.whole_conflicts(subject, seen))):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memlint.checks.graph.targets import Names
 from memlint.checks.subject import Subject
-from memlint.graph import Graph, Node
+from memlint.graph.graph import Graph, Node
 
 
 class Context(NamedTuple):

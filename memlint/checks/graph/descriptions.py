@@ -7,10 +7,10 @@ from memlint.checks import repairs
 from memlint.checks.file import rows
 from memlint.checks.loose_rows import read_targets
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, quote
 from memlint.entity import ids
 from memlint.entity.model import Row
-from memlint.findings import Finding, Fix, quote
-from memlint.graph import Verdict
+from memlint.graph.graph import Verdict
 
 # A dash of any sort, also as an HTML entity or as UTF-8 read in a Windows code page, or other punctuation.
 _DELIMITER = r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[-=]>|(?:\\?[-‐-―−])+|[:：,;→])?\s*"

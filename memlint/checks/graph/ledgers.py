@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from memlint.checks.file import conflicts
-from memlint.document import Document
+from memlint.core.document import Document
+from memlint.core.findings import Finding, Fix, quote
 from memlint.entity import ids
-from memlint.findings import Finding, Fix, quote
-from memlint.graph import Graph, Node
-from memlint.ledgers import Ledgers, records, time_of
+from memlint.entity.conflicts import Conflict, find_conflicts, find_markers
+from memlint.graph.graph import Graph, Node
+from memlint.workspace.ledgers import Ledgers, records, time_of
 
 # Findings of ours that stand for one of the engine's under another code.
 _STANDS_FOR = {
@@ -18,8 +19,8 @@ _STANDS_FOR = {
 
 def ledger_conflicts(location: str, content: bytes) -> Iterator[Finding]:
     document = Document(location, content.decode("utf-8-sig", "replace"))
-    markers = conflicts.markers(document.text)
-    whole = list(conflicts.find_conflicts(document.text, markers))
+    markers = find_markers(document.text)
+    whole = list(find_conflicts(document.text, markers))
     for conflict in whole:
         yield document.finding(
             "merge-conflict",
@@ -40,7 +41,7 @@ def ledger_conflicts(location: str, content: bytes) -> Iterator[Finding]:
         )
 
 
-def _both_sides(document: Document, conflict: conflicts.Conflict) -> Fix | None:
+def _both_sides(document: Document, conflict: Conflict) -> Fix | None:
     lines = [line for line in conflict.union() if line.strip()]
     times = [time for line in lines for _, record in records(line) if (time := time_of(record)) is not None]
     if len(times) != len(lines):

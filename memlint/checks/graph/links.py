@@ -7,10 +7,10 @@ from memlint.checks.escapes import FORMATTER_ADVICE, escaped_links
 from memlint.checks.graph import targets
 from memlint.checks.graph.context import Context
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, Related, quote
 from memlint.entity import ids
 from memlint.entity.model import Link, Row
-from memlint.findings import Finding, Fix, Related, quote
-from memlint.graph import Graph, Node
+from memlint.graph.graph import Graph, Node
 
 # A finding lists no more other places or entities than this, so that output stays linear.
 _MOST = 100

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from unicodedata import is_normalized
 
-from memlint.document import Document
-from memlint.findings import Finding, Related, quote
-from memlint.graph import Graph
-from memlint.registry import LOAD_WARNINGS
+from memlint.checks.table import LOAD_WARNINGS
+from memlint.core.document import Document
+from memlint.core.findings import Finding, Related, quote
+from memlint.graph.graph import Graph
 
 _MOST_RELATED = 100
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from memlint.checks.graph import descriptions, targets
 from memlint.checks.graph.context import Context
 from memlint.checks.subject import Subject
+from memlint.core.findings import Finding, Fix, Related, backticked, quote
+from memlint.core.suggest import nearest
+from memlint.core.words import keeps_words
 from memlint.entity import ids
 from memlint.entity.model import Row
-from memlint.findings import Finding, Fix, Related, backticked, quote
-from memlint.graph import Node, Verdict, fits
 from memlint.graph.cycles import Cycle
-from memlint.suggest import nearest
-from memlint.words import keeps_words
+from memlint.graph.graph import Node, Verdict, fits
 
 
 def check_rows(subject: Subject, node: Node, context: Context) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from memlint.graph import Graph, Node
+from memlint.graph.graph import Graph, Node
 
 
 def suspects(nodes: Iterable[Node], graph: Graph) -> Iterator[Node]:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from memlint.checks.repairs import Change
 from memlint.checks.subject import Subject
+from memlint.core.findings import Fix, Span
+from memlint.core.suggest import distance, nearest
+from memlint.core.words import keeps_words
 from memlint.entity import ids
-from memlint.findings import Fix, Span
-from memlint.graph import Graph
-from memlint.suggest import distance, nearest
-from memlint.words import keeps_words
+from memlint.graph.graph import Graph
 
 # A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
 # backwards. Comparing it with these neighbours only keeps many suggestions in a large mem linear.

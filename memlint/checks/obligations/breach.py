@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from memlint.checks.graph.context import Context
 from memlint.checks.subject import Subject
-from memlint.findings import Finding, Related, Span
+from memlint.core.findings import Finding, Related, Span
 from memlint.schema.model import Record
 
 _CODES = {

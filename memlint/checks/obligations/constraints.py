@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from memlint.checks.obligations.breach import Breach, declared_keys
 from memlint.checks.obligations.edges import Arrival
 from memlint.checks.obligations.scope import Scope, has_lost_row
-from memlint.findings import quote
+from memlint.core.findings import quote
+from memlint.core.suggest import nearest
+from memlint.core.whitespace import SPACE
 from memlint.schema.model import EnumFromNeighbour, RequiresWhen, StatusPropagation, Unique
-from memlint.suggest import nearest
-from memlint.whitespace import SPACE
 
 # The engine reports an entity once for every origin that taints it, each with the whole path. On a long chain that
 # is cubic, so both are cut short.

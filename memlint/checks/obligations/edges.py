@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from memlint.graph import Graph
+from memlint.graph.graph import Graph
 
 
 class Arrival(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from memlint.core.whitespace import SPACE
+from memlint.graph.summary import Facts
 from memlint.schema.model import EntityType, Schema
-from memlint.summary import Facts
-from memlint.whitespace import SPACE
 
 if TYPE_CHECKING:
     from memlint.checks.subject import Subject
@@ -57,8 +57,8 @@ def collect(subject: "Subject", content: bytes, needs: Needs) -> Facts:
 
 
 def _bullets(subject: "Subject", key: str) -> tuple[str, ...]:
-    from memlint.entity.code import without_code
     from memlint.entity.parse import stored_text
+    from memlint.markdown.code import without_code
 
     text = stored_text(subject.text, subject.parsed, key) or ""
     lines = zip(text.split("\n"), without_code(text).split("\n"), strict=True)

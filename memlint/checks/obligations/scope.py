@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from memlint.checks.obligations.edges import Edges
-from memlint.graph import Graph, Node
-from memlint.summary import Facts
+from memlint.graph.graph import Graph, Node
+from memlint.graph.summary import Facts
 
 _NO_FACTS = Facts({}, (), {}, "")
 

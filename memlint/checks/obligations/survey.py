@@ -7,9 +7,9 @@ from memlint.checks.obligations.breach import Breach
 from memlint.checks.obligations.edges import Edges
 from memlint.checks.obligations.facts import has_obligations
 from memlint.checks.obligations.scope import Scope
-from memlint.graph import Graph, Node
-from memlint.ledgers import Ledgers
+from memlint.graph.graph import Graph, Node
 from memlint.schema.model import EntityType
+from memlint.workspace.ledgers import Ledgers
 
 
 def breaches(graph: Graph, ledgers: Ledgers) -> dict[str, list[Breach]]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from memlint.checks.obligations.breach import Breach, declared_keys, either
 from memlint.checks.obligations.scope import Scope
-from memlint.findings import quote
-from memlint.graph import Node
-from memlint.ledgers import Ledgers
+from memlint.core.findings import quote
+from memlint.graph.graph import Node
 from memlint.schema.model import TransitionRequiresChecks, TransitionRequiresSelfCheck
+from memlint.workspace.ledgers import Ledgers
 
 _STATES = {
     "never_checked": "was never checked",

@@ -1,0 +1,1 @@
+"""Settings, and what they let the user see: the policy and baselines."""

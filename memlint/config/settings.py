@@ -1,0 +1,80 @@
+"""A team's settings, and finding the file that holds them. Reading that file is `file`'s job."""
+
+import os
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from memlint.config import globs
+from memlint.core.findings import Severity
+from memlint.core.paths import relative, upward
+from memlint.sources.disk import Disk
+
+FailOn = Literal["error", "warning", "never"]
+
+# In order of precedence within one folder.
+FILE_NAMES = ("memlint.toml", "pyproject.toml")
+
+_ALWAYS_EXCLUDED = frozenset({".git", ".venv", "node_modules"})
+
+
+class Settings(NamedTuple):
+    """Rules are named by selectors (see `hints.selector`), and paths are absolute."""
+
+    # The file that these came from; empty for the defaults.
+    path: str = ""
+    # None selects every rule.
+    select: frozenset[str] | None = None
+    ignore: frozenset[str] = frozenset()
+    severity: Mapping[str, Severity] = {}
+    per_file_ignores: tuple[tuple[globs.Glob, frozenset[str]], ...] = ()
+    exclude: tuple[globs.Glob, ...] = ()
+    fail_on: FailOn = "error"
+    baseline: str | None = None
+    mem_name: str | None = None
+    skip_mems: tuple[str, ...] = ()
+    schema_paths: tuple[str, ...] = ()
+
+    def excluded(self, root: str, path: str) -> bool:
+        """Whether a file or folder is left unread. The built-in names count only below `root`."""
+        if not _ALWAYS_EXCLUDED.isdisjoint(path.removeprefix(root).split(os.sep)):
+            return True
+        if not self.exclude:
+            return False
+        names = self._names(path)
+        return any(globs.matches(glob, names) for glob in self.exclude)
+
+    def ignored_in(self, path: str) -> frozenset[str]:
+        """The selectors that are ignored in one file."""
+        if not self.per_file_ignores:
+            return self.ignore
+        names = self._names(path)
+        return self.ignore.union(*(ignored for glob, ignored in self.per_file_ignores if globs.matches(glob, names)))
+
+    def _names(self, path: str) -> list[str]:
+        return relative(path, os.path.dirname(self.path)).split("/")
+
+
+class SettingsFinder:
+    """Finds the nearest settings at or above a path, and reads each file once."""
+
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._by_folder: dict[str, Settings | None] = {}
+
+    def nearest(self, path: str) -> Settings:
+        """Raises UsageError if the nearest file is faulty."""
+        for folder in upward(path):
+            if folder not in self._by_folder:
+                self._by_folder[folder] = self._in_folder(folder)
+            if settings := self._by_folder[folder]:
+                return settings
+        return Settings()
+
+    def _in_folder(self, folder: str) -> Settings | None:
+        for name in FILE_NAMES:
+            if self._disk.is_file(path := os.path.join(folder, name)):
+                from memlint.config.file import read
+
+                if settings := read(path, self._disk):
+                    return settings
+        return None

@@ -1,0 +1,114 @@
+"""A file's text, and the one place where offsets become lines and columns."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from memlint.core.findings import Edit, Fault, Finding, Fix, Place, Related, Severity, Span
+
+
+class Document:
+    """Only LF ends a line, as for the engine. The text holds no leading BOM."""
+
+    def __init__(self, path: str, text: str, entity: str | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.entity = entity
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
+
+    def place(self, span: Span) -> Place:
+        start, end = span
+        starts = self.line_starts
+        line, end_line = bisect_right(starts, start), bisect_right(starts, end)
+        return Place(self.path, line, start - starts[line - 1] + 1, end_line, end - starts[end_line - 1] + 1)
+
+    def span(self, place: Place) -> Span:
+        starts = self.line_starts
+        return starts[place.line - 1] + place.column - 1, starts[place.end_line - 1] + place.end_column - 1
+
+    def line_span(self, offset: int) -> Span:
+        """The line that holds `offset`, without its line end."""
+        index = bisect_right(self.line_starts, offset) - 1
+        start, line = self.line_starts[index], self.lines[index]
+        return start, start + len(line) - line.endswith("\r")
+
+    def related(self, span: Span, message: str) -> Related:
+        return Related(self.place(span), message)
+
+    def edit(self, span: Span, text: str) -> Edit:
+        """Replace `span` with `text`. Within a line only what differs is touched; new lines end as their neighbour."""
+        old = self.text[span[0] : span[1]]
+        if "\n" not in old and "\n" not in text:
+            head = _shared_start(old, text)
+            tail = _shared_start(old[head:][::-1], text[head:][::-1])
+            span, text = (span[0] + head, span[1] - tail), text[head : len(text) - tail]
+        elif "\n" in text:
+            line_end = self.text.find("\n", span[0])
+            line_end = line_end if line_end >= 0 else self.text.rfind("\n")
+            if line_end > 0 and self.text[line_end - 1] == "\r":
+                text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        return Edit(self.place(span), text)
+
+    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False, spare: str = "") -> Fix:
+        """Insertions at one offset keep the order they are given in."""
+        ordered = sorted(edits, key=lambda edit: edit[0])
+        return Fix(title, safe, tuple(self.edit(span, text) for span, text in ordered), spare)
+
+    def fault(
+        self,
+        span: Span,
+        message: str,
+        *,
+        help: str,
+        code: str | None = None,
+        details: Mapping[str, Any] | None = None,
+        severity: Severity | None = None,
+        related: Iterable[Related] = (),
+        fix: Fix | None = None,
+        dropped: bool = False,
+        suggestions: Iterable[Fix] = (),
+        stake: str | None = None,
+        stands_for: Iterable[str] = (),
+    ) -> Fault:
+        """A fault at `span`. The text at stake is that of the span, unless more is given."""
+        place = self.place(span)
+        return Fault(
+            place=place,
+            severity=severity,
+            message=message,
+            help=help,
+            code=code,
+            details=details or {},
+            entity=self.entity,
+            related=tuple(related),
+            fix=fix,
+            excerpt=self.lines[place.line - 1].removesuffix("\r"),
+            dropped=dropped,
+            suggestions=tuple(suggestions),
+            stake=self.text[span[0] : span[1]] if stake is None else stake,
+            stands_for=tuple(stands_for),
+        )
+
+    def finding(self, rule: str, span: Span, message: str, **rest: Any) -> Finding:
+        from memlint.checks.table import RULES
+
+        return RULES[rule].finding(self.fault(span, message, **rest))
+
+
+def _shared_start(first: str, second: str) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
+def undecodable_offset(error: UnicodeDecodeError) -> int:
+    """Where in a document's text the bytes are that are not UTF-8."""
+    return len(error.object[: error.start].decode("utf-8-sig"))

@@ -1,0 +1,1 @@
+"""Changing files: change sets, the fixer and its proof, and the writer."""

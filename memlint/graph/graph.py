@@ -1,0 +1,208 @@
+"""The entities of a workspace, and which of their rows the engine keeps as edges."""
+
+from collections.abc import Container, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from memlint.entity import ids
+from memlint.graph.cycles import Cycle, Edge, back_edges
+from memlint.graph.summary import Summary
+from memlint.schema.model import Relation, Schema
+from memlint.workspace.model import SKIPPED, Mem, Workspace
+
+
+class Node:
+    """One entity file."""
+
+    __slots__ = ("id", "mem", "path", "summary")
+
+    def __init__(self, id: str, mem: Mem, path: str, summary: Summary) -> None:
+        self.id = id
+        self.mem = mem
+        self.path = path
+        self.summary = summary
+
+    @property
+    def location(self) -> str:
+        return self.mem.source.location(self.path)
+
+
+class Verdict(NamedTuple):
+    """What the schemas make of a row, cycles aside."""
+
+    # The engine's reason to drop it, if it has one.
+    reason: str | None
+    # The definition that applies. An undeclared type has none, which an open schema allows.
+    relation: Relation | None
+    # The definitions that were searched.
+    vocabulary: dict[str, Relation]
+
+
+class Graph:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.mems = {mem.name: mem for mem in workspace.mems}
+        # Every file but the blank ones. Of two files with one id, the engine keeps the later.
+        self.nodes: dict[str, Node] = {}
+        self.shadowed: list[Node] = []
+        self._verdicts: dict[tuple[str, ...], Verdict] = {}
+
+    def add(self, mem: Mem, path: str, summary: Summary) -> None:
+        """Files come in the order in which the engine loads them."""
+        if summary.state != "blank":
+            id = ids.entity_id(mem.name, path)
+            if id in self.nodes:
+                self.shadowed.append(self.nodes[id])
+            self.nodes[id] = Node(id, mem, path, summary)
+
+    def replace(self, mem: Mem, path: str, summary: Summary | None) -> tuple[str, Node | None, Node | None]:
+        """Change or remove a file. Returns its id, and that id's node before and after."""
+        id = ids.entity_id(mem.name, path)
+        old = self.nodes.pop(id, None)
+        files = {node.path: node.summary for node in (*self.shadowed, old) if node and node.id == id}
+        self.shadowed = [node for node in self.shadowed if node.id != id]
+        for name, content in sorted({**files, path: summary}.items()):
+            if content:
+                self.add(mem, name, content)
+        return id, old, self.nodes.get(id)
+
+    def node_at(self, mem: Mem, path: str) -> Node | None:
+        node = self.nodes.get(ids.entity_id(mem.name, path))
+        return node if node and node.path == path else None
+
+    def referrers(self, targets: Container[str]) -> set[str]:
+        """The entities with a row or a link that names one of the targets."""
+        found = {id for id, node in self.nodes.items() for row in node.summary.rows if row[1] in targets}
+        return found | {id for id, node in self.nodes.items() for link in node.summary.loose_links if link in targets}
+
+    def loaded(self, id: str) -> Node | None:
+        """The entity, unless the engine has at most a stub of it."""
+        node = self.nodes.get(id)
+        return node if node and node.summary.state != "refused" else None
+
+    def is_unchecked(self, id: str) -> bool:
+        """Whether the id lies in a mem that may exist, and that memlint has not read."""
+        mem = ids.mem_of(id)
+        if mem in self.mems:
+            return False
+        return self.workspace.absent.get(mem) == SKIPPED or (self.workspace.bare and ids.is_mem_name(mem))
+
+    def is_missing(self, id: str) -> bool:
+        """Whether there is surely no such file. One that fails to load is a fault of its own, not its referrers'."""
+        return id not in self.nodes and ids.mem_of(id) not in self.workspace.absent and not self.is_unchecked(id)
+
+    def is_granted(self, node: Node, target: str) -> bool:
+        mem, grants = ids.mem_of(target), node.mem.grants
+        return grants is None or mem in grants or mem == node.mem.name or mem not in self.mems
+
+    def verdict(self, node: Node, rel_type: str, target: str) -> Verdict:
+        mem, _, path = target.partition("--")
+        if not ids.is_linkable(path):
+            return Verdict("grammar", None, {})
+        other = self.nodes.get(target)
+        key = (node.mem.name, node.summary.type, rel_type, mem, other.summary.type if other else "")
+        if not (verdict := self._verdicts.get(key)):
+            other_schema = self.mems[mem].schema if mem in self.mems else node.mem.schema
+            verdict = _judge(node.mem.schema, key[1], rel_type, other_schema, key[4])
+            # Which vocabulary applies depends on the schema of the other mem, so without it any may.
+            if verdict.reason and self.is_unchecked(target):
+                verdict = _benefit_of_doubt(node.mem.schema, rel_type) or verdict
+            self._verdicts[key] = verdict
+        return verdict
+
+    def edges(self, node: Node) -> Iterator[tuple[str, str]]:
+        """The type and target of each row that survives loading, repeats included."""
+        dropped = self.cycles.get(node.id, {})
+        for rel_type, target, _ in node.summary.rows:
+            if not self.verdict(node, rel_type, target).reason and (target, rel_type) not in dropped:
+                yield rel_type, target
+
+    @cached_property
+    def cycles(self) -> dict[str, dict[Edge, Cycle]]:
+        """By source, the edges that the engine drops to break a cycle."""
+        spaces = {mem.name: _acyclic_spaces(mem.schema) for mem in self.workspace.mems}
+        edges: dict[tuple[str, ...], dict[str, list[Edge]]] = {}
+        for id, node in self.nodes.items():
+            spaces_of_type = spaces[node.mem.name]
+            for rel_type, target, _ in node.summary.rows:
+                if rel_type in spaces_of_type and not self.verdict(node, rel_type, target).reason:
+                    for space in spaces_of_type[rel_type]:
+                        edges.setdefault(space, {}).setdefault(id, []).append((target, rel_type))
+        found: dict[str, dict[Edge, Cycle]] = {}
+        for space in sorted(edges):
+            for source, edge, cycle in back_edges(edges[space]):
+                found.setdefault(source, {}).setdefault(edge, cycle)
+        return found
+
+    def acyclic_rows(self, mem: Mem, summary: Summary) -> set[tuple[str, str]]:
+        """The rows that bear on `cycles`."""
+        spaces = _acyclic_spaces(mem.schema)
+        return {(rel_type, target) for rel_type, target, _ in summary.rows if rel_type in spaces}
+
+    @cached_property
+    def stub_referrers(self) -> dict[str, list[str]]:
+        """For each target that has no entity, the source of each edge to it."""
+        loaded = {id for id, node in self.nodes.items() if node.summary.state != "refused"}
+        pairs = [(node, row[1]) for node in self.nodes.values() for row in node.summary.rows if row[1] not in loaded]
+        found: dict[str, list[str]] = {target: [] for _, target in pairs}
+        for node in {node for node, _ in pairs}:
+            for _, target in {edge for edge in self.edges(node) if edge[1] in found}:
+                found[target].append(node.id)
+        return {target: sorted(sources) for target, sources in found.items()}
+
+    @cached_property
+    def first_unchecked(self) -> set[str]:
+        """The first entity, if any, with a row or a link into a mem that was not read."""
+        if self.workspace.bare or SKIPPED in self.workspace.absent.values():
+            own = tuple(f"{name}--" for name in self.mems)
+            for id, node in sorted(self.nodes.items()):
+                for target in (*node.summary.loose_links, *[row[1] for row in node.summary.rows]):
+                    if not target.startswith(own) and not node.mem.read_only and self.is_unchecked(target):
+                        return {id}
+        return set()
+
+    def forget(self, *derived: str) -> None:
+        """Have the named properties worked out again, after a change to the nodes."""
+        for name in derived:
+            vars(self).pop(name, None)
+
+
+def fits(relation: Relation, source_type: str, target_type: str) -> bool:
+    """Whether the relation may join entities of these types. A stub has no type, and passes as a target."""
+    fits_target = not (relation.target_types and target_type) or target_type in relation.target_types
+    return fits_target and (not relation.source_types or source_type in relation.source_types)
+
+
+def _judge(schema: Schema, source_type: str, rel_type: str, other: Schema, target_type: str) -> Verdict:
+    crosses = other.name != schema.name
+    vocabulary, unknown = (
+        schema.relations,
+        "unknown_rel_type" if schema.manifest.relationships.mode == "strict" else None,
+    )
+    if crosses:
+        entries = {entry.to_schema: entry.definitions for entry in schema.manifest.cross_mem_relationships}
+        definitions = [*entries.get(other.name, ()), *entries.get("*", ())]
+        vocabulary = {relation.name: relation for relation in reversed(definitions)}
+        unknown = "cross_mem_shape" if other.name in entries else "cross_mem_not_declared"
+    if not (relation := vocabulary.get(rel_type)):
+        return Verdict(unknown, None, vocabulary)
+    if fits(relation, source_type, target_type):
+        return Verdict(None, relation, vocabulary)
+    return Verdict("cross_mem_shape" if crosses else "shape", relation, vocabulary)
+
+
+def _benefit_of_doubt(schema: Schema, rel_type: str) -> Verdict | None:
+    for entry in schema.manifest.cross_mem_relationships:
+        if relation := next((one for one in entry.definitions if one.name == rel_type), None):
+            return Verdict(None, relation, {})
+    return None
+
+
+def _acyclic_spaces(schema: Schema) -> dict[str, list[tuple[str, ...]]]:
+    """For each relation type, the sets of types within which it may close no cycle."""
+    relationships = schema.manifest.relationships
+    spaces: dict[str, list[tuple[str, ...]]] = {}
+    for space in [*((one.name,) for one in relationships.definitions if one.acyclic), *relationships.acyclic_sets]:
+        for name in space:
+            spaces.setdefault(name, []).append(space)
+    return spaces

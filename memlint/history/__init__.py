@@ -1,0 +1,1 @@
+"""What git knows: revisions, the index and renames."""

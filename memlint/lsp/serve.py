@@ -1,0 +1,16 @@
+"""Starting the server."""
+
+import os
+
+
+def serve() -> None:
+    """Speak the protocol on standard input and output until the client leaves."""
+    # The protocol gets private copies of the streams, so no stray print, worker process or git can touch it.
+    reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+
+    from memlint.lsp.features import create_server
+
+    create_server().start_io(reader, writer)

@@ -1,0 +1,1 @@
+"""Where the engine sees code and blocks."""

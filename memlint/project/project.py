@@ -1,0 +1,124 @@
+"""A loaded workspace that can be updated and asked for findings. Every front end works through it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from memlint.checks.obligations.facts import needs_of
+from memlint.core.findings import Finding, Mark
+from memlint.graph.graph import Graph, Node
+from memlint.graph.summary import Summary, unpack
+from memlint.project.checker import Checker
+from memlint.project.loader import load_summaries
+from memlint.project.workers import summarize_files
+from memlint.sources.folder import Folder
+from memlint.sources.source import Source
+from memlint.workspace.ledgers import CHANGES, CHECKS
+from memlint.workspace.model import Mem, Workspace
+
+Asks = Callable[[str], bool]
+
+_EXCLUDED = Summary("unread")
+
+
+class Project:
+    def __init__(
+        self,
+        workspace: Workspace,
+        *,
+        cache: bool = True,
+        parallel: bool = True,
+        excluded: Callable[[str, str], bool] | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`excluded` takes a mem's folder and a file's location. `progress` takes the files read and their total."""
+        self.workspace = workspace
+        self.graph = Graph(workspace)
+        # The findings whose safe fix the fixer found to make the engine drop something else.
+        self.harmful: set[Mark] = set()
+        self._excluded = excluded
+        self._needs = needs_of(mem.schema for mem in workspace.mems)
+        loaded = load_summaries(
+            workspace.mems, self._needs, self._included, cache=cache, parallel=parallel, progress=progress
+        )
+        for mem, summaries in zip(workspace.mems, loaded, strict=True):
+            for path in mem.paths:
+                self.graph.add(mem, path, unpack(summaries[path]) if path in summaries else _EXCLUDED)
+        self.checker = Checker(self.graph, self._needs.anything, self._ledger_files())
+
+    def findings(self, asks: Asks | None = None) -> list[Finding]:
+        """The workspace's own findings, and those of the files asked for. No setting has been applied to them."""
+        if self.workspace.archive:
+            from memlint.checks.archive import verdict
+
+            return verdict(self.workspace, self.checker.findings(_everything))
+        findings = self.checker.findings(asks or _everything)
+        return [self._regraded(finding) for finding in findings] if self.harmful else findings
+
+    def update(self, location: str, content: bytes | None) -> None:
+        """Take an entity file or a ledger to hold `content`, whatever is on disk. None means that it is gone."""
+        if ledger := self.checker.ledger_files.get(location):
+            if isinstance(ledger[0], Folder):
+                ledger[0].disk.overlay[location] = content
+            self.checker.ledger_changed()
+        for mem, folder, path in self._owners(location):
+            folder.disk.overlay[location] = content
+            summary = None if content is None else _EXCLUDED
+            if content is not None and not self._is_excluded(mem, location):
+                summary = unpack(summarize_files(mem, [path], self._needs)[0])
+            self.checker.replace(mem, path, summary)
+
+    def changed(self) -> set[str]:
+        """The files whose findings may differ because of the updates since the last call."""
+        return self.checker.take_changed()
+
+    def nodes_at(self, location: str) -> list[Node]:
+        """The entities that a file in a folder is. There are two if one mem lies inside another."""
+        return [node for mem, _, path in self._owners(location) if (node := self.graph.node_at(mem, path))]
+
+    def content(self, location: str) -> bytes:
+        """The present content of a file that is `writable`, or OSError."""
+        if ledger := self.checker.ledger_files.get(location):
+            return ledger[0].read(ledger[1])
+        return next(folder.read(path) for _, folder, path in self._owners(location))
+
+    def writable(self, location: str) -> bool:
+        """Whether a fix may change the file."""
+        if ledger := self.checker.ledger_files.get(location):
+            return isinstance(ledger[0], Folder)
+        owners = [mem for mem, _, _ in self._owners(location)]
+        return bool(owners) and not any(mem.read_only or self._is_excluded(mem, location) for mem in owners)
+
+    def files(self, asks: Asks | None = None) -> int:
+        """How many of the entity files asked for were checked."""
+        nodes: Iterable[Node] = (*self.graph.nodes.values(), *self.graph.shadowed)
+        return sum(map(asks or _everything, {node.location for node in nodes if node.summary is not _EXCLUDED}))
+
+    def kind(self, id: str) -> str | None:
+        """An entity's `memory_kind` field, or else its type."""
+        if not (node := self.graph.nodes.get(id)):
+            return None
+        return node.summary.type if node.summary.memory_kind is None else node.summary.memory_kind
+
+    def _regraded(self, finding: Finding) -> Finding:
+        if finding.fix and finding.mark in self.harmful:
+            return finding._replace(fix=finding.fix._replace(safe=False))
+        return finding
+
+    def _owners(self, location: str) -> Iterator[tuple[Mem, Folder, str]]:
+        for mem in self.workspace.mems:
+            if isinstance(mem.source, Folder) and (path := mem.source.entity_path(location)):
+                yield mem, mem.source, path
+
+    def _included(self, mem: Mem) -> Sequence[str]:
+        return [path for path in mem.paths if not self._is_excluded(mem, mem.source.location(path))]
+
+    def _is_excluded(self, mem: Mem, location: str) -> bool:
+        return bool(self._excluded and isinstance(mem.source, Folder) and self._excluded(mem.source.root, location))
+
+    def _ledger_files(self) -> dict[str, tuple[Source, str]]:
+        files = [(mem.source, CHANGES) for mem in self.workspace.mems if not mem.read_only]
+        files += [(self.workspace.source, CHECKS)] if files else []
+        return {source.location(path): (source, path) for source, path in files}
+
+
+def _everything(location: str) -> bool:
+    return True
