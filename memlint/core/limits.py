@@ -4,6 +4,10 @@ ENTITY_BYTES = 8 * 2**20
 SCHEMA_FILE_BYTES = 2**20
 # Levels of markdown containers: a quote takes one, a list two.
 MARKDOWN_NESTING = 100
+# The markdown parser's work on one file. A step is about one look at a character; see markdown/metered.py.
+MARKDOWN_STEPS = 3_000_000
+# The longest text that the parser is given. Its patterns may take 160 bytes of memory for each character.
+MARKDOWN_CHARACTERS = 2_000_000
 # Levels of YAML collections, and the nodes of one YAML file once its aliases are expanded.
 YAML_DEPTH = 64
 YAML_NODES = 200_000

@@ -1,4 +1,4 @@
-"""Blanking code, as the engine does before it looks for structure.
+"""Blanking code, as the engine does before it looks for structure (memstead-base's `markdown.rs`).
 
 Parsing markdown costs ten times all else that is done to a file. So code in its plainest forms is found by pattern,
 and the parser is called wherever a cheap test cannot rule out a subtler one.
@@ -16,6 +16,8 @@ _DEEP_INDENT = r"(?:^|[\r\n])[ >*+\-0-9.)]*?(?:\t| {4})"
 _HARMLESS = r"(?:(?<=[^\W\d_])|(?<=[^\W\d_] ))<(?:[\w/-]*+>|[=-]? )|\]\([^\s`()<\\]*+\)"
 # What may be the line below a table's header.
 _DELIMITER_ROW = r"(?m)^[|: >]*+-[-|: \t]*+\r?$"
+_FENCE_OPENER = r"(?m)^(`{3,}+)[^`\n]*+\n"
+_FENCE_CLOSER = r"\n {0,3}(`{3,}+) *+(?=(\r?\n|\Z))"
 
 
 def has_fence(text: str) -> bool:
@@ -23,11 +25,14 @@ def has_fence(text: str) -> bool:
 
 
 def without_code(text: str) -> str:
-    """The text with its code blocks and code spans blanked."""
-    if "\n" not in text and "\r" not in text and text[:1].isalpha():
+    """The text with its code blocks and code spans blanked, as by `mask_code_blocks_and_spans`."""
+    is_one_line_of_prose = "\n" not in text and "\r" not in text and text[:1].isalpha()
+    if is_one_line_of_prose:
         blanked = _without_plain_spans(text)
+    elif has_fence(text):
+        blanked = _without_plain_fences(text)
     else:
-        blanked = _without_plain_fences(text) if has_fence(text) else _without_unfenced_code(text)
+        blanked = _without_unfenced_code(text)
     return parsed_without_code(text) if blanked is None else blanked
 
 
@@ -35,20 +40,20 @@ def plain_fences(text: str) -> list[Fence] | None:
     """The fences, if each is closed and starts at the margin, where it ends any list or quote. Otherwise None."""
     fences, position = [], 0
     while (start := text.find("```", position)) >= 0:
-        opener = re.compile(r"(?m)^(`{3,}+)[^`\n]*+\n").match(text, start)
-        closer = opener and re.compile(rf"\n {{0,3}}{opener[1]}`*+ *+(?:\r?\n|\Z)").search(text, opener.end() - 1)
-        if not (opener and closer) or _may_hide_a_fence(text[position:start]):
+        fence = _plain_fence_at(text, start)
+        if fence is None or _may_hide_a_fence(text[position:start]):
             return None
-        position = closer.end()
-        fences.append(Fence(start, position, opener[1], True))
-    has_lone_return = text.count("\r") > text.count("\r\n")
-    return None if has_lone_return or "~~~" in text[position:] else fences
+        fences.append(fence)
+        position = fence.end
+    if _has_lone_return(text) or "~~~" in text[position:]:
+        return None
+    return fences
 
 
 def parsed_without_code(text: str) -> str:
-    from memlint.markdown import parser as markdown
+    from memlint.markdown import parser
 
-    return blank(text, sorted([*markdown.blocks(text).code, *markdown.code_spans(text)]))
+    return blank(text, parser.all_code(text))
 
 
 def blank(text: str, spans: Iterable[Span]) -> str:
@@ -60,29 +65,53 @@ def blank(text: str, spans: Iterable[Span]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def _plain_fence_at(text: str, start: int) -> Fence | None:
+    opener = re.compile(_FENCE_OPENER).match(text, start)
+    if opener is None:
+        return None
+    for closer in re.compile(_FENCE_CLOSER).finditer(text, opener.end() - 1):
+        if len(closer[1]) >= len(opener[1]):
+            return Fence(start, closer.end(2), opener[1], closed=True)
+    return None
+
+
+def _has_lone_return(text: str) -> bool:
+    return "\r" in text and text.count("\r") > text.count("\r\n")
+
+
 def _may_hide_a_fence(text: str) -> bool:
     """Backticks open no fence inside an HTML block, or inside a fence of tildes."""
-    return "~~~" in text or ("<" in text and re.search(r"(?m)^ {0,3}<", text) is not None)
+    if "~~~" in text:
+        return True
+    return "<" in text and re.search(r"(?m)^ {0,3}<", text) is not None
 
 
 def _without_plain_fences(text: str) -> str | None:
     """This and the two below give None where only the parser can tell."""
     # A link's definition is the only thing that reaches across a fence.
-    if _may_define_a_link(text) or (fences := plain_fences(text)) is None:
+    if _may_define_a_link(text):
+        return None
+    fences = plain_fences(text)
+    if fences is None:
         return None
     pieces, position = [], 0
     for fence in fences:
-        pieces += [_without_unfenced_code(text[position : fence.start]), _spaces_for(text[fence.start : fence.end])]
+        before = _without_unfenced_code(text[position : fence.start])
+        if before is None:
+            return None
+        pieces += [before, _spaces_for(text[fence.start : fence.end])]
         position = fence.end
-    pieces.append(_without_unfenced_code(text[position:]))
-    return None if None in pieces else "".join(filter(None, pieces))
+    rest = _without_unfenced_code(text[position:])
+    return None if rest is None else "".join([*pieces, rest])
 
 
 def _without_unfenced_code(text: str) -> str | None:
     if ("\t" in text or "    " in text) and re.search(_DEEP_INDENT, text):
         return None
+    if "`" not in text:
+        return text
     # A link's definition or a table's cell can take a backtick away from a span.
-    if "`" in text and (_may_define_a_link(text) or ("|" in text and _may_split_a_span(text))):
+    if _may_define_a_link(text) or _may_split_a_span(text):
         return None
     return _without_plain_spans(text)
 
@@ -101,23 +130,31 @@ def _without_plain_spans(text: str) -> str | None:
 
 def _may_define_a_link(text: str) -> bool:
     """A definition's label holds no bare bracket, so `[[link]]:` is none."""
-    return "]:" in text and ("]:" in text.replace("]]:", "") or "\\]]:" in text)
+    if "]:" not in text:
+        return False
+    return "]:" in text.replace("]]:", "") or "\\]]:" in text
 
 
 def _may_split_a_span(text: str) -> bool:
     """Whether a table may cut a span at a pipe, or hold one past its last column, where it is no code."""
-    most = min((row.count("|") for row in re.findall(_DELIMITER_ROW, text)), default=None)
-    if most is None:
-        return "\r" in text.replace("\r\n", "")
+    if "|" not in text:
+        return False
+    delimiter_rows = re.findall(_DELIMITER_ROW, text)
+    if not delimiter_rows:
+        # A lone CR may hide one from the pattern.
+        return _has_lone_return(text)
+    fewest_pipes = min(row.count("|") for row in delimiter_rows)
     rows = (line.strip() for line in text.split("\n") if "`" in line and "|" in line)
-    return any(
-        row[0] != "|"
-        or row[-1] != "|"
-        or row.count("|") > most
-        or "\r" in row
-        or "|" in "".join(_PLAIN_SPAN.findall(row))
-        for row in rows
-    )
+    return not all(_is_plain_row(row, fewest_pipes) for row in rows)
+
+
+def _is_plain_row(row: str, most_pipes: int) -> bool:
+    """Whether each span of the row lies within a cell that the table has."""
+    if not (row.startswith("|") and row.endswith("|")):
+        return False
+    if row.count("|") > most_pipes or "\r" in row:
+        return False
+    return not any("|" in span for span in _PLAIN_SPAN.findall(row))
 
 
 def _spaces_for(text: str) -> str:
