@@ -12,12 +12,12 @@ from typing import Any
 from differential import engine
 from differential.entity_mutations import MARKER
 from differential.entity_samples import build
-from memlint.checks.subject import Subject
 from memlint.checks.table import LOAD_WARNINGS
 from memlint.core.findings import Finding
 from memlint.core.words import words
 from memlint.edit.losses import dropped_words
 from memlint.entity.parse import stored_text
+from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
 from memlint.project.inspector import open_entities
 from memlint.project.project import Project
@@ -78,7 +78,7 @@ def _compare(root: Path, undamaged: set[str]) -> Iterator[str]:
     [target] = discover([str(root)], Disk(), LoadOptions())
     project = Project(target.workspace, cache=False)
     graph, findings = project.graph, project.findings()
-    subjects = dict(open_entities(list(graph.nodes.values())))
+    trees = dict(open_entities(list(graph.nodes.values())))
     ours: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in findings:
         ours[finding.entity].append(finding)
@@ -89,16 +89,16 @@ def _compare(root: Path, undamaged: set[str]) -> Iterator[str]:
     parsed = engine.entities(root)
     yield from _workspace_faults(graph, findings, reported)
     engine.rewrite(root)
-    for node, subject in subjects.items():
-        if not subject:
+    for node, tree in trees.items():
+        if not tree:
             continue
         faults = list(_finding_faults(node, graph, ours[node.id], theirs[node.id]))
         if not node.mem.read_only:
-            faults += _parse_faults(node, graph, subject, parsed[node.id])
-            faults += _loss_faults(node, graph, subject, ours[node.id])
+            faults += _parse_faults(node, graph, tree, parsed[node.id])
+            faults += _loss_faults(node, graph, tree, ours[node.id])
         if node.id in undamaged:
             faults += [f"false alarm: {one.rule}" for one in ours[node.id] if not one.code and one.severity != "note"]
-        yield from (f"{fault}\n    {node.id} ({node.mem.schema.pin}): {subject.text!r}" for fault in faults)
+        yield from (f"{fault}\n    {node.id} ({node.mem.schema.pin}): {tree.text!r}" for fault in faults)
 
 
 def _workspace_faults(
@@ -185,10 +185,10 @@ def _is_near_unread(node: Node, key: Key, graph: Graph) -> bool:
     return False
 
 
-def _parse_faults(node: Node, graph: Graph, subject: Subject, theirs: engine.Json) -> Iterator[str]:
-    parsed = subject.parsed
-    title = subject.source(parsed.title)[2:].strip() if parsed.title else node.id.partition("--")[2].rpartition("/")[2]
-    texts = {key: stored_text(subject.text, parsed, key) for key in parsed.layout.sections}
+def _parse_faults(node: Node, graph: Graph, tree: Tree, theirs: engine.Json) -> Iterator[str]:
+    parsed = tree.parsed
+    title = tree.source(parsed.title)[2:].strip() if parsed.title else node.id.partition("--")[2].rpartition("/")[2]
+    texts = {key: stored_text(tree.text, parsed, key) for key in parsed.layout.sections}
     edges = [(row["rel_type"], row["target"]) for row in theirs["relationships"]]
     pairs = {
         "title": (title, theirs["title"].strip()),
@@ -213,14 +213,14 @@ def _unclosed(sections: Mapping[str, str | None]) -> dict[str, str]:
     return {key: re.sub(closers, "", text) for key, text in sections.items() if text is not None}
 
 
-def _loss_faults(node: Node, graph: Graph, subject: Subject, ours: list[Finding]) -> Iterator[str]:
+def _loss_faults(node: Node, graph: Graph, tree: Tree, ours: list[Finding]) -> Iterator[str]:
     """The engine has rewritten the file by now. It passes over an entity whose type it does not know."""
     rewritten = Path(node.location).read_bytes().decode("utf-8-sig")
-    if rewritten == subject.text:
+    if rewritten == tree.text:
         return
-    lost = {word for word in words(subject.text) - words(rewritten) if re.fullmatch(MARKER, word)}
+    lost = {word for word in words(tree.text) - words(rewritten) if re.fullmatch(MARKER, word)}
     if lost and not any(finding.severity == "error" or finding.dropped for finding in ours):
         yield f"lost in silence: {sorted(lost)}"
-    predicted = {word for word in dropped_words(node, graph, subject.text) if re.fullmatch(MARKER, word)}
+    predicted = {word for word in dropped_words(node, graph, tree.text) if re.fullmatch(MARKER, word)}
     if predicted != lost and node.summary.state == "typed":
         yield f"loss: predicted {sorted(predicted)}, and the engine lost {sorted(lost)}"

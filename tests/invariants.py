@@ -4,6 +4,9 @@ from memlint.checks.file.summarize import summarize
 from memlint.checks.obligations.facts import needs_of
 from memlint.core.whitespace import SPACE
 from memlint.entity.parse import parse
+from memlint.entity.plain import is_plain
+from memlint.entity.recovery.passes import recover
+from memlint.entity.tree import Tree
 from memlint.graph.summary import pack, unpack
 from memlint.markdown import code
 from memlint.markdown import parser as markdown
@@ -91,6 +94,19 @@ def entity_is_accounted_for(content):
     entity = parse(text, "kb", schema)
     assert not unexplained(text, entity)
     assert summary.findings or not entity.dropped
+    tree_holds(Tree("/kb/pot.md", content.decode(), "kb--pot", "kb", schema))
+
+
+def tree_holds(tree):
+    leaves = list(tree.root.leaves())
+    assert "".join(tree.source(leaf.span) for leaf in leaves) == tree.text
+    tails = [(row.link_end, row.end) for row in tree.parsed.rows]
+    for leaf in leaves:
+        # Whatever the engine drops has a cause. Only the graph can judge a row's tail, and only a known type a field.
+        if leaf.fate == "dropped" and tree.source(leaf.span).strip() and tree.typed and not leaf.damage:
+            assert any(start <= leaf.span[0] < end for start, end in tails)
+    if is_plain(tree):
+        assert recover(tree, has_bom=tree.has_bom) == []
 
 
 def unexplained(text, entity):

@@ -52,7 +52,7 @@ def test_awkward_input_takes_work_in_step_with_its_size(shape, tmp_path):
 
 
 def test_running_out_of_memory_is_one_line_and_no_pass(tmp_path):
-    with mock.patch("memlint.checks.file.summarize.Subject", side_effect=MemoryError):
+    with mock.patch("memlint.checks.file.summarize.read_tree", side_effect=MemoryError):
         assert "out of memory" in refusal(check(workspace(tmp_path, {"cup.md": CUP})))
 
 

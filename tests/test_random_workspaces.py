@@ -8,11 +8,14 @@ import pytest
 
 from differential.entity_mutations import MARKER, Mutator
 from differential.entity_samples import build
+from memlint.entity.plain import is_plain
+from memlint.project.inspector import open_entities
 from memlint.project.project import Project
 from memlint.sources.disk import Disk, resolve
 from memlint.workspace.discovery import discover
 from memlint.workspace.model import LoadOptions
 from tests.command import check
+from tests.invariants import tree_holds
 from tests.support import write
 
 PINS = ["default@1.3.0", "software@0.5.0", "project@0.6.0"]
@@ -109,3 +112,20 @@ def test_an_updated_project_finds_what_a_fresh_one_does_and_names_what_changed(s
         differing = [one for one in now if one not in last] + [one for one in last if one not in now]
         assert {finding.place.path for finding in differing} <= changed
         last = now
+
+
+@seeds
+def test_the_tests_on_summaries_hide_no_graph_finding(seed, tmp_path, monkeypatch):
+    build(tmp_path, Random(seed), 300, PINS, damage=0.4)
+    filtered = project(tmp_path).findings()
+    monkeypatch.setattr("memlint.project.checker.suspects", lambda nodes, *_: {node.id for node in nodes})
+    assert project(tmp_path).findings() == filtered
+
+
+@seeds
+def test_every_tree_is_lossless_and_no_damaged_file_passes_for_plain(seed, tmp_path):
+    build(tmp_path, Random(seed), 600, PINS, damage=0.6)
+    trees = [tree for _, tree in open_entities(list(project(tmp_path).graph.nodes.values())) if tree]
+    assert 50 < sum(map(is_plain, trees)) < len(trees) - 50
+    for tree in trees:
+        tree_holds(tree)

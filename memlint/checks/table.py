@@ -24,6 +24,9 @@ class Rule(NamedTuple):
     codes: tuple[str, ...] = ()
     # In the file scope it reports only what the parser marks as damage, so a sound file need not be shown to it.
     needs_damage: bool = False
+    # In the graph scope: the function of `graph/suspects.py` that tells from summaries which entities may be at fault.
+    # Without one the rule sees every entity, which is slow and never wrong.
+    suspects: str | None = None
     # The file may not have loaded, so nothing is known of its entity.
     unread_file: bool = False
     # It is about a whole mem, and yet never keeps the mem from loading.
@@ -47,11 +50,29 @@ _RULES = (
         ("DUPLICATE_SECTION_HEADING", "REPEATED_SECTION_HEADING"),
         needs_damage=True,
     ),
-    Rule("ambiguous-delimiter", "error", ("graph.descriptions",), ("AMBIGUOUS_DESCRIPTION_DELIMITER",)),
-    Rule("invalid-relation", "error", ("graph.relations",), ("PARSED_RELATION_INVALID",)),
-    Rule("missing-description", "error", ("graph.descriptions",), ("MISSING_REQUIRED_DESCRIPTION",)),
-    Rule("forbidden-description", "error", ("graph.descriptions",), ("DESCRIPTION_NOT_PERMITTED",)),
-    Rule("nested-prefix", "error", ("graph.links",), ("SUSPICIOUS_NESTED_PREFIX",)),
+    Rule(
+        "ambiguous-delimiter",
+        "error",
+        ("graph.descriptions",),
+        ("AMBIGUOUS_DESCRIPTION_DELIMITER",),
+        suspects="odd_references",
+    ),
+    Rule("invalid-relation", "error", ("graph.relations",), ("PARSED_RELATION_INVALID",), suspects="odd_references"),
+    Rule(
+        "missing-description",
+        "error",
+        ("graph.descriptions",),
+        ("MISSING_REQUIRED_DESCRIPTION",),
+        suspects="odd_references",
+    ),
+    Rule(
+        "forbidden-description",
+        "error",
+        ("graph.descriptions",),
+        ("DESCRIPTION_NOT_PERMITTED",),
+        suspects="odd_references",
+    ),
+    Rule("nested-prefix", "error", ("graph.links",), ("SUSPICIOUS_NESTED_PREFIX",), suspects="odd_references"),
     Rule("heading-roundtrip", "error", ("schema.packages",), ("SCHEMA_HEADING_ROUNDTRIP_VIOLATION",), mem_loads=True),
     Rule("pin-mismatch", "error", ("workspace.mounts",), ("SCHEMA_PIN_MISMATCH",), mem_loads=True),
     # What it loses or misreads, mostly without a word.
@@ -61,7 +82,7 @@ _RULES = (
     Rule("malformed-heading", "error", ("file.headings",), needs_damage=True),
     Rule("malformed-front-matter", "error", ("file.front_matter",), needs_damage=True),
     Rule("misread-field", "error", ("file.misread",), needs_damage=True),
-    Rule("escaped-link", "error", ("file.rows", "graph.escapes"), needs_damage=True),
+    Rule("escaped-link", "error", ("file.rows", "graph.escapes"), needs_damage=True, suspects="odd_references"),
     Rule("hidden-structure", "warning", ("file.hidden",), needs_damage=True),
     Rule(
         "merge-conflict",
@@ -73,10 +94,10 @@ _RULES = (
     ),
     Rule("unreadable-file", "error", ("file.readable",), ("LOAD_ERROR",), needs_damage=True, unread_file=True),
     Rule("unterminated-fence", "error", ("file.hidden",), ("UNTERMINATED_FENCE",), needs_damage=True),
-    Rule("stray-file", "warning", ("file.names",), needs_damage=True),
-    Rule("unlinkable-name", "warning", ("file.names",), needs_damage=True),
+    Rule("stray-file", "warning", ("file.strays",), needs_damage=True),
+    Rule("unlinkable-name", "warning", ("file.names",)),
     Rule("missing-title", "warning", ("file.headings",), needs_damage=True),
-    Rule("empty-link", "warning", ("file.names",), needs_damage=True),
+    Rule("empty-link", "warning", ("file.names",)),
     Rule("duplicate-id", "error", ("workspace.entities",)),
     Rule("over-limit", "error", ("file.readable",), needs_damage=True, unread_file=True),
     # An entity against its type.
@@ -92,17 +113,23 @@ _RULES = (
     Rule("missing-field", "error", ("file.fields",), ("REQUIRED_FIELD_UNSET",), needs_damage=True),
     Rule("invalid-value", "error", ("file.fields",), ("INVALID_ENUM_VALUE", "INVALID_FIELD_VALUE"), needs_damage=True),
     Rule("unknown-section", "warning", ("file.sections",), ("ABSORBED_SECTION",), needs_damage=True),
-    Rule("unknown-memory-kind", "warning", ("file.fields",), needs_damage=True),
+    Rule("unknown-memory-kind", "warning", ("file.names",)),
     # Links between entities.
-    Rule("dangling-link", "error", ("graph.links",), ("DANGLING_LINK_TARGET_MISSING",)),
-    Rule("dangling-relation", "error", ("graph.links",), ("UNRESOLVED_STUB", "DANGLING_RELATION_TARGET_MISSING")),
-    Rule("unrelated-link", "error", ("graph.links",), ("DANGLING_LINK_NOT_RELATED",)),
-    Rule("ungranted-relation", "error", ("graph.relations",), ("CROSS_MEM_EDGE_UNGRANTED",)),
+    Rule("dangling-link", "error", ("graph.links",), ("DANGLING_LINK_TARGET_MISSING",), suspects="odd_references"),
+    Rule(
+        "dangling-relation",
+        "error",
+        ("graph.links",),
+        ("UNRESOLVED_STUB", "DANGLING_RELATION_TARGET_MISSING"),
+        suspects="odd_references",
+    ),
+    Rule("unrelated-link", "error", ("graph.links",), ("DANGLING_LINK_NOT_RELATED",), suspects="odd_references"),
+    Rule("ungranted-relation", "error", ("graph.relations",), ("CROSS_MEM_EDGE_UNGRANTED",), suspects="odd_references"),
     # A schema's obligations. Each finding takes the grade that the schema gives it.
-    Rule("missing-relation", "warning", ("graph.obligations",), ("MISSING_REQUIRED_OUTGOING",)),
-    Rule("unmet-constraint", "warning", ("graph.obligations",), ("CONSTRAINT_UNSATISFIED",)),
+    Rule("missing-relation", "warning", ("graph.obligations",), ("MISSING_REQUIRED_OUTGOING",), suspects="in_breach"),
+    Rule("unmet-constraint", "warning", ("graph.obligations",), ("CONSTRAINT_UNSATISFIED",), suspects="in_breach"),
     Rule("section-format", "error", ("file.formats",), ("SECTION_FORMAT_VIOLATION",)),
-    Rule("signal", "warning", ("graph.obligations",), ("SIGNAL_WARN",)),
+    Rule("signal", "warning", ("graph.obligations",), ("SIGNAL_WARN",), suspects="in_breach"),
     Rule("stale-acknowledgement", "warning", ("workspace.ledgers",), ("STALE_ACKNOWLEDGEMENT",)),
     # Schema packages, workspaces and archives.
     Rule("invalid-schema", "error", ("schema.packages",), ("SCHEMA_VALIDATION_FAILED",)),
@@ -146,14 +173,20 @@ _RULES = (
     ),
     Rule("unignored-mem-repo", "warning", ("workspace.files",), ("OUTER_REPO_NOT_IGNORING_MEM_REPO",)),
     # Advice.
-    Rule("self-link", "note", ("file.names",), ("SELF_LINK_IGNORED",), needs_damage=True),
-    Rule("duplicate-row", "note", ("file.rows",), ("DUPLICATE_RELATIONSHIP",), needs_damage=True),
-    Rule("undeclared-relation", "note", ("graph.relations",), ("UNDECLARED_RELATIONSHIP_OPEN",)),
+    Rule("self-link", "note", ("file.names",), ("SELF_LINK_IGNORED",)),
+    Rule("duplicate-row", "note", ("file.names",), ("DUPLICATE_RELATIONSHIP",)),
+    Rule(
+        "undeclared-relation",
+        "note",
+        ("graph.relations",),
+        ("UNDECLARED_RELATIONSHIP_OPEN",),
+        suspects="odd_references",
+    ),
     Rule("heading-divergence", "note", ("file.sections",), ("SECTION_HEADING_DIVERGENCE",), needs_damage=True),
     Rule("outdated-schema", "note", ("workspace.mounts",), ("SCHEMA_GENERATIONS_BEHIND",)),
     Rule("engine-skew", "note", ("workspace.mounts",), ("ENGINE_VERSION_SKEW",)),
     Rule("legacy-read-mems", "note", ("workspace.files",), ("READ_MEMS_MIGRATED_TO_MOUNTS",)),
-    Rule("unchecked-link", "note", ("graph.links",)),
+    Rule("unchecked-link", "note", ("graph.links",), suspects="first_unchecked"),
 )
 
 RULES = {rule.name: rule for rule in _RULES}

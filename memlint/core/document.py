@@ -1,7 +1,7 @@
 """A file's text, and the one place where offsets become lines and columns."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -40,6 +40,17 @@ class Document:
         index = bisect_right(self.line_starts, offset) - 1
         start, line = self.line_starts[index], self.lines[index]
         return start, start + len(line) - line.endswith("\r")
+
+    def source(self, span: Span) -> str:
+        return self.text[span[0] : span[1]]
+
+    def lines_in(self, span: Span) -> Iterator[tuple[Span, str]]:
+        """Each line in the span, without its line end."""
+        start = span[0]
+        for line in self.source(span).split("\n"):
+            text = line.removesuffix("\r")
+            yield (start, start + len(text)), text
+            start += len(line) + 1
 
     def related(self, span: Span, message: str) -> Related:
         return Related(self.place(span), message)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from memlint.checks.graph.suspects import suspects
+from memlint.checks.graph.suspects import odd_references
 from memlint.core.words import words
 from memlint.entity.parse import parse
 from memlint.graph.graph import Graph, Node
@@ -66,7 +66,7 @@ def _in_cycles(graph: Graph) -> set[_Edge]:
 
 
 def _invalid(graph: Graph) -> set[_Edge]:
-    rows = ((node, row) for node in suspects(graph.nodes.values(), graph) for row in node.summary.rows)
+    rows = ((node, row) for node in odd_references(graph.nodes.values(), graph, ()) for row in node.summary.rows)
     return {
         (node.id, rel_type, target)
         for node, (rel_type, target, _) in rows

@@ -1,12 +1,45 @@
 """The parts of a parsed entity. Every number is an offset into the file's text."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memlint.core.findings import Span
 from memlint.entity.layout import Layout
 from memlint.markdown.model import Fence
 
 RELATIONSHIPS = "relationships"
+
+
+# What the engine does with a piece of text. Misread text stays, but not as the thing that the author meant.
+Fate = Literal["kept", "dropped", "misread"]
+
+# What the engine makes of a whole file.
+State = Literal[
+    # It loads these: with a type that the schema declares, without one, or by mistake.
+    "typed",
+    "untyped",
+    "stray",
+    # This is a link target whose content memlint does not know, because of a setting or a limit.
+    "unread",
+    # It leaves these out: with a load error, or without a word.
+    "refused",
+    "blank",
+]
+
+
+class Damage(NamedTuple):
+    """One thing that is wrong with a file, and what the author meant."""
+
+    # A record from `recovery`, whose class names the cause.
+    cause: object
+    fate: Fate
+    # The text that this cause explains.
+    spans: tuple[Span, ...] = ()
+    # What the engine misses because of it: each row's type and target, and the keys of sections and fields.
+    rows: tuple[tuple[str, str], ...] = ()
+    sections: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    # What it makes of the whole file, if that changes.
+    state: State | None = None
 
 
 class Field(NamedTuple):
@@ -20,6 +53,18 @@ class Field(NamedTuple):
     value_end: int
     # Past the comment, if there is one.
     end: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def key_span(self) -> Span:
+        return self.start, self.start + len(self.key)
+
+    @property
+    def value_span(self) -> Span:
+        return self.value_start, self.value_end
 
 
 class FrontMatter(NamedTuple):
@@ -47,6 +92,18 @@ class Section(NamedTuple):
         return self.start, self.heading_end
 
     @property
+    def content_span(self) -> Span:
+        return self.content_start, self.content_end
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.content_end
+
+    @property
+    def is_empty(self) -> bool:
+        return self.content_start == self.content_end
+
+    @property
     def is_prose(self) -> bool:
         """Whether the engine keeps the content as text, and not as rows."""
         return self.kept_as not in (None, RELATIONSHIPS)
@@ -67,6 +124,14 @@ class Row(NamedTuple):
     @property
     def end(self) -> int:
         return self.link_end + len(self.tail)
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def type_span(self) -> Span:
+        return self.type_start, self.type_end
 
     @property
     def link_span(self) -> Span:

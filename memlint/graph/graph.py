@@ -1,6 +1,6 @@
 """The entities of a workspace, and which of their rows the engine keeps as edges."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,6 +36,11 @@ class Verdict(NamedTuple):
     relation: Relation | None
     # The definitions that were searched.
     vocabulary: dict[str, Relation]
+
+    @property
+    def description(self) -> str:
+        """Whether a description is `forbidden`, `optional` or `required`."""
+        return self.relation.per_edge_description if self.relation else "optional"
 
 
 class Graph:
@@ -110,12 +115,14 @@ class Graph:
             self._verdicts[key] = verdict
         return verdict
 
-    def edges(self, node: Node) -> Iterator[tuple[str, str]]:
+    def keeps(self, node: Node, rel_type: str, target: str) -> bool:
+        """Whether a row survives loading."""
+        closes_a_cycle = (target, rel_type) in self.cycles.get(node.id, ())
+        return not closes_a_cycle and not self.verdict(node, rel_type, target).reason
+
+    def edges(self, node: Node) -> list[tuple[str, str]]:
         """The type and target of each row that survives loading, repeats included."""
-        dropped = self.cycles.get(node.id, {})
-        for rel_type, target, _ in node.summary.rows:
-            if not self.verdict(node, rel_type, target).reason and (target, rel_type) not in dropped:
-                yield rel_type, target
+        return [(rel_type, target) for rel_type, target, _ in node.summary.rows if self.keeps(node, rel_type, target)]
 
     @cached_property
     def cycles(self) -> dict[str, dict[Edge, Cycle]]:

@@ -1,21 +1,10 @@
 """All that is kept of a file once it is checked. Graph checks work on this, and the cache and workers pass it on."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from memlint.core.findings import Edit, Finding, Fix, Place, Related
-
-State = Literal[
-    # The engine loads these: with a type that the schema declares, without one, or by mistake.
-    "typed",
-    "untyped",
-    "stray",
-    # This is a link target whose content is not known, because of a setting or a limit.
-    "unread",
-    # The engine leaves these out: with a load error, or without a word.
-    "refused",
-    "blank",
-]
+from memlint.entity.model import State
 
 
 class Facts(NamedTuple):
@@ -40,9 +29,7 @@ class Summary(NamedTuple):
     # Whether the text holds something else that only the graph can judge.
     in_doubt: bool = False
     # The type and target of each row that the author meant and the engine does not read.
-    lost_rows: tuple[tuple[str, str], ...] = ()
-    # The keys of the sections that a reported fault hides from the engine.
-    lost_sections: tuple[str, ...] = ()
+    meant_rows: tuple[tuple[str, str], ...] = ()
     # The headings whose text the schema's own fault strands.
     stranded: tuple[Place, ...] = ()
     facts: Facts | None = None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from memlint.checks import table
 from memlint.checks.graph import mems
 from memlint.checks.graph.suspects import suspects
 from memlint.core.findings import Finding
@@ -51,6 +52,8 @@ class Checker:
         self._changed = self._changed or set()
         self._changed |= {location, *(node.location for node in (old, new, *graph.shadowed) if node)}
         self._stale.add(id)
+        if any(rule.suspects is None for rule in table.rules_in("graph")):
+            self._stale.update(graph.nodes)
         # Places in this file have moved.
         self._stale.update(id for id, found in self._found.items() if _points_into(found, location))
         before, after = (node.summary if node else Summary("blank") for node in (old, new))
@@ -92,7 +95,7 @@ class Checker:
         outcomes = {id: (graph.cycles.get(id), self._breaches.get(id), id in graph.first_unchecked) for id in concerned}
         stale.update(id for id in concerned | self._outcomes.keys() if outcomes.get(id) != self._outcomes.get(id))
         nodes = [node for id in stale if (node := graph.nodes.get(id))]
-        self._suspects = (self._suspects - stale) | {node.id for node in suspects(nodes, graph)} | concerned
+        self._suspects = (self._suspects - stale) | suspects(nodes, graph, self._breaches)
         self._noisy = (self._noisy - stale) | {node.id for node in nodes if node.summary.findings} | self._suspects
         for id in stale.intersection(self._found):
             del self._found[id]

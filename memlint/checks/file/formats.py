@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 
-from memlint.checks.subject import Subject
-from memlint.core.findings import Finding, Span
+from memlint.core.findings import Fault, Span
 from memlint.entity.model import Section
 from memlint.entity.parse import stored_parts, stored_text
+from memlint.entity.tree import Tree
 
 
-def section_formats(subject: Subject) -> Iterator[Finding]:
-    for declared in subject.layout.formatted_sections:
-        text = stored_text(subject.text, subject.parsed, declared.key)
-        if text is None or declared.key in subject.lost_sections:
+def section_format(tree: Tree) -> Iterator[Fault]:
+    if not tree.typed:
+        return
+    for declared in tree.layout.formatted_sections:
+        text = stored_text(tree.text, tree.parsed, declared.key)
+        if text is None or declared.key in tree.meant_sections:
             continue
         # Only a schema that declares a format needs the markdown parser.
         from memlint.schema.formats import violations
 
         if not (found := violations(declared, text)):
             continue
-        lines = _stored_lines(subject, stored_parts(subject.parsed.sections, declared.key))
+        lines = _stored_lines(tree, stored_parts(tree.parsed.sections, declared.key))
         for violation in found:
-            yield subject.finding(
-                "section-format",
+            yield tree.fault(
                 lines[min(violation.line, len(lines)) - 1],
                 violation.message,
                 help=violation.help,
@@ -31,7 +32,7 @@ def section_formats(subject: Subject) -> Iterator[Finding]:
             )
 
 
-def _stored_lines(subject: Subject, parts: list[Section]) -> list[Span]:
+def _stored_lines(tree: Tree, parts: list[Section]) -> list[Span]:
     """Where in the file each line of the stored text is. An empty section has only its heading to point at."""
     lines: list[Span] = []
     for part in parts:
@@ -39,5 +40,5 @@ def _stored_lines(subject: Subject, parts: list[Section]) -> list[Span]:
         if part.kept_as != part.key:
             lines += [heading, heading] if lines else [heading]
         if part.content_end > part.content_start:
-            lines += [span for span, _ in subject.lines_in((part.content_start, part.content_end))]
+            lines += [span for span, _ in tree.lines_in((part.content_start, part.content_end))]
     return lines or [parts[0].heading_span]

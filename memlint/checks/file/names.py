@@ -1,78 +1,79 @@
-"""Files and links by name alone: what is no entity, what cannot be linked to, and links that name nothing new."""
+"""Names that lead nowhere new: that of the file, of a link, of a row and of a memory kind."""
 
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.checks.file import front_matter
-from memlint.checks.subject import Subject
-from memlint.core.findings import Finding, quote
+from memlint.core.findings import Fault, backticked, quote
+from memlint.core.kinds import MemoryKind
+from memlint.core.suggest import best_match
 from memlint.entity import ids
+from memlint.entity.model import Row
+from memlint.entity.tree import Tree
+from memlint.schema.values import value_fault
 
 
-def stray_file(subject: Subject) -> Finding | None:
-    """Markdown that lies in the mem's folder and was never meant as an entity."""
-    if "type" in subject.parsed.values or front_matter.mentions_type(subject):
-        return None
-    path = ids.path_of(subject.id)
-    declared = {section.key for entity_type in subject.schema.types.values() for section in entity_type.sections}
-    is_hidden = any(part.startswith(".") for part in path.split("/"))
-    has_section = any(section.key in declared for section in subject.parsed.sections)
-    if has_section and not is_hidden and not path.rpartition("/")[2].isupper():
-        return None
-    return subject.finding(
-        "stray-file",
-        subject.line_span(0),
-        f"the engine loads this file as the entity {quote(subject.id)}, and a rewrite drops all text outside sections",
-        help="move it out of the mem's folder, name it in the `exclude` setting, or give it front matter with a `type`",
-    )
-
-
-def unlinkable_name(subject: Subject) -> Iterator[Finding]:
-    path = ids.path_of(subject.id)
+def unlinkable_name(tree: Tree) -> Iterator[Fault]:
+    path = ids.path_of(tree.id)
     if not ids.is_linkable(path):
         better = "/".join(ids.slug(part.replace("_", " ").replace(".", " ")) or "entity" for part in path.split("/"))
-        yield subject.finding(
-            "unlinkable-name",
-            subject.line_span(0),
+        yield tree.fault(
+            tree.line_span(0),
             f"the engine drops every row that points at {quote(path)}: a name has only small letters, digits and `-`",
             help=f"rename the file to {quote(f'{better}.md', 200)}",
         )
 
 
-def odd_links(subject: Subject) -> Iterator[Finding]:
-    for link in subject.parsed.links:
+def empty_link(tree: Tree) -> Iterator[Fault]:
+    for link in tree.parsed.links:
         if not link.target:
-            yield subject.finding(
-                "empty-link",
-                (link.start, link.end),
-                "the engine refuses to update an entity that holds an empty link",
-                help="name a target, or put the brackets in backticks",
-            )
-        elif link.target == subject.id:
-            yield subject.finding(
-                "self-link",
-                (link.start, link.end),
+            message = "the engine refuses to update an entity that holds an empty link"
+            yield tree.fault(link.span, message, help="name a target, or put the brackets in backticks")
+
+
+def self_link(tree: Tree) -> Iterator[Fault]:
+    for link in tree.parsed.links:
+        if link.target == tree.id:
+            yield tree.fault(
+                link.span,
                 "this link names its own entity, so the engine makes no relation of it",
                 help="check that another entity was not meant",
                 code="SELF_LINK_IGNORED",
-                details={"id": subject.id},
+                details={"id": tree.id},
             )
 
 
-def duplicate_rows(subject: Subject) -> Iterator[Finding]:
-    rows = subject.parsed.rows
-    first = {(row.type, row.target): row for row in reversed(rows)}
-    for row in rows if len(first) < len(rows) else ():
-        if (earlier := first[row.type, row.target]) is not row:
-            span = (row.start, row.end)
-            is_copy = subject.source(span) == subject.source((earlier.start, earlier.end))
-            yield subject.finding(
-                "duplicate-row",
-                span,
-                f"this row repeats another, and the engine counts one `{row.type}` relation for both",
-                help="delete one",
-                code="DUPLICATE_RELATIONSHIP",
-                details={"from": subject.id, "rel_type": row.type, "to": row.target},
-                related=[subject.related((earlier.start, earlier.end), "the first")],
-                fix=subject.fix("delete the repeat", repairs.cut(subject, span), safe=True) if is_copy else None,
-            )
+def duplicate_row(tree: Tree) -> Iterator[Fault]:
+    first: dict[tuple[str, str], Row] = {}
+    for row in tree.parsed.rows:
+        earlier = first.setdefault((row.type, row.target), row)
+        if earlier is row:
+            continue
+        is_copy = tree.source(row.span) == tree.source(earlier.span)
+        yield tree.fault(
+            row.span,
+            f"this row repeats another, and the engine counts one `{row.type}` relation for both",
+            help="delete one",
+            code="DUPLICATE_RELATIONSHIP",
+            details={"from": tree.id, "rel_type": row.type, "to": row.target},
+            related=[tree.related(earlier.span, "the first")],
+            fix=tree.fix("delete the repeat", repairs.cut(tree, row.span), safe=True) if is_copy else None,
+        )
+
+
+def unknown_memory_kind(tree: Tree) -> Iterator[Fault]:
+    field = tree.parsed.field("memory_kind") if "memory_kind" in tree.parsed.values else None
+    if not field or MemoryKind.parse(field.value):
+        return
+    declared = tree.layout.fields.get(field.key)
+    # An enum that refuses the value has said so already.
+    if tree.typed and declared and value_fault(declared, field.value):
+        return
+    span, kinds = repairs.value_span(field), [kind.value for kind in MemoryKind]
+    meant = best_match(field.value, kinds)
+    yield tree.fault(
+        span,
+        f"{quote(field.value)} is no memory kind, so this entity is read as an `observation`",
+        help=f"change it to `{meant.name}`" if meant else f"use one of {backticked(kinds)}",
+        details={"value": field.value, "suggestion": meant and meant.name},
+        fix=repairs.respell(tree, span, meant),
+    )

@@ -1,17 +1,21 @@
-"""What a graph check can see besides its own entity."""
+"""What a graph rule can see besides its own entity."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from memlint.checks.graph.targets import Names
-from memlint.checks.subject import Subject
+from memlint.checks.obligations.breach import Breach
+from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
 
 
 class Context(NamedTuple):
+    # The entity's own place in the graph, and the obligations that it does not meet.
+    node: Node
+    breaches: Sequence[Breach]
     graph: Graph
     names: Names
     # Parses another entity again, to point at a line of it. None if it can no longer be read.
-    open: Callable[[Node], Subject | None]
+    open: Callable[[Node], Tree | None]
     # The (entity, code) pairs that the engine's ledger acknowledges.
     acknowledged: Container[tuple[str, str]]

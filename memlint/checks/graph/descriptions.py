@@ -4,53 +4,68 @@ import re
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.checks.file import rows
-from memlint.checks.loose_rows import read_targets
-from memlint.checks.subject import Subject
-from memlint.core.findings import Finding, Fix, quote
+from memlint.checks.graph.context import Context
+from memlint.core.findings import Fault, Fix, quote
 from memlint.entity import ids
+from memlint.entity.loose_rows import read_targets
 from memlint.entity.model import Row
-from memlint.graph.graph import Verdict
+from memlint.entity.recovery import rows
+from memlint.entity.tree import Tree
+from memlint.entity.writing import row_text
 
 # A dash of any sort, also as an HTML entity or as UTF-8 read in a Windows code page, or other punctuation.
 _DELIMITER = r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[-=]>|(?:\\?[-‐-―−])+|[:：,;→])?\s*"
 
 
-def check_description(subject: Subject, row: Row, verdict: Verdict) -> Iterator[Finding]:
-    details = {"from": subject.id, "rel_type": row.type, "target": row.target}
-    posture = verdict.relation.per_edge_description if verdict.relation else "optional"
-    if row.has_stray_tail:
-        yield _ambiguous(subject, row, None if verdict.reason else posture, details)
-    if verdict.reason:
-        return
-    if posture == "required" and row.description is None:
-        yield subject.finding(
-            "missing-description",
-            (row.start, row.link_end),
-            f"a `{row.type}` row needs a description, and the engine finds none here",
-            help="follow the link with a space, `—`, a space and the text",
-            code="MISSING_REQUIRED_DESCRIPTION",
-            details=details,
-        )
-    elif posture == "forbidden" and row.description is not None:
-        yield subject.finding(
-            "forbidden-description",
-            (row.link_end + 1, row.end),
-            f"the engine drops {quote(row.description)}: a `{row.type}` row may have no description",
-            help=repairs.catch_all_advice(subject),
-            code="DESCRIPTION_NOT_PERMITTED",
-            details=details,
-            fix=_move(subject, row, row.description),
-            dropped=True,
-        )
+def ambiguous_delimiter(tree: Tree, context: Context) -> Iterator[Fault]:
+    for row in tree.parsed.rows:
+        if row.has_stray_tail:
+            verdict = context.graph.verdict(context.node, row.type, row.target)
+            yield _ambiguous(tree, row, None if verdict.reason else verdict.description, _details(tree, row))
 
 
-def _ambiguous(subject: Subject, row: Row, posture: str | None, details: dict[str, str]) -> Finding:
-    """`posture` is None for a row that is invalid anyway."""
-    help, fix = _remedy(subject, row, posture)
-    why = f"a `{row.type}` row ends at its link" if posture == "forbidden" else "only ` — ` starts a description"
-    return subject.finding(
-        "ambiguous-delimiter",
+def missing_description(tree: Tree, context: Context) -> Iterator[Fault]:
+    for row in _valid_rows(tree, context, "required"):
+        if row.description is None:
+            yield tree.fault(
+                (row.start, row.link_end),
+                f"a `{row.type}` row needs a description, and the engine finds none here",
+                help="follow the link with a space, `—`, a space and the text",
+                code="MISSING_REQUIRED_DESCRIPTION",
+                details=_details(tree, row),
+            )
+
+
+def forbidden_description(tree: Tree, context: Context) -> Iterator[Fault]:
+    for row in _valid_rows(tree, context, "forbidden"):
+        if row.description is not None:
+            yield tree.fault(
+                (row.link_end + 1, row.end),
+                f"the engine drops {quote(row.description)}: a `{row.type}` row may have no description",
+                help=repairs.catch_all_advice(tree),
+                code="DESCRIPTION_NOT_PERMITTED",
+                details=_details(tree, row),
+                fix=_move(tree, row, row.description),
+                dropped=True,
+            )
+
+
+def _valid_rows(tree: Tree, context: Context, description: str) -> Iterator[Row]:
+    for row in tree.parsed.rows:
+        verdict = context.graph.verdict(context.node, row.type, row.target)
+        if not verdict.reason and verdict.description == description:
+            yield row
+
+
+def _details(tree: Tree, row: Row) -> dict[str, str]:
+    return {"from": tree.id, "rel_type": row.type, "target": row.target}
+
+
+def _ambiguous(tree: Tree, row: Row, description: str | None, details: dict[str, str]) -> Fault:
+    """`description` is None for a row that is invalid anyway."""
+    help, fix = _remedy(tree, row, description)
+    why = f"a `{row.type}` row ends at its link" if description == "forbidden" else "only ` — ` starts a description"
+    return tree.fault(
         (row.end - len(row.tail.lstrip() or row.tail), row.end),
         f"the engine drops {quote(row.tail)}: {why}",
         help=help,
@@ -61,34 +76,34 @@ def _ambiguous(subject: Subject, row: Row, posture: str | None, details: dict[st
     )
 
 
-def _remedy(subject: Subject, row: Row, posture: str | None) -> tuple[str, Fix | None]:
+def _remedy(tree: Tree, row: Row, description: str | None) -> tuple[str, Fix | None]:
     tail = (row.link_end, row.end)
     if repairs.is_punctuation(row.tail):
-        fix = None if rows.is_wrapped(subject, row) else subject.fix("delete it", (tail, ""), safe=True)
+        fix = None if rows.is_wrapped(tree, row) else tree.fix("delete it", (tail, ""), safe=True)
         return "delete it, or finish the description on this line", fix
     if re.match(r"\s*+- \*\*\w+\*\*: \[\[", row.tail):
         title = "start the next row on a line of its own"
-        return title, subject.fix(title, (tail, f"\n{row.tail.lstrip()}"), safe=True)
+        return title, tree.fix(title, (tail, f"\n{row.tail.lstrip()}"), safe=True)
     more = read_targets(row.tail)
     if more.links and not re.match(r"\s+\w", more.rest):
-        lines = "".join(f"\n{repairs.row_text(row.type, link)}" for link in more.links)
+        lines = "".join(f"\n{row_text(row.type, link)}" for link in more.links)
         title = "give each target a row of its own"
-        return title, subject.fix(title, (tail, lines + more.rest), safe=not more.guessed, spare=more.markup)
+        return title, tree.fix(title, (tail, lines + more.rest), safe=not more.guessed, spare=more.markup)
     delimiter = re.match(_DELIMITER, row.tail)
     assert delimiter
     text, wrong = row.tail[delimiter.end() :], delimiter[1] or ""
-    if posture == "forbidden":
-        return repairs.catch_all_advice(subject), _move(subject, row, text)
+    if description == "forbidden":
+        return repairs.catch_all_advice(tree), _move(tree, row, text)
     help = f"replace {quote(wrong)} with `—`" if wrong not in ("", "—") else "write a space, `—` and a space before it"
     change = ((row.link_end, row.link_end + delimiter.end()), " — ")
     safe = bool(wrong) or text.startswith("(")
-    return help, subject.fix("write ` — `", change, safe=safe, spare=wrong) if posture and text else None
+    return help, tree.fix("write ` — `", change, safe=safe, spare=wrong) if description and text else None
 
 
-def _move(subject: Subject, row: Row, text: str) -> Fix | None:
+def _move(tree: Tree, row: Row, text: str) -> Fix | None:
     # The rest of a wrapped description is joined on first, so that all of it moves.
-    if rows.is_wrapped(subject, row):
+    if rows.is_wrapped(tree, row):
         return None
     text = re.sub(r"^\(([^()]*)\)$", r"\1", text)
-    note = f"{row.type} {ids.link_to(row.target, subject.mem)}: {text}"
-    return repairs.move_to_catch_all(subject, ((row.link_end, row.end), ""), note)
+    note = f"{row.type} {ids.link_to(row.target, tree.mem)}: {text}"
+    return repairs.move_to_catch_all(tree, ((row.link_end, row.end), ""), note)

@@ -85,7 +85,7 @@ def _may_stand(entity: str, code: str, graph: Graph, findings_of: Callable[[Node
     summary = node.summary
     if code == "UNRESOLVED_STUB":
         return summary.state == "refused"
-    if summary.state != "typed" or node.mem.read_only or summary.lost_rows:
+    if summary.state != "typed" or node.mem.read_only or summary.meant_rows:
         return True
     targets = [*summary.loose_links, *(target for _, target, _ in summary.rows)]
     if code.startswith("DANGLING") and any(not graph.loaded(id) and not graph.is_missing(id) for id in targets):

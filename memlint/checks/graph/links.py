@@ -3,84 +3,79 @@
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.checks.escapes import FORMATTER_ADVICE, escaped_links
 from memlint.checks.graph import targets
 from memlint.checks.graph.context import Context
-from memlint.checks.subject import Subject
-from memlint.core.findings import Finding, Fix, Related, quote
+from memlint.core.findings import Fault, Fix, Related, quote
 from memlint.entity import ids
 from memlint.entity.model import Link, Row
+from memlint.entity.tree import Tree
+from memlint.entity.writing import row_text
 from memlint.graph.graph import Graph, Node
 
 # A finding lists no more other places or entities than this, so that output stays linear.
 _MOST = 100
 
 
-def check_targets(subject: Subject, node: Node, context: Context) -> Iterator[Finding]:
-    """All the links and rows of one entity that name one target are judged together."""
+def dangling_link(tree: Tree, context: Context) -> Iterator[Fault]:
+    for target, (links, rows) in tree.references.items():
+        if links and _dangles(target, links, context):
+            yield _dangling_link(tree, links, rows, context)
+
+
+def dangling_relation(tree: Tree, context: Context) -> Iterator[Fault]:
+    # A link's finding stands for the rows to its target too, unless it is acknowledged and so fails nothing.
+    links_are_told = (tree.id, "DANGLING_LINK_TARGET_MISSING") not in context.acknowledged
+    for target, (links, rows) in tree.references.items():
+        if links and links_are_told:
+            continue
+        if _dangles(target, links, context) and _leaves_stub(context.node, rows, context.graph):
+            yield _dangling_relation(tree, rows, context)
+
+
+def unrelated_link(tree: Tree, context: Context) -> Iterator[Fault]:
+    excused = {tree.id, *(target for _, target in context.node.summary.meant_rows)}
+    for target, (links, rows) in tree.references.items():
+        if not rows and target not in excused and context.graph.loaded(target):
+            yield _unrelated(tree, context.node, links, context.graph)
+
+
+def nested_prefix(tree: Tree, context: Context) -> Iterator[Fault]:
+    for target, (links, rows) in tree.references.items():
+        if links and not context.graph.loaded(target) and _has_nested_prefix(context.node, target, context.graph):
+            yield from _nested_prefix(tree, context.node, links, rows, context)
+
+
+def unchecked_link(tree: Tree, context: Context) -> Iterator[Fault]:
     graph = context.graph
-    uses: dict[str, tuple[list[Link], list[Row]]] = {}
-    for link in subject.parsed.links:
-        uses.setdefault(link.target, ([], []))[0].append(link)
-    for row in subject.parsed.rows:
-        uses.setdefault(row.target, ([], []))[1].append(row)
-    excused = {subject.id, *(target for _, target in node.summary.lost_rows)}
-    for target, (links, rows) in uses.items():
-        if graph.loaded(target):
-            if not rows and target not in excused:
-                yield _unrelated(subject, node, links, graph)
-        elif links and _has_nested_prefix(node, target, graph):
-            yield from _nested_prefix(subject, node, links, rows, context)
-        elif target and graph.is_missing(target):
-            if links:
-                yield _dangling_link(subject, links, rows, context)
-            # The link's finding stands for its rows too, unless it is acknowledged and so fails nothing.
-            is_told = links and (node.id, "DANGLING_LINK_TARGET_MISSING") not in context.acknowledged
-            if not is_told and _leaves_stub(node, rows, graph):
-                yield _dangling_relation(subject, rows, context)
+    if tree.id not in graph.first_unchecked:
+        return
+    uses = [(link.span, link.target) for link in tree.parsed.links]
+    uses += [(row.link_span, row.target) for row in tree.parsed.rows]
+    if graph.workspace.bare:
+        where, help = "other mems, as this mem is in no workspace", "run memlint in a workspace that mounts them all"
+    else:
+        where, help = "the mems that `skip-mems` names", "run memlint without `skip-mems` where they are present"
+    if first := min((span for span, target in uses if graph.is_unchecked(target)), default=None):
+        yield tree.fault(first, f"memlint cannot check this or any other link into {where}", help=help)
 
 
-def check_escapes(subject: Subject, node: Node, context: Context) -> Iterator[Finding]:
-    related = {row[1] for row in (*node.summary.rows, *node.summary.lost_rows)}
-    for span, link in escaped_links(subject):
-        target = ids.resolve(link, subject.mem)
-        if target in context.graph.nodes or target in related:
-            yield subject.finding(
-                "escaped-link",
-                span,
-                f"{quote(subject.source(span))} is escaped, so the engine sees no link to {quote(target)}",
-                help=f"write {quote(f'[[{link}]]', 120)}, and {FORMATTER_ADVICE}",
-                fix=subject.fix("remove the backslashes", (span, f"[[{link}]]"), safe=True),
-            )
+def _dangles(target: str, links: list[Link], context: Context) -> bool:
+    if not target or not context.graph.is_missing(target):
+        return False
+    return not (links and _has_nested_prefix(context.node, target, context.graph))
 
 
-def unchecked_link(subject: Subject, graph: Graph) -> Iterator[Finding]:
-    uses = [(link.start, link.end, link.target) for link in subject.parsed.links]
-    uses += [(row.link_start, row.link_end, row.target) for row in subject.parsed.rows]
-    if first := min((use for use in uses if graph.is_unchecked(use[2])), default=None):
-        if graph.workspace.bare:
-            where, help = (
-                "other mems, as this mem is in no workspace",
-                "run memlint in a workspace that mounts them all",
-            )
-        else:
-            where, help = "the mems that `skip-mems` names", "run memlint without `skip-mems` where they are present"
-        message = f"memlint cannot check this or any other link into {where}"
-        yield subject.finding("unchecked-link", first[:2], message, help=help)
-
-
-def _dangling_link(subject: Subject, links: list[Link], rows: list[Row], context: Context) -> Finding:
+def _dangling_link(tree: Tree, links: list[Link], rows: list[Row], context: Context) -> Fault:
     first = links[0]
     # A row outside the grammar has a finding and a fix of its own.
-    help, fix = _suggestion(subject, links, rows if ids.is_linkable(ids.path_of(first.target)) else [], context)
-    return subject.finding(
-        "dangling-link",
+    help, fix = _suggestion(tree, links, rows if ids.is_linkable(ids.path_of(first.target)) else [], context)
+    return tree.fault(
         first.span,
         f"no entity has the id {quote(first.target, 200)}{_unmounted(first.target, context.graph)}",
         help=help or "create the entity or remove the link; to show brackets as text, put them in backticks",
         code="DANGLING_LINK_TARGET_MISSING",
-        details=_details(subject, first.target, first.section),
-        related=_other_uses(subject, links[1:], rows),
+        details=_details(tree, first.target, first.section),
+        related=_other_uses(tree, links[1:], rows),
         fix=fix,
     )
 
@@ -92,56 +87,54 @@ def _leaves_stub(node: Node, rows: list[Row], graph: Graph) -> bool:
     return not mem.read_only and "grammar" not in reasons if mem else None in reasons
 
 
-def _dangling_relation(subject: Subject, rows: list[Row], context: Context) -> Finding:
+def _dangling_relation(tree: Tree, rows: list[Row], context: Context) -> Fault:
     graph, target = context.graph, rows[0].target
     mem = graph.mems.get(ids.mem_of(target))
-    help, fix = _suggestion(subject, [], rows, context)
-    details = _details(subject, target, None)
+    help, fix = _suggestion(tree, [], rows, context)
+    details = _details(tree, target, None)
     if mem:
         details["referrers"] = graph.stub_referrers.get(target, [])[:_MOST]
-    return subject.finding(
-        "dangling-relation",
+    return tree.fault(
         (rows[0].link_start, rows[0].link_end),
         f"no entity has the id {quote(target, 200)}{_unmounted(target, graph)}, so this row points at an empty stub",
         help=help or f"{'create the entity' if mem else 'mount the mem'}, or delete the row",
         code="UNRESOLVED_STUB" if mem else "DANGLING_RELATION_TARGET_MISSING",
         details=details,
-        related=_other_uses(subject, [], rows[1:]),
+        related=_other_uses(tree, [], rows[1:]),
         fix=fix,
     )
 
 
-def _suggestion(subject: Subject, links: list[Link], rows: list[Row], context: Context) -> tuple[str, Fix | None]:
+def _suggestion(tree: Tree, links: list[Link], rows: list[Row], context: Context) -> tuple[str, Fix | None]:
     link_spans, row_spans = [link.span for link in links], [row.link_span for row in rows]
-    link = subject.source([*link_spans, *row_spans][0])
+    link = tree.source([*link_spans, *row_spans][0])
     text = link[2:-2]
     if "[[" in text or not link.endswith("]]"):
         return "close the first `[[`, or put it in backticks: the engine reads on to the next `]]`", None
     if not ids.undecorated(text):
         return "name an entity in the link: the engine has no links to a heading of the same file", None
-    if not (meant := context.names.meant(subject, text)):
+    if not (meant := context.names.meant(tree, text)):
         return "", None
-    change = f"change it to {quote(targets.new_link(subject, meant, link_spans, row_spans), 240)}"
+    change = f"change it to {quote(targets.new_link(tree, meant, link_spans, row_spans), 240)}"
     help = change if meant.basis == "title" else f"{change}, or create the entity"
-    return help, targets.retarget(subject, meant, link_spans, row_spans)
+    return help, targets.retarget(tree, meant, link_spans, row_spans)
 
 
-def _unrelated(subject: Subject, node: Node, links: list[Link], graph: Graph) -> Finding:
-    target, alias, fix = links[0].target, subject.schema.manifest.alias_target_rel_type, None
-    link = ids.link_to(target, subject.mem)
-    row = repairs.row_text("RELATION", link)
+def _unrelated(tree: Tree, node: Node, links: list[Link], graph: Graph) -> Fault:
+    target, alias, fix = links[0].target, tree.schema.manifest.alias_target_rel_type, None
+    link = ids.link_to(target, tree.mem)
+    row = row_text("RELATION", link)
     if alias and _would_hold(node, alias, target, graph):
-        row = repairs.row_text(alias, link)
-        additions = repairs.add_rows(subject, row)
-        fix = subject.fix("add the row", *additions, safe=True) if additions else None
-    return subject.finding(
-        "unrelated-link",
+        row = row_text(alias, link)
+        additions = repairs.add_rows(tree, row)
+        fix = tree.fix("add the row", *additions, safe=True) if additions else None
+    return tree.fault(
         links[0].span,
         f"no row points at {quote(target, 200)}, so this link makes no relation in the engine's graph",
         help=f"add {quote(row, 240)} under `## Relationships`",
         code="DANGLING_LINK_NOT_RELATED",
-        details=_details(subject, target, links[0].section),
-        related=_other_uses(subject, links[1:], []),
+        details=_details(tree, target, links[0].section),
+        related=_other_uses(tree, links[1:], []),
         fix=fix,
     )
 
@@ -162,9 +155,7 @@ def _has_nested_prefix(node: Node, target: str, graph: Graph) -> bool:
     return any(prefix == name.rpartition("-")[2] for name in (*graph.mems, *graph.workspace.absent))
 
 
-def _nested_prefix(
-    subject: Subject, node: Node, links: list[Link], rows: list[Row], context: Context
-) -> Iterator[Finding]:
+def _nested_prefix(tree: Tree, node: Node, links: list[Link], rows: list[Row], context: Context) -> Iterator[Fault]:
     graph, target = context.graph, links[0].target
     prefix, path = ids.mem_of(target), ids.path_of(target)
     # The engine looks while it loads, so it sees only the mems that are mounted earlier.
@@ -173,28 +164,27 @@ def _nested_prefix(
     hits = hits or [id for id in [f"{node.mem.name}--{path}"] if graph.loaded(id)]
     candidate = hits[0] if len(hits) == 1 else None
     mounted = prefix in graph.mems or prefix in graph.workspace.absent
-    help, fix = _suggestion(subject, links, rows, context) if graph.is_missing(target) else ("", None)
+    help, fix = _suggestion(tree, links, rows, context) if graph.is_missing(target) else ("", None)
     if candidate and candidate != node.id:
-        help = f"change it to `[[{ids.link_to(candidate, subject.mem)}]]`"
+        help = f"change it to `[[{ids.link_to(candidate, tree.mem)}]]`"
         spans = [link.span for link in links], [row.link_span for row in rows]
-        fix = targets.retarget(subject, targets.Meant(candidate, "guess"), *spans)
+        fix = targets.retarget(tree, targets.Meant(candidate, "guess"), *spans)
     cause = f"`{prefix}` has no such entity" if mounted else f"`{prefix}` is only the end of a mem's name"
     for link in reversed({link.section: link for link in reversed(links)}.values()):
-        yield subject.finding(
-            "nested-prefix",
+        yield tree.fault(
             link.span,
             f"the engine resolves this link to {quote(target, 200)}, and {cause}",
             help=help or "write the mem's full name and an entity that it has, as in `[[mem:name]]`",
             code="SUSPICIOUS_NESTED_PREFIX",
             details={
-                "from": subject.id,
+                "from": tree.id,
                 "resolved_id": target,
                 "candidate_target": candidate,
                 "section": link.section,
                 "target_mem": prefix,
                 "prefix_mounted": mounted,
             },
-            related=_other_uses(subject, [], rows),
+            related=_other_uses(tree, [], rows),
             fix=fix,
         )
 
@@ -204,12 +194,12 @@ def _unmounted(target: str, graph: Graph) -> str:
     return "" if mem in graph.mems else f" (no mem {quote(mem)} is mounted)"
 
 
-def _details(subject: Subject, target: str, section: str | None) -> dict[str, object]:
-    return {"from": subject.id, "target_id": target, "target_path": ids.path_of(target), "section": section}
+def _details(tree: Tree, target: str, section: str | None) -> dict[str, object]:
+    return {"from": tree.id, "target_id": target, "target_path": ids.path_of(target), "section": section}
 
 
-def _other_uses(subject: Subject, links: list[Link], rows: list[Row]) -> list[Related]:
+def _other_uses(tree: Tree, links: list[Link], rows: list[Row]) -> list[Related]:
     return [
-        *(subject.related(link.span, "another link to it") for link in links[:_MOST]),
-        *(subject.related((row.start, row.link_end), "a row that points at it") for row in rows[:_MOST]),
+        *(tree.related(link.span, "another link to it") for link in links[:_MOST]),
+        *(tree.related((row.start, row.link_end), "a row that points at it") for row in rows[:_MOST]),
     ]

@@ -1,19 +1,41 @@
 """Telling from summaries alone which entities may have a graph finding. Only those are parsed again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 
+from memlint.checks.table import rules_in
 from memlint.graph.graph import Graph, Node
 
 
-def suspects(nodes: Iterable[Node], graph: Graph) -> Iterator[Node]:
-    """The nodes that are not plainly sound, cycles and obligations aside."""
+def suspects(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> set[str]:
+    """The ids of the nodes that any graph rule wants to see. `breached` are those that miss an obligation."""
+    tests = {rule.suspects for rule in rules_in("graph")}
+    if None in tests:
+        return {node.id for node in nodes}
+    return {node.id for test in tests for node in globals()[str(test)](nodes, graph, breached)}
+
+
+def in_breach(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
+    return (node for node in nodes if node.id in breached)
+
+
+def first_unchecked(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
+    return (node for node in nodes if node.id in graph.first_unchecked)
+
+
+def odd_references(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
+    """The nodes with a row or a link that is not plainly sound."""
+    cycles = graph.cycles
     # Rows of one type between entities of the same mems and types get the same verdict.
     sound: set[tuple[str, str, str, bool, str, str]] = set()
     find = graph.nodes.get
     for node in nodes:
         summary, mem = node.summary, node.mem.name
         loose = summary.loose_links
-        if summary.in_doubt or (loose and not all(_is_beyond_reach(target, node, graph) for target in loose)):
+        if (
+            summary.in_doubt
+            or node.id in cycles
+            or (loose and not all(_is_beyond_reach(target, node, graph) for target in loose))
+        ):
             yield node
             continue
         for rel_type, target, described in summary.rows:

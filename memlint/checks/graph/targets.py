@@ -6,12 +6,12 @@ from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from memlint.checks.repairs import Change
-from memlint.checks.subject import Subject
+from memlint.checks.repairs import Replacement
 from memlint.core.findings import Fix, Span
 from memlint.core.suggest import distance, nearest
 from memlint.core.words import keeps_words
 from memlint.entity import ids
+from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph
 
 # A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
@@ -31,17 +31,17 @@ class Names:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
 
-    def meant(self, subject: Subject, link: str) -> Meant | None:
+    def meant(self, tree: Tree, link: str) -> Meant | None:
         """`link` is the text between the brackets."""
-        name, target = ids.undecorated(link), ids.resolve(link, subject.mem)
+        name, target = ids.undecorated(link), ids.resolve(link, tree.mem)
         mem, path = ids.mem_of(target).lower().strip(), _slugs(ids.path_of(target))
         # A title may hold what reads as a mem's prefix or a folder.
         titles = [] if ids.is_linkable(name.replace(":", "/")) and "--" not in name else [_slugs(name), ids.slug(name)]
-        for id in (f"{mem}--{path}", *(f"{subject.mem}--{title}" for title in titles)):
+        for id in (f"{mem}--{path}", *(f"{tree.mem}--{title}" for title in titles)):
             if id in self._graph.nodes:
                 return Meant(id, "title")
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(ids.path_of(subject.id)), link.split("|")[0]))
-        for id in (ids.resolve(beside, subject.mem), f"{mem}--{_slugs(ids.path_of(target).replace('_', '-'))}"):
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(ids.path_of(tree.id)), link.split("|")[0]))
+        for id in (ids.resolve(beside, tree.mem), f"{mem}--{_slugs(ids.path_of(target).replace('_', '-'))}"):
             if id in self._graph.nodes:
                 return Meant(id, "guess")
         base = posixpath.basename(path)
@@ -51,12 +51,12 @@ class Names:
         namesakes = at_top + self._in_folders.get(base, [])[:_NEIGHBOURS]
         if namesakes := [id for id in namesakes if ids.mem_of(id) == mem] or namesakes:
             return Meant(namesakes[0], "guess" if len(namesakes) == 1 else "hint")
-        return self._similar(subject, mem, path)
+        return self._similar(tree, mem, path)
 
-    def _similar(self, subject: Subject, mem: str, path: str) -> Meant | None:
+    def _similar(self, tree: Tree, mem: str, path: str) -> Meant | None:
         forwards, backwards = self._sorted.get(mem, ([], []))
         near = {*_around(forwards, path), *(name[::-1] for name in _around(backwards, path[::-1]))}
-        paths = sorted(name for name in near if f"{mem}--{name}" != subject.id)
+        paths = sorted(name for name in near if f"{mem}--{name}" != tree.id)
         if not (best := nearest(path, paths)):
             return None
         steps = distance(path, best)
@@ -84,30 +84,30 @@ class Names:
         return {mem: (sorted(names), sorted(name[::-1] for name in names)) for mem, names in paths.items()}
 
 
-def retarget(subject: Subject, meant: Meant, links: list[Span], row_links: list[Span]) -> Fix | None:
+def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span]) -> Fix | None:
     """Point body links and rows at the entity that was meant."""
     if meant.basis == "hint" or not ids.is_linkable(ids.path_of(meant.id)):
         return None
-    name, changes = ids.link_to(meant.id, subject.mem), _changes(subject, meant, links, row_links)
-    is_plain = all(keeps_words(subject.source(span), f"{text} {subject.mem} md") for span, text in changes)
-    safe = meant.basis == "title" and is_plain and not any("\\|" in subject.source(span) for span in links)
-    return subject.fix(f"link to `{name}`", *changes, safe=safe, spare=f"{subject.mem} md")
+    name, changes = ids.link_to(meant.id, tree.mem), _changes(tree, meant, links, row_links)
+    is_plain = all(keeps_words(tree.source(span), f"{text} {tree.mem} md") for span, text in changes)
+    safe = meant.basis == "title" and is_plain and not any("\\|" in tree.source(span) for span in links)
+    return tree.fix(f"link to `{name}`", *changes, safe=safe, spare=f"{tree.mem} md")
 
 
-def new_link(subject: Subject, meant: Meant, links: list[Span], row_links: list[Span]) -> str:
+def new_link(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span]) -> str:
     """What the first of the links should be."""
-    return _changes(subject, meant, links[:1], row_links[:1])[0][1]
+    return _changes(tree, meant, links[:1], row_links[:1])[0][1]
 
 
-def _changes(subject: Subject, meant: Meant, links: list[Span], row_links: list[Span]) -> list[Change]:
-    name = ids.link_to(meant.id, subject.mem)
-    changes = [_body_link(subject, span, name, meant) for span in links]
-    return changes + [(span, f"[[{name}{_decoration(subject, span)}]]") for span in row_links]
+def _changes(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span]) -> list[Replacement]:
+    name = ids.link_to(meant.id, tree.mem)
+    changes = [_body_link(tree, span, name, meant) for span in links]
+    return changes + [(span, f"[[{name}{_decoration(tree, span)}]]") for span in row_links]
 
 
-def _body_link(subject: Subject, span: Span, name: str, meant: Meant) -> Change:
-    text, decoration = subject.source(span)[2:-2], _decoration(subject, span)
-    in_table = _is_table_row(subject.lines[subject.place(span).line - 1])
+def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> Replacement:
+    text, decoration = tree.source(span)[2:-2], _decoration(tree, span)
+    in_table = _is_table_row(tree.lines[tree.place(span).line - 1])
     if in_table and "\\|" in text:
         # The engine takes the backslash for part of the name, and a bare pipe would split the cell.
         return span, f"{text.partition('|')[2]} ([[{name}]])"
@@ -121,9 +121,9 @@ def _is_table_row(line: str) -> bool:
     return "|" in re.sub(r"\[\[[^\]]*+", "", line)
 
 
-def _decoration(subject: Subject, span: Span) -> str:
+def _decoration(tree: Tree, span: Span) -> str:
     """A link's anchor and label."""
-    text = subject.source(span)[2:-2]
+    text = tree.source(span)[2:-2]
     return text[len(ids.unlabelled(text)) :]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memlint.checks.obligations.breach import Breach, declared_keys
 from memlint.checks.obligations.edges import Arrival
-from memlint.checks.obligations.scope import Scope, has_lost_row
+from memlint.checks.obligations.scope import Scope, has_meant_row
 from memlint.core.findings import quote
 from memlint.core.suggest import nearest
 from memlint.core.whitespace import SPACE
@@ -24,7 +24,7 @@ def requires_when(constraint: RequiresWhen, scope: Scope) -> Iterator[tuple[str,
         if not _given(scope, node.id, constraint.field) and constraint.field not in scope.facts(node.id).filled:
             yield (
                 node.id,
-                Breach("unmet-constraint", constraint.severity, constraint.when_field, message, help, details),
+                Breach("CONSTRAINT_UNSATISFIED", constraint.severity, constraint.when_field, message, help, details),
             )
 
 
@@ -39,7 +39,7 @@ def unique(constraint: Unique, scope: Scope) -> Iterator[tuple[str, Breach]]:
             others = [other for other in group[:11] if other != id]
             shown = ", ".join(quote(f"{key}: {value}") for key, value in zip(constraint.fields, values, strict=True))
             breach = Breach(
-                "unmet-constraint",
+                "CONSTRAINT_UNSATISFIED",
                 constraint.severity,
                 constraint.fields[0],
                 f"{shown} must be unique, and {quote(others[0], 200)} has the same",
@@ -55,7 +55,7 @@ def enum_from_neighbour(constraint: EnumFromNeighbour, scope: Scope) -> Iterator
     for node in scope.nodes:
         value = _given(scope, node.id, constraint.field)
         others = scope.edges.neighbours(node.id, [constraint.rel_type], outward=True)
-        if not value or any(map(scope.is_unknown, others)) or has_lost_row(node, [constraint.rel_type]):
+        if not value or any(map(scope.is_unknown, others)) or has_meant_row(node, [constraint.rel_type]):
             continue
         for id in others:
             if id not in listed:
@@ -65,7 +65,7 @@ def enum_from_neighbour(constraint: EnumFromNeighbour, scope: Scope) -> Iterator
         near = nearest(value, (bullet for id in others for bullet in listed[id]))
         help = "list it there" if others else f"add a `{constraint.rel_type}` row to the entity that lists it"
         breach = Breach(
-            "unmet-constraint",
+            "CONSTRAINT_UNSATISFIED",
             constraint.severity,
             constraint.field,
             f"{quote(value)} is no bullet in the section `{constraint.section}` of a `{constraint.rel_type}` target",
@@ -89,7 +89,7 @@ def status_propagation(constraint: StatusPropagation, scope: Scope) -> Iterator[
             if origin == id:
                 continue
             breach = Breach(
-                "unmet-constraint",
+                "CONSTRAINT_UNSATISFIED",
                 constraint.severity,
                 None,
                 f"{status} of {quote(origin, 200)} carries over to this entity",

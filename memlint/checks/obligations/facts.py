@@ -8,7 +8,7 @@ from memlint.graph.summary import Facts
 from memlint.schema.model import EntityType, Schema
 
 if TYPE_CHECKING:
-    from memlint.checks.subject import Subject
+    from memlint.entity.tree import Tree
 
 # The keys under which an obligation names a field.
 _FIELD_KEYS = ("field", "when_field", "neighbour_field")
@@ -43,24 +43,24 @@ def needs_of(schemas: Iterable[Schema]) -> Needs:
     return Needs(bool(types), tuple(sorted(fields)), tuple(sorted(sections)), digest)
 
 
-def collect(subject: "Subject", content: bytes, needs: Needs) -> Facts:
-    parsed = subject.parsed
+def collect(tree: "Tree", needs: Needs) -> Facts:
+    parsed = tree.parsed
     values = parsed.values | {"type": parsed.type}
-    filled = {one.kept_as for one in parsed.sections if one.content_end > one.content_start} | subject.lost_sections
+    filled = {one.kept_as for one in parsed.sections if one.content_end > one.content_start} | tree.meant_sections
     return Facts(
         values={key: values[key] for key in needs.fields if key in values},
         # A field that a reported fault hides counts as given, so that the fault is reported once.
-        filled=tuple(key for key in needs.fields if key in filled or key in subject.lost_fields),
-        bullets={key: _bullets(subject, key) for key in needs.bullet_sections if key in filled},
-        digest=_digest(content) if needs.digest else "",
+        filled=tuple(key for key in needs.fields if key in filled or key in tree.meant_fields),
+        bullets={key: _bullets(tree, key) for key in needs.bullet_sections if key in filled},
+        digest=_digest(tree.content) if needs.digest else "",
     )
 
 
-def _bullets(subject: "Subject", key: str) -> tuple[str, ...]:
+def _bullets(tree: "Tree", key: str) -> tuple[str, ...]:
     from memlint.entity.parse import stored_text
     from memlint.markdown.code import without_code
 
-    text = stored_text(subject.text, subject.parsed, key) or ""
+    text = stored_text(tree.text, tree.parsed, key) or ""
     lines = zip(text.split("\n"), without_code(text).split("\n"), strict=True)
     starts = ((line.lstrip(SPACE), blanked.lstrip(SPACE)) for line, blanked in lines)
     return tuple(line[2:].strip(SPACE) for line, blanked in starts if blanked[:2] == line[:2] in ("- ", "* "))

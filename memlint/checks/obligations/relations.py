@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memlint.checks.obligations.breach import Breach, declared_keys, either
-from memlint.checks.obligations.scope import Scope, has_lost_row
+from memlint.checks.obligations.scope import Scope, has_meant_row
 from memlint.schema.model import MustReach, RequiredOutgoing, Signal
 
 
@@ -12,13 +12,13 @@ def required_outgoing(block: RequiredOutgoing, scope: Scope) -> Iterator[tuple[s
     details |= {"severity": "block"} if block.severity == "block" else {}
     condition = f" with `{block.when_field}: {block.when_value}`" if block.when_field else ""
     for node in scope.having(block.when_field, block.when_value):
-        if scope.edges.neighbours(node.id, block.relationships, outward=True) or has_lost_row(
+        if scope.edges.neighbours(node.id, block.relationships, outward=True) or has_meant_row(
             node, block.relationships
         ):
             continue
         message = f"a `{node.summary.type}`{condition} needs a {either(block.relationships)} row"
         help = f"add `- **{next(iter(block.relationships), 'RELATION')}**: [[…]]` under `## Relationships`"
-        yield node.id, Breach("missing-relation", block.severity, block.when_field, message, help, details)
+        yield node.id, Breach("MISSING_REQUIRED_OUTGOING", block.severity, block.when_field, message, help, details)
 
 
 def must_reach(reach: MustReach, scope: Scope) -> Iterator[tuple[str, Breach]]:
@@ -35,9 +35,12 @@ def must_reach(reach: MustReach, scope: Scope) -> Iterator[tuple[str, Breach]]:
     message = f"no chain of {either(reach.relationships)} rows leads {'from here' if outward else 'here'} {way}"
     for node in scope.nodes:
         depths = [arrival.depth for end, arrival in arrivals.get(node.id, {}).items() if end != node.id]
-        if (depths and min(depths) <= (reach.max_depth or len(nodes))) or has_lost_row(node, reach.relationships):
+        if (depths and min(depths) <= (reach.max_depth or len(nodes))) or has_meant_row(node, reach.relationships):
             continue
-        yield node.id, Breach("unmet-constraint", reach.severity, None, message, "add the row that is missing", details)
+        yield (
+            node.id,
+            Breach("CONSTRAINT_UNSATISFIED", reach.severity, None, message, "add the row that is missing", details),
+        )
 
 
 def signal(declared: Signal, scope: Scope) -> Iterator[tuple[str, Breach]]:
@@ -51,7 +54,7 @@ def signal(declared: Signal, scope: Scope) -> Iterator[tuple[str, Breach]]:
         contributors = list(dict.fromkeys(others))
         kind = f"{'outgoing' if declared.direction == 'out' else 'incoming'} {either(declared.relationships)}"
         breach = Breach(
-            "signal",
+            "SIGNAL_WARN",
             "warn",
             None,
             f"`{declared.name}` counts {len(others)} {kind} rows, and warns at {reached[-1].at_least} or more",

@@ -29,6 +29,6 @@ class Scope(NamedTuple):
         return node.summary.state in ("refused", "unread") if node else not self.graph.is_missing(id)
 
 
-def has_lost_row(node: Node, rel_types: Collection[str]) -> bool:
+def has_meant_row(node: Node, rel_types: Collection[str]) -> bool:
     """Whether a row that is reported already would meet the obligation once it is repaired."""
-    return any(rel_type in rel_types for rel_type, _ in node.summary.lost_rows)
+    return any(rel_type in rel_types for rel_type, _ in node.summary.meant_rows)

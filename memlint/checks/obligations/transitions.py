@@ -43,7 +43,7 @@ def requires_checks(
         else:
             continue
         breach = Breach(
-            "unmet-constraint",
+            "CONSTRAINT_UNSATISFIED",
             constraint.severity,
             constraint.field,
             f"`{constraint.field}: {constraint.to_value}` needs {lack}",
@@ -63,7 +63,12 @@ def requires_self_check(
         if state := _objection(node.id, constraint.check_kind, scope, ledgers):
             message = f"{need}, and this entity {_STATES[state]}"
             breach = Breach(
-                "unmet-constraint", constraint.severity, constraint.field, message, _HELP, details | {"state": state}
+                "CONSTRAINT_UNSATISFIED",
+                constraint.severity,
+                constraint.field,
+                message,
+                _HELP,
+                details | {"state": state},
             )
             yield node.id, breach
 

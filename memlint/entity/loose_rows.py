@@ -1,11 +1,12 @@
 """Reading a line as the row that its author meant, whatever its bullet, emphasis, colon or style of link."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from memlint.checks.escapes import unescaped
 from memlint.core.words import keeps_words
 from memlint.entity import ids
+from memlint.entity.escapes import unescaped
 from memlint.schema.model import Schema
 
 BULLET = r"(?:\\?[-*+]\s|[-•◦‣·–—−]|\d{1,9}\\?[.)])"
@@ -50,6 +51,7 @@ class Targets(NamedTuple):
     markup: str
 
 
+@lru_cache(maxsize=64)
 def relation_names(schema: Schema) -> list[str]:
     across = (relation.name for entry in schema.manifest.cross_mem_relationships for relation in entry.definitions)
     return [name for name in dict.fromkeys([*schema.relations, *across]) if name != "_default"]

@@ -2,24 +2,21 @@
 
 import re
 
-from memlint.checks.subject import Subject
 from memlint.core.findings import Span
+from memlint.entity.reading import Reading
 from memlint.markdown import code
 
-FORMATTER_ADVICE = (
-    "stop the formatter from escaping links: install mdformat-wikilink for mdformat, or remark-wiki-link for remark"
-)
 # One backslash between a pair of brackets is enough to hide a link.
 _ESCAPED = r"\\?\[(?:\\\[([^\[\]]++)\]\\?\]|\[([^\[\]]++)\]\\\])"
 
 
-def escaped_links(subject: Subject) -> list[tuple[Span, str]]:
+def escaped_links(reading: Reading) -> list[tuple[Span, str]]:
     """Each one's span, and its text as it was before."""
-    if "\\" not in subject.text:
+    if "\\" not in reading.text:
         return []
     found = []
-    for section in subject.stored_sections():
-        start, content = section.content_start, subject.source((section.content_start, section.content_end))
+    for section in reading.stored_sections():
+        start, content = section.content_start, reading.source((section.content_start, section.content_end))
         if "[\\[" in content or "]\\]" in content:
             for match in re.finditer(_ESCAPED, code.without_code(content)):
                 link = content[slice(*match.span(match.lastindex or 0))]

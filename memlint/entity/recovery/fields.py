@@ -1,0 +1,87 @@
+"""An entity's type and fields against its schema."""
+
+from typing import NamedTuple
+
+from memlint.core.findings import Span
+from memlint.core.suggest import Match, best_match
+from memlint.entity.model import Field
+from memlint.entity.plain import SURE_DATE
+from memlint.entity.recovery.recovery import Recovery
+from memlint.entity.recovery.yaml_fields import UnderUnknownKey
+from memlint.schema import model
+from memlint.schema.values import ValueFault, value_fault
+
+# The engine keeps these keys for itself, and its conformance check passes over them.
+RESERVED = ("id", "mem")
+
+
+class UnknownType(NamedTuple):
+    field: Field
+
+
+class UnknownField(NamedTuple):
+    field: Field
+    # With the lines that hang below it.
+    span: Span
+    meant: Match | None
+
+
+class RefusedValue(NamedTuple):
+    field: Field
+    declared: model.Field
+    refusal: ValueFault
+
+
+class ImpossibleValue(NamedTuple):
+    """A date that is in no calendar, or a boolean that is neither. The engine stores both."""
+
+    field: Field
+    declared: model.Field
+
+
+class MissingFields(NamedTuple):
+    fields: list[model.Field]
+
+
+def unknown_type(recovery: Recovery) -> None:
+    field = recovery.reading.parsed.field("type")
+    if field and not recovery.typed and not recovery.explains(field.start):
+        recovery.add(UnknownType(field), "misread")
+
+
+def against_the_type(recovery: Recovery) -> None:
+    reading = recovery.reading
+    parsed, layout = reading.parsed, reading.layout
+    assert parsed.front_matter
+    ends = {one.cause.field: one.cause.end for one in recovery.damage if isinstance(one.cause, UnderUnknownKey)}
+    unused = [key for key in layout.fields if key not in parsed.values]
+    for field in parsed.front_matter.fields:
+        if recovery.explains(field.start):
+            continue
+        declared = layout.fields.get(field.key)
+        if declared is None:
+            meant = None if field.key in RESERVED else best_match(field.key, unused)
+            cause = UnknownField(field, (field.start, ends.get(field, field.end)), meant)
+            recovery.add(cause, "dropped", field.span, fields=[meant.name] if meant else [])
+        elif refusal := value_fault(declared, field.value):
+            recovery.add(RefusedValue(field, declared, refusal), "kept", (field.start, field.value_end))
+        elif _is_impossible(declared, field.value):
+            recovery.add(ImpossibleValue(field, declared), "kept", (field.start, field.value_end))
+    missing = [declared for declared in layout.required_fields if declared.key not in parsed.values]
+    if any(declared.key not in recovery.meant_fields for declared in missing):
+        recovery.add(MissingFields(missing), "kept")
+
+
+def _is_impossible(declared: model.Field, value: str) -> bool:
+    if declared.field_type == "boolean":
+        return value not in ("true", "false")
+    if declared.field_type != "date" or SURE_DATE.fullmatch(value):
+        return False
+    from datetime import datetime
+
+    try:
+        # A leap second is real, although `datetime` has none.
+        datetime.fromisoformat(value.replace("23:59:60", "23:59:59"))
+    except ValueError:
+        return True
+    return False

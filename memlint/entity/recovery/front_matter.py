@@ -1,0 +1,223 @@
+"""Front matter that the engine does not see, or sees without a type."""
+
+import re
+from typing import NamedTuple
+
+from memlint.core.findings import Span
+from memlint.core.suggest import nearest
+from memlint.entity.layout import layout_for
+from memlint.entity.model import RELATIONSHIPS, Field, FrontMatter
+from memlint.entity.reading import Reading
+from memlint.entity.recovery.recovery import Recovery
+from memlint.schema.model import section_key
+
+_FENCE = r"[\s\ufeff\u200b\\]*+(?:[-–—_*=+.~][-–—_*=+.~ \\]*+(?:ya?ml)?|```(?:ya?ml)?)?\s*+"
+_FIELD = r"\s*[\"']?[A-Za-z_][\w\\-]*[\"']?\s*[:=]"
+_CONTINUATION = r"\s+\S|[-*] "
+_TYPE = r"(?im)(?:^|\s)[\"'*_]*type[\"'*_]*\s*[:=：]"
+
+
+class Block(NamedTuple):
+    """Lines that look like fields."""
+
+    span: Span
+    # The fence below them, if there is one.
+    closer: Span | None
+
+
+class NoFrontMatter(NamedTuple):
+    pass
+
+
+class Toml(NamedTuple):
+    pass
+
+
+class BadFences(NamedTuple):
+    """The fields are there, and a `---` line around them is missing or misspelt."""
+
+    block: Block
+    opens: bool
+    # The fields as they were, if a formatter took the block for markdown and escaped its text.
+    unescaped: str | None
+
+
+class Displaced(NamedTuple):
+    """Other text stands above the block."""
+
+    block: Block
+
+
+class InCodeFence(NamedTuple):
+    """The whole file is in a code fence, as a chat's answer gives it."""
+
+    block: Block
+    opener: Span
+    closer: Span
+
+
+class Flattened(NamedTuple):
+    """A formatter took the fields and the closing fence for an underlined heading, and put it on one line."""
+
+    heading: Span
+    fields: list[str]
+
+
+class Unclosed(NamedTuple):
+    """The closing fence is missing, and a rule further down closes the block instead."""
+
+    block: Block
+    rule: Span
+
+
+class EmptyBlock(NamedTuple):
+    """The line after the opening never closes the block, so an empty one runs on to a later rule."""
+
+
+class MisspeltTypeKey(NamedTuple):
+    field: Field
+    # Whether it is the same name, and not merely a similar one.
+    is_same: bool
+
+
+class TypeWithoutColon(NamedTuple):
+    # From the key to its value.
+    span: Span
+
+
+class NoType(NamedTuple):
+    pass
+
+
+class LongCloser(NamedTuple):
+    # The dashes past the third.
+    extra: Span
+
+
+class SecondBlock(NamedTuple):
+    span: Span
+
+
+def mentions_type(reading: Reading) -> bool:
+    """Whether the file's head has a `type` field, however mangled."""
+    parsed = reading.parsed
+    end = parsed.title[0] if parsed.title else reading.preamble[1]
+    if parsed.front_matter:
+        end = parsed.front_matter.end
+    return re.search(_TYPE, reading.text[:end]) is not None
+
+
+def fences_and_type(recovery: Recovery) -> None:
+    parsed = recovery.reading.parsed
+    if parsed.front_matter is None:
+        if not (_flattened(recovery) or _unfenced(recovery)):
+            recovery.add(NoFrontMatter(), "misread")
+    elif not parsed.front_matter.plain and _unclosed(recovery, parsed.front_matter):
+        return
+    elif "type" not in parsed.values:
+        _no_type(recovery, parsed.front_matter)
+    elif parsed.dropped:
+        _after_the_close(recovery)
+
+
+def _no_type(recovery: Recovery, front_matter: FrontMatter) -> None:
+    reading = recovery.reading
+    if re.match(r"---\r?\n---", reading.text):
+        recovery.add(EmptyBlock(), "dropped", (0, reading.parsed.body_start))
+        return
+    for field in front_matter.fields:
+        key = field.key.strip("\"'*_\ufeff").lower()
+        if key == "type" or (nearest(key, ["type"]) and field.value in reading.schema.types):
+            recovery.add(MisspeltTypeKey(field, key == "type"), "dropped")
+            return
+    if match := re.search(r"(?im)^type(?: *+[=：] *+| ++)(?=\S++[ \r]*+$)", reading.text[: front_matter.end]):
+        recovery.add(TypeWithoutColon(match.span()), "dropped", reading.line_span(match.start()))
+    else:
+        recovery.add(NoType(), "misread")
+
+
+def _unfenced(recovery: Recovery) -> bool:
+    reading = recovery.reading
+    block = _block(reading, (0, reading.preamble[1]))
+    if not block:
+        return False
+    head, fields = reading.text[: block.span[0]], reading.source(block.span)
+    only_fence_above = all(re.fullmatch(_FENCE, line) for line in head.split("\n"))
+    if not (re.search(_TYPE, fields) or (only_fence_above and head.strip())):
+        return False
+    whole = (0, (block.closer or block.span)[1])
+    if not only_fence_above:
+        if fenced := re.fullmatch(r"(?s)(\s*+`{3,}\w*+\r?\n)---\s.*\n(`{3,}+\s*+)", reading.text):
+            recovery.add(InCodeFence(block, fenced.span(1), fenced.span(2)), "dropped", fenced.span())
+        else:
+            recovery.add(Displaced(block), "dropped", whole)
+    elif not re.search(r"(?m)^[^=\n]*:", fields):
+        recovery.add(Toml(), "dropped", whole)
+    else:
+        is_formatted = re.match(r"\s*(\*\*\*|___)", head) and "\\" in fields
+        opens = re.fullmatch(r"---\r?\n", head) is not None
+        recovery.add(BadFences(block, opens, _unescaped(fields) if is_formatted else None), "dropped", whole)
+    return True
+
+
+def _block(reading: Reading, span: Span) -> Block | None:
+    """The first run of field lines, with their lists and folded values."""
+    start = end = -1
+    for line_span, line in reading.lines_in(span):
+        if start < 0:
+            if re.match(_FIELD, line):
+                start, end = line_span
+        elif line.strip() and re.fullmatch(_FENCE, line):
+            return Block((start, end), line_span)
+        elif re.match(_FIELD, line) or re.match(_CONTINUATION, line):
+            end = line_span[1]
+        elif line.strip():
+            break
+    return Block((start, end), None) if start >= 0 else None
+
+
+def _flattened(recovery: Recovery) -> bool:
+    reading = recovery.reading
+    first = reading.parsed.sections[0] if reading.parsed.sections else None
+    if not first or not re.match(_FIELD, first.heading) or reading.text[: first.start].strip(" \r\n_*-"):
+        return False
+    fields = _split_fields(reading, _unescaped(first.heading))
+    recovery.add(Flattened(first.heading_span, fields), "misread", (0, first.heading_end))
+    return True
+
+
+def _split_fields(reading: Reading, line: str) -> list[str]:
+    """Cut before the first use of each of the type's keys that is not inside a quoted value."""
+    named = re.search(r"(?:^| )type: [\"']?([\w-]+)", line)
+    keys = set(layout_for(reading.schema, named[1] if named else "").fields)
+    starts = [0]
+    for match in re.finditer(r"""(?:^|(?<= ))([\w-]+):(?: "(?:[^"\\]|\\.)*"| '[^']*')?(?= |$)""", line):
+        if match[1] in keys:
+            keys.remove(match[1])
+            starts.append(match.start())
+    return [line[start:end].rstrip() for start, end in zip(starts, [*starts[1:], None], strict=True) if start != end]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([_*\[\]<>#&~|`@:.-])", r"\1", text)
+
+
+def _unclosed(recovery: Recovery, front_matter: FrontMatter) -> bool:
+    reading = recovery.reading
+    known = {*reading.layout.sections, RELATIONSHIPS}
+    lines = reading.lines_in((front_matter.start, front_matter.end))
+    headings = (span for span, line in lines if line.startswith("## ") and section_key(line[3:].strip()) in known)
+    heading = next(headings, None)
+    block = _block(reading, (front_matter.start, heading[0])) if heading else None
+    if block:
+        cause = Unclosed(block, reading.line_span(front_matter.end + 1))
+        recovery.add(cause, "dropped", (0, reading.preamble[1]), state="untyped")
+    return block is not None
+
+
+def _after_the_close(recovery: Recovery) -> None:
+    text, (start, end) = recovery.reading.text, recovery.reading.preamble
+    if dashes := re.compile(r"-+(?=\s*?$)", re.MULTILINE).match(text, start):
+        recovery.add(LongCloser(dashes.span()), "dropped", dashes.span())
+    elif second := re.compile(rf"\s*(---\r?\n(?:{_FIELD}.*\n)+---)").match(text, start, end):
+        recovery.add(SecondBlock(second.span(1)), "dropped", second.span(1))

@@ -1,0 +1,94 @@
+"""An entity's sections against each other and against its type."""
+
+from typing import NamedTuple
+
+from memlint.core.suggest import nearest
+from memlint.entity.model import RELATIONSHIPS, Section
+from memlint.entity.recovery.recovery import Recovery
+from memlint.entity.recovery.rows import rows_in
+from memlint.schema import model
+
+
+class RepeatedSection(NamedTuple):
+    section: Section
+    kept: Section
+    # The engine warns on load only of a declared section that is not the catch-all.
+    is_warned_of: bool
+
+
+class UnknownSection(NamedTuple):
+    section: Section
+    similar: model.Section | None
+
+
+class MissingSections(NamedTuple):
+    sections: list[model.Section]
+    # All that the engine misses, those included that other damage explains.
+    all_missing: list[model.Section]
+    # An undeclared section whose heading is like that of the one that is missing.
+    misspelt: Section | None = None
+
+
+class RespeltHeading(NamedTuple):
+    """A heading that leads to its section, and that the engine will write another way."""
+
+    section: Section
+    declared: model.Section
+
+
+def repeated_sections(recovery: Recovery, *, only_warned_of: bool = False) -> None:
+    reading = recovery.reading
+    for section in reading.parsed.sections:
+        kept = reading.first_sections[section.key]
+        is_warned_of = section.key in reading.layout.sections and section.key != reading.layout.catch_all.key
+        if kept is section or (only_warned_of and not is_warned_of):
+            continue
+        recovery.add(
+            RepeatedSection(section, kept, is_warned_of),
+            "dropped",
+            section.span,
+            rows=rows_in(reading, section.content_span) if section.key == RELATIONSHIPS else (),
+            sections=[section.key] if kept.is_empty and not section.is_empty else (),
+        )
+
+
+def against_the_type(recovery: Recovery) -> None:
+    layout, sections = recovery.reading.layout, recovery.reading.parsed.sections
+    unknown = []
+    for section in sections:
+        declared = layout.sections.get(section.key)
+        if not declared:
+            if section.key != RELATIONSHIPS and not recovery.explains(section.start):
+                unknown.append(section)
+        elif section.kept_as and section.heading != declared.heading and _leads_back(declared):
+            recovery.add(RespeltHeading(section, declared), "kept")
+    filled = {section.kept_as for section in sections if not section.is_empty}
+    missing = [declared for declared in layout.required_sections if declared.key not in filled]
+    if unknown or missing:
+        _unknown_and_missing(recovery, unknown, missing)
+
+
+def _leads_back(declared: model.Section) -> bool:
+    return model.section_key(declared.heading) == declared.key
+
+
+def _unknown_and_missing(recovery: Recovery, unknown: list[Section], missing: list[model.Section]) -> None:
+    layout, present = recovery.reading.layout, recovery.reading.first_sections
+    # The schema is at fault for these, and its finding names them.
+    stranded = layout.stranded_keys & present.keys()
+    excused = recovery.meant_sections | {one.key for one in missing if model.section_key(one.heading) in stranded}
+    absent = {key: one for key, one in layout.sections.items() if key not in present and key not in excused}
+    wanted = [declared for declared in missing if declared.key not in excused]
+    for section in unknown:
+        span = section.heading_span if section.kept_as else section.span
+        if section.key in stranded or (not section.kept_as and section.key in recovery.meant_sections):
+            recovery.add(None, "misread", span)
+            continue
+        similar = absent.pop(nearest(section.key, absent) or "", None)
+        if similar in wanted:
+            wanted.remove(similar)
+            recovery.add(MissingSections([similar], missing, section), "misread", span)
+        else:
+            recovery.add(UnknownSection(section, similar), "kept", span)
+    if wanted:
+        recovery.add(MissingSections(wanted, missing), "kept")
