@@ -168,7 +168,7 @@ def test_progress_appears_late_and_only_on_a_terminal(root, monkeypatch):
 
 @pytest.mark.parametrize(("error", "code", "lines"), [(KeyboardInterrupt, 130, 0), (ZeroDivisionError, 2, 1)])
 def test_neither_an_interrupt_nor_a_bug_gives_a_traceback(root, monkeypatch, error, code, lines):
-    def fail(request):
+    def fail(*arguments, **keywords):
         raise error
 
     monkeypatch.delenv("MEMLINT_DEBUG", raising=False)

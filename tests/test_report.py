@@ -13,7 +13,7 @@ from memlint.core.document import Document
 from memlint.report import github, sarif
 from memlint.report.escape import UNSAFE
 from memlint.report.report import FORMATS, Report
-from memlint.session.request import Result
+from memlint.session.result import Result
 from tests.command import DANGLING, check, commit, linux_only
 from tests.support import memo, workspace, write
 

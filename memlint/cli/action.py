@@ -6,21 +6,25 @@
 import os
 import shlex
 import sys
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from memlint.cli.check import Options, execute, report, show
+from memlint.cli.check import Output, execute, report, show
 from memlint.cli.check import command as check
 from memlint.cli.commands import invoke
 from memlint.cli.main import guarded
+from memlint.cli.options import read_options
 from memlint.edit.writer import save
 from memlint.errors import UsageError
 from memlint.report.github import job_summary
+from memlint.session.options import Options
 
 
 def main() -> int:
     # The same options as `memlint check`, read by the same parser.
-    command = click.Command("check", params=check.params, callback=lambda **options: _check(Options(**options)))
+    command = click.Command("check", params=check.params, callback=_check)
     return guarded(lambda: invoke(command, _arguments(), lambda kept: None))
 
 
@@ -33,17 +37,23 @@ def _arguments() -> list[str]:
 
 
 def _words(name: str) -> list[str]:
-    """An input split as a shell would split it, with nothing expanded or run."""
+    """An input split at white space outside quotes, with nothing expanded or run."""
+    words = shlex.shlex(os.environ.get(f"INPUT_{name.upper()}", ""), posix=True)
+    words.whitespace_split = True
+    words.commenters = ""
+    # On Windows a backslash is part of a path.
+    words.escape = ""
     try:
-        return shlex.split(os.environ.get(f"INPUT_{name.upper()}", ""))
+        return list(words)
     except ValueError as error:
         raise UsageError(f"the input `{name}` cannot be split into words: {error}") from None
 
 
-def _check(options: Options) -> int:
-    result = execute(options)
-    code = show(options, result)
-    plain = report(options._replace(color="never"), result, None)
+def _check(paths: Sequence[str], **values: Any) -> int:
+    options, output = read_options(Options, values), read_options(Output, values)
+    result = execute(paths, options, output)
+    code = show(result, options, output)
+    plain = report(result, options, color=False)
     if path := os.environ.get("INPUT_SARIF_FILE"):
         save(path, plain.render("sarif"))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):

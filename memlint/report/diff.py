@@ -7,7 +7,7 @@ from difflib import unified_diff
 
 from memlint.core.paths import relative
 from memlint.report.escape import for_log, printable
-from memlint.session.request import Result
+from memlint.session.result import Result
 from memlint.sources.disk import resolve
 
 _COLORS = {"+": "32", "-": "31", "@": "36"}

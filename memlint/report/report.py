@@ -8,7 +8,7 @@ from importlib import import_module
 
 from memlint.core.findings import Finding, Severity
 from memlint.core.paths import relative, repository_root, within
-from memlint.session.request import Result
+from memlint.session.result import Result
 from memlint.sources.disk import resolve
 
 FORMATS = ("text", "concise", "json", "github", "sarif", "gitlab", "junit")
