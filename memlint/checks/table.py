@@ -76,7 +76,7 @@ _RULES = (
     Rule("heading-roundtrip", "error", ("schema.packages",), ("SCHEMA_HEADING_ROUNDTRIP_VIOLATION",), mem_loads=True),
     Rule("pin-mismatch", "error", ("workspace.mounts",), ("SCHEMA_PIN_MISMATCH",), mem_loads=True),
     # What it loses or misreads, mostly without a word.
-    Rule("dropped-text", "error", ("file.dropped",), needs_damage=True),
+    Rule("dropped-text", "error", ("file.dropped", "archive.install"), needs_damage=True),
     Rule("malformed-row", "error", ("file.rows",), needs_damage=True),
     Rule("misplaced-row", "error", ("file.rows",), needs_damage=True),
     Rule("malformed-heading", "error", ("file.headings",), needs_damage=True),
@@ -99,7 +99,13 @@ _RULES = (
     Rule("missing-title", "warning", ("file.headings",), needs_damage=True),
     Rule("empty-link", "warning", ("file.names",)),
     Rule("duplicate-id", "error", ("workspace.entities",)),
-    Rule("over-limit", "error", ("file.readable",), needs_damage=True, unread_file=True),
+    Rule(
+        "over-limit",
+        "error",
+        ("file.readable", "schema.packages", "workspace.ledgers"),
+        needs_damage=True,
+        unread_file=True,
+    ),
     # An entity against its type.
     Rule("unknown-type", "error", ("file.fields",), ("UNKNOWN_ENTITY_TYPE",), needs_damage=True),
     Rule(
@@ -136,7 +142,7 @@ _RULES = (
     Rule(
         "unloadable-mem",
         "error",
-        ("workspace.mounts",),
+        ("workspace.mounts", "archive.install"),
         (
             "ARCHIVE_NOT_INSTALLED",
             "MEM_CONFIG_INCOMPLETE",

@@ -43,9 +43,8 @@ def over_limit(tree: Tree) -> Iterator[Fault]:
         help = "split the entity, or name the file in the `exclude` setting"
         yield tree.fault((0, 0), message, help=help, stake=_digest(large.content))
     for deep in tree.of(TooComplex):
-        message = f"this file is not checked, as it nests lists or quotes {limits.MARKDOWN_NESTING} levels deep"
-        help = "flatten it: a quote counts as one level, and a list as two"
-        yield tree.fault((0, 0), message, help=help, stake=_digest(deep.content))
+        message = f"this file is not checked, as {deep.error.reason}"
+        yield tree.fault((0, 0), message, help=deep.error.help, stake=_digest(deep.content))
 
 
 def _left_out(tree: Tree, span: Span, why: str, help: str, content: bytes) -> Fault:

@@ -9,6 +9,7 @@ from memlint.entity import ids
 from memlint.entity.escapes import escaped_links
 from memlint.entity.tree import Tree, read_tree, unread_tree
 from memlint.graph.summary import Summary
+from memlint.markdown.budget import OneFile
 from memlint.markdown.model import TooDeepError
 from memlint.schema.model import Schema
 
@@ -19,7 +20,8 @@ _FOR_ANY_FILE = [rule for rule in _RULES if not rule.needs_damage]
 
 def summarize(content: bytes | OSError, location: str, id: str, mem: str, schema: Schema, needs: Needs) -> Summary:
     try:
-        return summary_of(read_tree(content, location, id, mem, schema), needs)
+        with OneFile():
+            return summary_of(read_tree(content, location, id, mem, schema), needs)
     except TooDeepError as error:
         return summary_of(unread_tree(content, error, location, id, mem, schema), needs)
 
