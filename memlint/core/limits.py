@@ -35,3 +35,15 @@ BASELINE_BYTES = 128 * 2**20
 SCHEMA_PATTERNS = 100
 # The characters of one content expression. Matching takes time in proportion to it, for each block.
 CONTENT_EXPRESSION = 1000
+# The parts of one dotted key or table name. The TOML parser's work grows with their square.
+TOML_KEY_PARTS = 16
+# The values in one JSON file, counted by its commas and opening brackets.
+JSON_VALUES = 3_000_000
+# One of the engine's ledgers.
+LEDGER_BYTES = 64 * 2**20
+LEDGER_LINES = 500_000
+LEDGER_LINE_BYTES = 2**20
+# A schema package as a whole: its files, their size together, and their YAML nodes once aliases are expanded.
+SCHEMA_PACKAGE_FILES = 500
+SCHEMA_PACKAGE_BYTES = 4 * 2**20
+SCHEMA_PACKAGE_NODES = 200_000
