@@ -47,3 +47,5 @@ LEDGER_LINE_BYTES = 2**20
 SCHEMA_PACKAGE_FILES = 500
 SCHEMA_PACKAGE_BYTES = 4 * 2**20
 SCHEMA_PACKAGE_NODES = 200_000
+# The characters of a workspace's create patterns times those of its mems' names, which bounds the work of matching.
+GRANT_STEPS = 20_000_000
