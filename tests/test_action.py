@@ -32,6 +32,13 @@ def test_one_run_writes_everything(run, tmp_path, capsys):
     assert len(json.loads((tmp_path / "checkout/out/memlint.sarif").read_bytes())["runs"][0]["results"]) == 2
 
 
+def test_sarif_doubles_the_braces_in_a_message(run, tmp_path):
+    write(tmp_path, {"checkout/my notes/warned.md": WARNED.replace("Aside", "Aside {0}")})
+    run(paths='"my notes/warned.md"', sarif_file="memlint.sarif")
+    [result] = json.loads((tmp_path / "checkout/memlint.sarif").read_bytes())["runs"][0]["results"]
+    assert "Aside {{0}}" in result["message"]["text"]
+
+
 @pytest.mark.parametrize(
     ("inputs", "code"),
     [

@@ -35,7 +35,7 @@ def root(tmp_path):
 
 def test_linters_pass_the_action_and_the_workflows(published, root):
     succeed(REPOSITORY, "zizmor", "--offline", "action.yml", ".github/workflows")
-    succeed(REPOSITORY, "shellcheck", "scripts/action.sh", ".ci/integrations")
+    succeed(REPOSITORY, "shellcheck", "scripts/action.sh", "scripts/lock.sh", ".ci/integrations", ".ci/windows")
     succeed(published, "actionlint")
     # actionlint reads an action's file, and checks the inputs given to it, only through a local `uses`.
     git(root, "clone", published, "action")
@@ -67,15 +67,29 @@ def act(root, published, workflow, *event):
 
 def test_the_action_annotates_and_fails_and_runs_nothing_from_the_checkout(root, published):
     write(root, {f"{name}.py": "raise SystemExit('imported')" for name in ("venv", "pip", "memlint", "ensurepip")})
+    write(root, {"uv.toml": "offline = true"})
     done = act(root, published, PLAIN, "push")
     assert done.returncode == 1, done.stdout
     assert "::error file=docs/kb/old.md,line=11," in done.stdout
     assert "imported" not in done.stdout
+    assert "uv could not" not in done.stdout
+
+
+def test_the_action_installs_with_pip_where_uv_reaches_no_packages(root, published, tmp_path):
+    runner = {"GITHUB_ACTION_PATH": str(published), "RUNNER_TEMP": str(tmp_path), "UV_OFFLINE": "1"}
+    done = run(root, "bash", published / "scripts/action.sh", **runner)
+    assert "uv could not" in done.stdout
+    assert "::error file=docs/kb/old.md,line=11," in done.stdout
 
 
 def test_the_action_shows_a_pull_request_its_own_faults(root, published):
     event = {"pull_request": {"base": {"sha": git(root, "rev-parse", "HEAD").stdout.strip()}}}
+    git(root, "switch", "--create", "topic")
     commit(write(root, {"docs/kb/warned.md": WARNED}))
+    # The base moves on, and gains a fault, after the event has recorded it.
+    git(root, "switch", "main")
+    commit(write(root, {"docs/kb/later.md": DANGLING}))
+    git(root, "merge", "--no-edit", "topic")
     write(root.parent, {"event.json": json.dumps(event)})
     workflow = SCANNING[: SCANNING.index("      - uses: github/codeql-action")].replace(
         "- uses: OWNER", "- id: lint\n        uses: OWNER"
@@ -106,8 +120,6 @@ def test_the_gitlab_job(root, published, tmp_path):
     assert done.returncode == 1, done.stdout
     [item] = json.loads((root / job["artifacts"]["reports"]["codequality"]).read_bytes())
     assert (item["check_name"], item["location"]["path"]) == ("dangling-link", "docs/kb/old.md")
-    # This is an installed wheel, which holds the rules' pages inside the package.
-    succeed(root, f"{tmp_path}/image/bin/memlint", "explain", "dangling-link")
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from memlint.report.json import dump
 from memlint.report.report import Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-# GitHub refuses a whole upload that passes one of these.
-_MOST_RESULTS = 25_000
+# GitHub keeps no more than these, so the choice of what to leave out is made here.
+_MOST_RESULTS = 5_000
 _MOST_RELATED = 100
 _DESCRIPTION_CHARACTERS = 1024
 
@@ -72,8 +72,8 @@ def _result(report: Report, finding: Finding, identity: str, rule_index: int) ->
 
 
 def _message(text: str) -> Json:
-    """SARIF reads `[text](target)` in a message as a link, unless the brackets are escaped."""
-    text = printable(text)
+    """Unless they are escaped, SARIF reads `{0}` as a placeholder (3.11.5) and `[text](target)` as a link (3.11.6)."""
+    text = printable(text).replace("{", "{{").replace("}", "}}")
     if "](" in text:
         text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
     return {"text": text}
