@@ -6,6 +6,7 @@ Jujutsu writes the same outer markers around parts of its own. All markers of on
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memlint.core.findings import Span
@@ -171,7 +172,7 @@ def _conflict(text: str, markers: list[Marker]) -> Conflict | None:
 def _jujutsu_conflict(text: str, span: Span, markers: tuple[Marker, ...]) -> Conflict | None:
     """`+` starts a side, `-` a base, and `%` a diff from a base to a side, whose label may go on after `\\`."""
     bases, sides = [], []
-    for marker, following in zip(markers[1:], markers[2:], strict=False):
+    for marker, following in pairwise(markers[1:]):
         sign, part = sign_of(marker), _between(text, marker, following)
         if sign == "+":
             sides.append(part)

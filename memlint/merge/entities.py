@@ -1,0 +1,55 @@
+"""The merge of one entity."""
+
+from collections.abc import Iterator
+
+from memlint.entity.parse import parse
+from memlint.merge.alignment import runs
+from memlint.merge.fields import merge_fields, merged_stamp
+from memlint.merge.outcome import Clash, Merged, Piece
+from memlint.merge.outline import Outline, outline
+from memlint.merge.rows import merge_rows
+from memlint.merge.sections import merge_sections
+from memlint.merge.versions import Versions
+from memlint.schema.model import Schema
+
+
+def merge_entity(texts: Versions[str], mem: str, schema: Schema) -> list[Piece]:
+    """Each text ends with a line end. An empty base means that the sides have no common ancestor."""
+    entities = texts.map(lambda text: parse(text, mem, schema))
+    if not texts.base:
+        return list(_without_base(outline(texts.ours, entities.ours), outline(texts.theirs, entities.theirs)))
+    with_fields = all(entity.front_matter for entity in entities)
+    outlines = Versions(*(outline(text, entity, with_fields) for text, entity in zip(texts, entities, strict=True)))
+    layout = entities.pick_by(entities.map(lambda entity: entity.type)).layout
+
+    head: list[Piece] = [outlines.map(lambda version: version.opening).pick()]
+    head += merge_fields(outlines.map(lambda version: version.fields), layout)
+    without_rows = Merged([*head, *merge_sections(outlines, layout, [])])
+    # While a clash stands, the links of both its sides need their rows.
+    readings = {without_rows.taking("ours"), without_rows.taking("theirs")}
+    linked = {link.target for text in readings for link in parse(text, mem, schema).links}
+    rows = merge_rows(outlines, schema.manifest.alias_target_rel_type, linked)
+    return [*head, *merge_sections(outlines, layout, rows), outlines.map(lambda version: version.ending).pick()]
+
+
+def _without_base(ours: Outline, theirs: Outline) -> Iterator[Piece]:
+    """With nothing to tell an addition from a removal, every difference but a stamp is a clash."""
+    stamps: dict[str, str] = {}
+    for key, entry in ours.fields.items():
+        if stamp := merged_stamp(ours.entity.layout.fields.get(key[0]), entry, theirs.fields.get(key)):
+            stamps |= {entry.text: stamp, theirs.fields[key].text: stamp}
+    our_units, their_units = ([stamps.get(unit, unit) for unit in _units(side)] for side in (ours, theirs))
+    our_keys, their_keys = ([unit.strip() for unit in units] for units in (our_units, their_units))
+    for is_equal, our_run, their_run in runs(our_keys, their_keys):
+        our_text = "".join(our_units[our_run.start : our_run.stop])
+        their_text = "".join(their_units[their_run.start : their_run.stop])
+        yield our_text if is_equal else Clash("the text", None, our_text, their_text)
+    yield ours.ending
+
+
+def _units(version: Outline) -> Iterator[str]:
+    yield version.opening
+    yield from (entry.text for entry in version.fields.values())
+    for part in version.parts.values():
+        yield part.gap + part.heading_line + part.prose.lead
+        yield from ((block.gap or "") + block.text for block in part.prose.blocks)

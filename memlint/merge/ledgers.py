@@ -1,0 +1,40 @@
+"""The merge of a ledger: every line of either side, in time order."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from heapq import merge
+
+from memlint.merge.blocks import lines_of
+from memlint.merge.versions import numbered
+
+
+def merge_ledger(ours: str, theirs: str) -> str:
+    """The engine only ever appends, so no base is needed. Each side's own order stays, even if its clock jumped."""
+    our_lines, their_lines = lines_of(ours), lines_of(theirs)
+    shared = 0
+    while shared < min(len(our_lines), len(their_lines)) and our_lines[shared] == their_lines[shared]:
+        shared += 1
+    our_rest, their_rest = our_lines[shared:], their_lines[shared:]
+    known = set(numbered(map(str.strip, our_rest)))
+    keys = numbered(map(str.strip, their_rest))
+    further = [line for line, key in zip(their_rest, keys, strict=True) if key not in known]
+    in_order = merge(_timed(our_rest), _timed(further), key=lambda pair: pair[0])
+    return "".join([*our_lines[:shared], *(line for _, line in in_order)])
+
+
+def time_of(line: str) -> float | None:
+    """In seconds. A check gives them as a number, and a change as a date."""
+    with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        time = json.loads(line)["ts"]
+        return time if type(time) is int else datetime.fromisoformat(time).timestamp()
+    return None
+
+
+def _timed(lines: list[str]) -> list[tuple[float, str]]:
+    """A line without a time stays below the line that it follows."""
+    timed, time = [], 0.0
+    for line in lines:
+        time = time_of(line) or time
+        timed.append((time, line))
+    return timed

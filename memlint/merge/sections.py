@@ -1,0 +1,123 @@
+"""Merging the sections by key, and following them through a retype."""
+
+from memlint.core.findings import quote
+from memlint.core.words import words
+from memlint.entity.layout import Layout
+from memlint.merge.alignment import ALIKE, likeness
+from memlint.merge.blocks import Prose
+from memlint.merge.outcome import Clash, Piece
+from memlint.merge.outline import PREAMBLE, ROWS, Key, Outline, Part
+from memlint.merge.prose import merge_prose
+from memlint.merge.versions import Versions, merged_order
+
+# A section's key in the base, or its own key if it is new, and whether it is new.
+Origin = tuple[Key, bool]
+
+ROWS_ORIGINS = ((ROWS, False), (ROWS, True))
+
+
+def merge_sections(outlines: Versions[Outline], layout: Layout, rows: list[Piece]) -> list[Piece]:
+    """All below the fields, given the merged rows."""
+    parts = outlines.map(lambda outline: by_origin(outlines.base, outline))
+    both_retyped = outlines.base.entity.type not in (outlines.ours.entity.type, outlines.theirs.entity.type)
+    ranks = _engine_order(layout)
+
+    def rank(origin: Origin) -> int:
+        return ranks.get(origin[0][0], len(ranks))
+
+    pieces: list[Piece] = []
+    for origin in merged_order(parts.map(list), rank):
+        versions = Versions(*(version.get(origin) for version in parts))
+        merged = _merge_rows_part(versions, rows) if origin in ROWS_ORIGINS else _merge_part(versions, both_retyped)
+        if merged:
+            pieces += [_each_or_present(versions).map(lambda part: part.gap).pick(), *merged]
+    return pieces
+
+
+def by_origin(base: Outline, side: Outline) -> dict[Origin, Part]:
+    """A side's sections, each under the key that it had in the base."""
+    renamed = _renamed_sections(base, side)
+    taken = set(renamed.values())
+    parts = {}
+    for key, part in side.parts.items():
+        if key in renamed:
+            parts[renamed[key], False] = part
+        else:
+            parts[key, key not in base.parts or key in taken] = part
+    return parts
+
+
+def _renamed_sections(base: Outline, side: Outline) -> dict[Key, Key]:
+    """For each section whose text shows that it had another heading, the key of that one."""
+    old = {key: part for key, part in base.parts.items() if key not in (PREAMBLE, ROWS) and part.prose.blocks}
+    new = {key: part for key, part in side.parts.items() if key not in (PREAMBLE, ROWS) and part.prose.blocks}
+    # A retype may hand a key on from one section to another. Otherwise a key that stays is the same section.
+    is_retyped = base.entity.type != side.entity.type
+    candidates = [
+        (-score, old_key != new_key, position, old_key, new_key)
+        for position, old_key in enumerate(old)
+        if is_retyped or old_key not in side.parts
+        for new_key in new
+        if is_retyped or new_key not in base.parts
+        if (score := _likeness(old[old_key].prose, new[new_key].prose)) >= ALIKE
+    ]
+    renamed: dict[Key, Key] = {}
+    for *_, old_key, new_key in sorted(candidates):
+        if new_key not in renamed and old_key not in renamed.values():
+            renamed[new_key] = old_key
+    return renamed
+
+
+def _likeness(old: Prose, new: Prose) -> float:
+    if old.keys == new.keys:
+        return 2
+    if " ".join(new.keys).startswith(" ".join(old.keys)):
+        return 1
+    return likeness(words(old.text), words(new.text))
+
+
+def _engine_order(layout: Layout) -> dict[str, int]:
+    """Where the engine writes each section (entity/generator.rs, `generate_markdown`)."""
+    required = [section.key for section in layout.required_sections]
+    optional = [section.key for section in layout.type.sections if not section.required]
+    return {key: rank for rank, key in enumerate([PREAMBLE[0], *required, ROWS[0], *optional])}
+
+
+def _merge_part(parts: Versions[Part | None], both_retyped: bool) -> list[Piece]:
+    texts = parts.map(lambda part: part.text if part else "")
+    if not texts.differ:
+        return [texts.pick()] if texts.pick() else []
+    present = _each_or_present(parts)
+    heading = present.map(lambda part: part.heading).pick()
+    if not (parts.ours and parts.theirs):
+        # A new heading alone is no change that a removal would lose.
+        is_unchanged = present.ours.prose.keys == present.theirs.prose.keys
+        return [] if is_unchanged else [Clash(f"the section {quote(heading)}", *texts)]
+    if not parts.base and both_retyped and parts.ours.prose.keys != parts.theirs.prose.keys:
+        # These may be two versions of one section, whose text no longer shows its old heading.
+        return [Clash(f"the section {quote(heading)}", *texts)]
+    prose = parts.map(lambda part: part.prose if part else Prose("", []))
+    return [_merge_heading(present), *merge_prose(prose, f" of {quote(heading)}" if heading else " at the top")]
+
+
+def _merge_heading(parts: Versions[Part]) -> Piece:
+    lines = parts.map(lambda part: part.heading_line)
+    headings = parts.map(lambda part: part.heading.lower())
+    return Clash("a heading", *lines) if headings.differ else lines.pick_by(headings)
+
+
+def _merge_rows_part(parts: Versions[Part | None], rows: list[Piece]) -> list[Piece]:
+    present = _each_or_present(parts)
+    if rows:
+        return [_merge_heading(present), present.map(lambda part: part.prose.lead).pick(), *rows]
+    # The engine writes no heading without rows, so one stays only if a side wants it so.
+    is_there = parts.map(bool).pick()
+    is_bare = any(part and not part.prose.blocks for part in (parts.ours, parts.theirs))
+    return [_merge_heading(present)] if is_there and is_bare else []
+
+
+def _each_or_present(parts: Versions[Part | None]) -> Versions[Part]:
+    """With a stand-in for each version that lacks the part, which counts as no change."""
+    stand_in = parts.base or parts.ours or parts.theirs
+    assert stand_in
+    return parts.map(lambda part: part or stand_in)

@@ -1,0 +1,114 @@
+"""The merge of the engine's JSON files, by key: the anchors, the mounts, a mem's config and the like."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from memlint.core.findings import quote
+from memlint.merge.outcome import Clash, Piece
+from memlint.merge.versions import Versions, merged_order, numbered
+
+# What tells the members of a list apart: anchors, derivations, mounts and proposals. Others go by their whole value.
+_IDENTITIES = (("artifact", "grain", "class", "span"), ("rel_type", "target"), ("mem",), ("id",))
+# These hold their members by entity id, which the engine keeps sorted and a rename changes.
+_BY_ENTITY = ("entities", "baselines")
+_ABSENT = object()
+
+
+class _Disputed(NamedTuple):
+    values: Versions[Any]
+
+
+def merge_json(texts: Versions[str]) -> list[Piece]:
+    """Raises ValueError if a version is not a JSON object. An empty base means that both sides made the file."""
+    values = texts.map(lambda text: json.loads(text or "{}", object_pairs_hook=_without_repeats))
+    if not all(isinstance(value, dict) for value in values):
+        raise ValueError("not a JSON object")
+    merged = _merge_objects(values, "")
+    for side, text in ((values.ours, texts.ours), (values.theirs, texts.theirs)):
+        if merged == side:
+            return [text]
+    indent = re.search(r"\n([ \t]+)", texts.pick())
+    return list(_written(merged, "", "", "", indent[1] if indent else "  "))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return members
+
+
+def _merge(values: Versions[Any], name: str) -> Any:
+    if not values.differ:
+        return values.pick()
+    _, ours, theirs = values
+    if name == "version" and type(ours) is type(theirs) is int:
+        # The engine raises a file's version when it first writes something that needs it.
+        return max(ours, theirs)
+    if name == "last_observed" and isinstance(ours, dict) and isinstance(theirs, dict):
+        return max(ours, theirs, key=lambda observation: str(observation.get("at")))
+    present = [value for value in values if value is not _ABSENT]
+    if ours is _ABSENT or theirs is _ABSENT:
+        return _Disputed(values)
+    if all(isinstance(value, dict) for value in present):
+        return _merge_objects(values.map(lambda value: {} if value is _ABSENT else value), name)
+    if all(isinstance(value, list) for value in present):
+        members = values.map(lambda value: {} if value is _ABSENT else _by_identity(value))
+        return list(_merge_objects(members, "").values())
+    return _Disputed(values)
+
+
+def _merge_objects(objects: Versions[dict[Any, Any]], name: str) -> dict[Any, Any]:
+    if name in _BY_ENTITY:
+        objects = _following_renames(objects)
+    keys = merged_order(objects.map(list))
+    if name in _BY_ENTITY and all(list(side) == sorted(side) for side in objects[1:]):
+        keys.sort()
+    merged = {key: _merge(Versions(*(version.get(key, _ABSENT) for version in objects)), key) for key in keys}
+    return {key: value for key, value in merged.items() if value is not _ABSENT}
+
+
+def _following_renames(objects: Versions[dict[str, Any]]) -> Versions[dict[str, Any]]:
+    """With the new id in each version, where one side has an entry unchanged under another id."""
+    base, ours, theirs = objects
+    renames = {}
+    for side, other in ((ours, theirs), (theirs, ours)):
+        gone = [key for key in base if key not in side]
+        for new in side.keys() - base.keys() - other.keys():
+            olds = [old for old in gone if base[old] == side[new]]
+            if len(olds) == 1 and (olds[0] in other or other.keys() <= base.keys()):
+                renames[olds[0]] = new
+    if not renames:
+        return objects
+    return objects.map(lambda version: dict(sorted((renames.get(key, key), version[key]) for key in version)))
+
+
+def _by_identity(members: list[Any]) -> dict[Any, Any]:
+    return dict(zip(numbered(map(_identity, members)), members, strict=True))
+
+
+def _identity(member: Any) -> str:
+    for keys in _IDENTITIES:
+        if isinstance(member, dict) and keys[0] in member:
+            return json.dumps([member.get(key) for key in keys])
+    return json.dumps(member, sort_keys=True)
+
+
+def _written(value: Any, margin: str, label: str, comma: str, indent: str) -> Iterator[Piece]:
+    """The lines of a value as the engine lays them out, with a clash in place of each disputed one."""
+    if value is _ABSENT:
+        return
+    if isinstance(value, _Disputed):
+        texts = value.values.map(lambda one: "".join(map(str, _written(one, margin, label, comma, indent))))
+        yield Clash(f"the entry {quote(label.removesuffix(': '))}" if label else "an entry", *texts)
+    elif value and isinstance(value, dict | list):
+        is_object = isinstance(value, dict)
+        yield f"{margin}{label}{'{' if is_object else '['}\n"
+        for count, member in enumerate(value, 1):
+            inner_label = f"{json.dumps(member, ensure_ascii=False)}: " if is_object else ""
+            inner = value[member] if is_object else member
+            yield from _written(inner, margin + indent, inner_label, "," if count < len(value) else "", indent)
+        yield f"{margin}{'}' if is_object else ']'}{comma}\n"
+    else:
+        yield f"{margin}{label}{json.dumps(value, ensure_ascii=False)}{comma}\n"
