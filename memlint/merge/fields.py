@@ -55,9 +55,7 @@ def _merge_declared(entries: Versions[Entry | None], field: Field | None) -> str
     if field.serialization == "csv_array":
         return _merge_list(entries, field.key)
     # Two corrections of a creation date are a real clash.
-    if field.init_timestamp and not field.auto_timestamp and entries.base:
-        return None
-    return merged_stamp(field, entries.ours, entries.theirs)
+    return merged_stamp(field, entries.ours, entries.theirs) if field.auto_timestamp else None
 
 
 def _merge_list(entries: Versions[Entry | None], key: str) -> str | None:

@@ -1,0 +1,120 @@
+"""What a change does to the knowledge. Layout, line ends, stamps and the order of rows and tags are no change."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import dedent
+from typing import Literal, NamedTuple
+
+from memlint.merge.alignment import align
+from memlint.merge.blocks import Block, passages
+from memlint.merge.knowledge import (
+    Context,
+    Fact,
+    FactKind,
+    field_facts,
+    passage_fact,
+    relation_facts,
+    with_present_links,
+)
+from memlint.merge.outline import ROWS, Outline, Part
+from memlint.merge.sections import by_origin
+
+Action = Literal["removed", "renamed", "changed", "added"]
+# In the order in which a reviewer sees them.
+ACTIONS: tuple[Action, ...] = ("removed", "renamed", "changed", "added")
+
+# A longer passage is compared as it is written, since rendering can be slow.
+_LONGEST_RENDERED = 10_000
+
+
+class Difference(NamedTuple):
+    action: Action
+    kind: FactKind | Literal["entity"]
+    # The entity's id after the change, or before it if it is removed.
+    entity: str
+    # The field's key, the relation's type or the section's heading.
+    name: str
+    old: str | None
+    new: str | None
+
+
+def differences(id: str, old: Outline, new: Outline, contexts: tuple[Context, Context]) -> Iterator[Difference]:
+    """Between two versions of one entity, each with the context to read it in."""
+    old_context, new_context = contexts
+    yield from _keyed(id, field_facts(old), field_facts(new))
+    yield from _keyed(id, relation_facts(old, old_context), relation_facts(new, new_context))
+    old_parts, new_parts = by_origin(old, old), by_origin(old, new)
+    for origin in old_parts | new_parts:
+        before, after = old_parts.get(origin), new_parts.get(origin)
+        if origin[0] == ROWS:
+            continue
+        if before and after:
+            if before.heading.lower() != after.heading.lower():
+                yield Difference("renamed", "section", id, after.heading, before.heading, after.heading)
+            yield from _passages(id, before, after, contexts)
+        elif before:
+            yield Difference("removed", "section", id, before.heading, before.prose.text.strip(), None)
+        elif after:
+            yield Difference("added", "section", id, after.heading, None, after.prose.text.strip())
+
+
+def _keyed(id: str, old_facts: Iterable[Fact], new_facts: Iterable[Fact]) -> Iterator[Difference]:
+    old, new = ({_subject(fact): fact for fact in found} for found in (old_facts, new_facts))
+    for subject in old | new:
+        before, after = old.get(subject), new.get(subject)
+        if not (before and after and before.key == after.key):
+            yield _difference(id, before, after)
+
+
+def _subject(fact: Fact) -> tuple[str, ...]:
+    """The key without what may change: a field's value, or a row's description."""
+    return fact.key if fact.kind == "tag" else fact.key[:-1]
+
+
+def _difference(id: str, before: Fact | None, after: Fact | None) -> Difference:
+    fact = after or before
+    assert fact
+    action: Action = "changed" if before and after else "added" if after else "removed"
+    return Difference(action, fact.kind, id, fact.name, before.text if before else None, after.text if after else None)
+
+
+def _passages(id: str, before: Part, after: Part, contexts: tuple[Context, Context]) -> Iterator[Difference]:
+    if before.prose.keys == after.prose.keys:
+        return
+    old, new = _as_read(before, contexts[0]), _as_read(after, contexts[1])
+    old_keys, new_keys = [block.key for block in old], [block.key for block in new]
+    if sorted(old_keys) == sorted(new_keys):
+        if old_keys != new_keys:
+            yield Difference(
+                "changed", "section", id, after.heading, before.prose.text.strip(), after.prose.text.strip()
+            )
+        return
+
+    def fact(block: Block) -> Fact:
+        return passage_fact(block._replace(key=" ".join(block.text.split())), after, contexts[1])
+
+    alignment = align(old, new)
+    added = [block for blocks in alignment.added for block in blocks]
+    for block, kept in zip(old, alignment.kept, strict=True):
+        if not kept or kept[0].key != block.key:
+            yield _difference(id, fact(block), fact(kept[0]) if kept else None)
+        added += kept[1:]
+    yield from (_difference(id, None, fact(block)) for block in added)
+
+
+def _as_read(part: Part, context: Context) -> list[Block]:
+    """The passages, each with a key that is the same however its markdown is spelt."""
+    from markdown_it import MarkdownIt
+
+    renderer = MarkdownIt("commonmark").enable("strikethrough")
+    blocks = []
+    for block in passages(part.prose.blocks):
+        if len(block.text) > _LONGEST_RENDERED:
+            key = block.key
+        elif block.kind == "code":
+            key = renderer.render(block.text)
+        elif block.kind in ("paragraph", "heading"):
+            key = " ".join(renderer.render(with_present_links(dedent(block.text), context)).split())
+        else:
+            key = renderer.renderInline(with_present_links(block.key, context))
+        blocks.append(block._replace(key=key))
+    return blocks
