@@ -26,6 +26,10 @@ def path_of(uri):
     return Path(url2pathname(urlsplit(uri).path))
 
 
+class RefusedError(Exception):
+    """A reply that is an error: its code, and its message."""
+
+
 class Positions:
     """The editor's own arithmetic, which shares nothing with the server's."""
 
@@ -64,7 +68,7 @@ class Client(Positions):
         self.texts, self.versions = {}, {}
         # What each URI shows now, every publication in order, and what the user was told.
         self.diagnostics, self.published, self.messages = {}, [], []
-        self.registrations = []
+        self.registrations, self.shown_documents = [], []
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._inbox, self._requests = queue.Queue(), 0
         command = command or [sys.executable, "-m", "memlint", "server"]
@@ -72,13 +76,19 @@ class Client(Positions):
         threading.Thread(target=self._read, daemon=True).start()
         workspace = {"didChangeWatchedFiles": {"dynamicRegistration": watches}}
         if creates:
-            workspace["workspaceEdit"] = {"documentChanges": True, "resourceOperations": ["create"]}
+            workspace["workspaceEdit"] = {"documentChanges": True, "resourceOperations": ["create", "rename", "delete"]}
+            workspace["fileOperations"] = {"willRename": True, "didRename": True}
         self.capabilities = self.request(
             "initialize",
             processId=None,
             rootUri=None,
             workspaceFolders=[self.folder(name) for name in folders],
-            capabilities={"general": {"positionEncodings": [encoding]}, "workspace": workspace},
+            capabilities={
+                "general": {"positionEncodings": [encoding]},
+                "workspace": workspace,
+                "window": {"showDocument": {"support": True}},
+                "textDocument": {"rename": {"prepareSupport": True}},
+            },
         )["capabilities"]
         self.notify("initialized")
 
@@ -88,7 +98,7 @@ class Client(Positions):
     def __exit__(self, failure, *_):
         try:
             if not failure and self.process.poll() is None:
-                self._exchange({"method": "shutdown"})
+                assert "error" not in self.exchange({"method": "shutdown"})
                 self.send({"method": "exit"})
                 assert self.process.wait(PATIENCE_SECONDS) == 0
                 assert self._inbox.get(timeout=PATIENCE_SECONDS) is None
@@ -113,7 +123,18 @@ class Client(Positions):
         self.send({"method": method, "params": params})
 
     def request(self, method, **params):
-        return self._exchange({"method": method, "params": params})
+        answer = self.exchange({"method": method, "params": params})
+        if "error" in answer:
+            raise RefusedError(answer["error"]["code"], answer["error"]["message"])
+        return answer["result"]
+
+    def exchange(self, request):
+        """The whole reply to a request."""
+        self._requests += 1
+        self.send({"id": self._requests, **request})
+        while (answer := self._receive()).get("id") != self._requests:
+            pass
+        return answer
 
     def until(self, condition):
         """Read messages until the condition holds."""
@@ -122,6 +143,9 @@ class Client(Positions):
 
     def uri(self, name):
         return (self.root / name).as_uri()
+
+    def name(self, uri):
+        return path_of(uri).relative_to(self.root).as_posix()
 
     def folder(self, name):
         return {"uri": self.uri(name), "name": str(name)}
@@ -161,12 +185,10 @@ class Client(Positions):
 
     @property
     def shown(self):
-        return {
-            path_of(uri).relative_to(self.root).as_posix(): found for uri, found in self.diagnostics.items() if found
-        }
+        return {self.name(uri): found for uri, found in self.diagnostics.items() if found}
 
     def rules(self):
-        return sorted((name, one["code"]) for name, found in self.settled().items() for one in found)
+        return sorted((name, one.get("code", "")) for name, found in self.settled().items() for one in found)
 
     def ask(self, method, name, offset, **params):
         """A request about one position of an open file."""
@@ -184,24 +206,41 @@ class Client(Positions):
         )
 
     def apply(self, action):
-        """Make a code action's edits, as unsaved text."""
-        edit = action["edit"]
+        """Make a code action's edit, and then run its command."""
+        self.edit(action["edit"])
+        if command := action.get("command"):
+            self.request("workspace/executeCommand", command=command["command"], arguments=command["arguments"])
+
+    def edit(self, edit):
+        """As editors do it: files are created and moved on disk, and their text is changed without being saved."""
         changes = [{"textDocument": {"uri": uri}, "edits": edits} for uri, edits in edit.get("changes", {}).items()]
         for change in edit.get("documentChanges", changes):
-            name = path_of(change.get("textDocument", change)["uri"]).relative_to(self.root).as_posix()
             if change.get("kind") == "create":
-                self.open(name, "")
+                name = self.name(change["uri"])
+                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.root / name).touch(exist_ok=False)
+            elif change.get("kind") == "rename":
+                self.move(self.name(change["oldUri"]), self.name(change["newUri"]))
             else:
-                assert change["textDocument"].get("version") in (None, self.versions[name])
+                name = self.name(change["textDocument"]["uri"])
+                assert change["textDocument"].get("version") in (None, self.versions.get(name))
+                if name not in self.texts:
+                    self.open(name)
                 self.change(name, self.edited(self.texts[name], change["edits"]))
 
-    def _exchange(self, request):
-        self._requests += 1
-        self.send({"id": self._requests, **request})
-        while (answer := self._receive()).get("id") != self._requests:
-            pass
-        assert "error" not in answer, answer
-        return answer["result"]
+    def move(self, old, new):
+        """Move a file or a folder. Open files go along."""
+        (self.root / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / old).rename(self.root / new)
+        for name, text in list(self.texts.items()):
+            if name == old or name.startswith(f"{old}/"):
+                self.close(name)
+                self.open(new + name.removeprefix(old), text)
+        self.notify("workspace/didRenameFiles", files=[{"oldUri": self.uri(old), "newUri": self.uri(new)}])
+
+    def save_all(self):
+        for name in self.texts:
+            self.save(name)
 
     def _receive(self):
         message = self._inbox.get(timeout=PATIENCE_SECONDS)
@@ -212,6 +251,9 @@ class Client(Positions):
             self.published.append(params)
         elif method == "window/showMessage":
             self.messages.append(params["message"])
+        elif method == "window/showDocument":
+            self.shown_documents.append(params["uri"])
+            self.send({"id": message["id"], "result": {"success": True}})
         elif method == "client/registerCapability":
             self.registrations += params["registrations"]
             self.send({"id": message["id"], "result": None})

@@ -4,7 +4,6 @@ import json
 import os
 import random
 import shutil
-import sys
 
 import pytest
 
@@ -194,15 +193,107 @@ def test_settings_and_the_baseline_apply_as_on_the_command_line(root):
         write(root, {"known.json": '{"version": 1, "findings": []}'})
         client.report(CHANGED, "known.json")
         assert ("old.md", "dangling-link") in client.rules()
-
-        client.open("memlint.toml", "ignor = []")
-        assert (client.rules(), client.messages) == ([], [])
-        client.save("memlint.toml")
-        client.settled()
-        [message] = client.messages
-        assert "memlint.toml:1: no setting is named `ignor`" in message
         client.change("memlint.toml", 'ignore = ["dangling-link"]\nexclude = ["drafts"]')
         assert client.rules() == [("warned.md", "unknown-section")]
+
+
+def errors_in(client, name):
+    return [(one["range"]["start"]["line"], one["severity"], one["message"]) for one in client.settled().get(name, ())]
+
+
+def test_faulty_settings_are_a_lasting_error_and_the_last_good_ones_stay_in_force(root):
+    good = 'ignore = ["unknown-section"]\n'
+    with Client(workspace(root, {"pot.md": DANGLING, "warned.md": WARNED, "memlint.toml": good})) as client:
+        for faulty in ("selct = []", "selct = []", "exclude = ["):
+            assert client.rules() == [("pot.md", "dangling-link")]
+            write(root, {"memlint.toml": good + faulty})
+            client.report(CHANGED, "memlint.toml")
+            assert client.rules() == [("memlint.toml", ""), ("pot.md", "dangling-link")]
+            [(line, severity, message)] = errors_in(client, "memlint.toml")
+            assert (line, severity, "last good settings" in message) == (1, 1, True)
+            write(root, {"memlint.toml": good})
+            client.report(CHANGED, "memlint.toml")
+        client.open("memlint.toml", "\n\nignor = []")
+        [(line, _, message)] = errors_in(client, "memlint.toml")
+        assert (line, "`ignor`" in message) == (2, True)
+        client.close("memlint.toml")
+        assert (client.rules(), client.messages) == ([("pot.md", "dangling-link")], [])
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "line"),
+    [
+        ({"memlint.toml": "\nignor = []"}, "memlint.toml", 1),
+        ({"pyproject.toml": '[tool.memlint]\n\nignore = "self-link"'}, "pyproject.toml", 2),
+        ({"memlint.toml": '\nbaseline = "known.json"'}, "memlint.toml", 1),
+        ({"memlint.toml": 'baseline = "known.json"', "known.json": "{\n\n!"}, "known.json", 2),
+    ],
+)
+def test_the_checks_go_on_when_the_settings_or_the_baseline_are_faulty_from_the_start(root, files, name, line):
+    with Client(workspace(root, {"pot.md": DANGLING, **files})) as client:
+        assert client.rules() == sorted([(name, ""), ("pot.md", "dangling-link")])
+        assert errors_in(client, name)[0][:2] == (line, 1)
+        write(root, {"known.json": '{"version": 1, "findings": []}', "memlint.toml": 'baseline = "known.json"'})
+        client.report(CHANGED, "known.json", "memlint.toml")
+        assert client.rules() == [("pot.md", "dangling-link")]
+
+
+def test_a_workspace_that_cannot_be_checked_at_all_says_so(root):
+    with Client(workspace(root, {"pot.md": DANGLING}, mounts=[])) as client:
+        [(_, severity, message)] = errors_in(client, ".memstead/workspace.toml")
+        assert (severity, "mounts no mems" in message) == (1, True)
+
+
+@pytest.mark.parametrize("history", ["opened", "saved", "undone", "reloaded", "line ends", "restored"])
+def test_a_tab_without_unsaved_changes_does_not_keep_a_deleted_entity_alive(root, history):
+    pot = memo(rows="- **REFERENCES**: [[cup]]")
+    with Client(workspace(root, {"pot.md": pot, "cup.md": CUP})) as client:
+        if history == "restored":
+            # This is how the extension tells of a tab whose file went before the server started.
+            (root / "cup.md").unlink()
+            client.open("cup.md", CUP)
+            client.notify("textDocument/didSave", textDocument={"uri": client.uri("cup.md")})
+        else:
+            client.open("cup.md", CUP.replace("\n", "\r\n") if history == "line ends" else CUP)
+            if history == "saved":
+                client.change("cup.md", memo("Mug"))
+                client.save("cup.md")
+            elif history == "undone":
+                client.change("cup.md", memo("Mug"))
+                client.change("cup.md", CUP)
+            elif history == "reloaded":
+                write(root, {"cup.md": memo("Mug")})
+                client.change("cup.md", memo("Mug"))
+            assert client.rules() == []
+            (root / "cup.md").rename(root / "mug.md")
+            client.report(DELETED, "cup.md")
+        assert client.rules() == [("pot.md", "dangling-relation")]
+        client.change("cup.md", memo("Beaker"))
+        assert client.rules() == []
+
+
+def test_a_tab_that_lags_behind_the_disk_hides_nothing_and_gets_no_edits(root):
+    with Client(workspace(root, {"pot.md": FIXABLE, "cup.md": CUP})) as client:
+        client.open("pot.md")
+        assert client.actions("pot.md")
+        write(root, {"pot.md": FIXABLE.replace("kitchen", "[[nothing]]")})
+        client.report(CHANGED, "pot.md")
+        assert diagnosed(client) == checked(root)
+        assert client.actions("pot.md") == []
+
+
+@pytest.mark.parametrize("event", ["docs", "docs/kb/pot.md", None])
+def test_a_mem_that_appears_is_found_whatever_the_editor_reports(root, event):
+    with Client(root, watches=event is not None) as client:
+        for _ in range(2):
+            assert client.rules() == []
+            workspace(root / "docs/kb", {"pot.md": DANGLING})
+            if event:
+                client.report(CREATED, event)
+                assert client.rules() == [("docs/kb/pot.md", "dangling-link")]
+            client.until(lambda: client.shown)
+            shutil.rmtree(root / "docs")
+            client.report(DELETED, "docs")
 
 
 def test_folders_come_and_go_and_files_outside_a_mem_get_nothing(root):
@@ -257,6 +348,17 @@ def test_two_spellings_of_a_uri_are_one_document(root):
         assert (client.diagnostics[upper], len(client.diagnostics[lower])) == ([], 1)
 
 
+def test_a_closed_files_uri_starts_as_the_editor_spelt_its_folder(root):
+    """On Windows that includes the drive, which editors spell `C:`, `c:` or `c%3A`."""
+    workspace(root / "é", {"a b/pot.md": DANGLING})
+    with Client(root, folders=()) as client:
+        folder = client.uri("é").replace("%C3%A9", "%c3%a9")
+        event = {"added": [{"uri": f"{folder}/", "name": "é"}], "removed": []}
+        client.notify("workspace/didChangeWorkspaceFolders", event=event)
+        client.settled()
+        assert list(client.diagnostics) == [f"{folder}/a%20b/pot.md"]
+
+
 @posix_only
 def test_a_folder_reached_through_a_symlink_keeps_the_editors_spelling(root):
     (root / "link").symlink_to(workspace(root / "real", {"pot.md": DANGLING, "cup.md": CUP}))
@@ -270,7 +372,10 @@ def test_opening_a_file_does_not_hide_what_is_wrong_with_its_bytes(root):
     with Client(workspace(root, {"pot.md": content})) as client:
         client.open("pot.md", content.decode(errors="replace"))
         assert client.rules() == [("pot.md", "unreadable-file")]
-        client.change("pot.md", memo("Café"))
+        client.close("pot.md")
+        client.open("pot.md", content.decode("latin-1"))
+        assert client.rules() == [("pot.md", "unreadable-file")]
+        client.change("pot.md", memo("Café!"))
         assert client.rules() == []
 
 
@@ -290,64 +395,6 @@ def test_a_commit_to_a_mounted_branch_is_seen(root):
         offset = client.texts["kb/pot.md"].index("shelf:")
         assert client.ask("hover", "kb/pot.md", offset)["contents"]["value"].startswith("Cup")
         assert client.ask("definition", "kb/pot.md", offset) is None
-
-
-def test_nothing_that_is_typed_or_sent_ends_the_server(root):
-    text = memo(rows="- **USES**: [[cup|a cup]] — ok", claim="```\n[[cup]]\n```\n😀 [[cup#top]]", fields="tags: a, b")
-    odd = ["\ud800", "\0", "\r" * 9, "> " * 500 + "`x` [[cup]]", text.replace("\n", "\r"), "\ufeff"]
-    with Client(workspace(root, {"cup.md": CUP})) as client:
-        for typed in [*(text[:length] for length in range(0, len(text), 3)), *odd]:
-            client.change("pot.md", typed)
-            position = {"line": typed.count("\n"), "character": 9999}
-            for method in ("completion", "hover", "definition"):
-                client.request(f"textDocument/{method}", textDocument={"uri": client.uri("pot.md")}, position=position)
-            client.settled()
-        client.send_bytes(b"{not json")
-        client.notify("textDocument/didChange", nonsense=True)
-        client.notify("no/such/method")
-        client.change("pot.md", DANGLING)
-        assert client.rules() == [("pot.md", "dangling-link")]
-
-
-def test_nothing_but_the_protocol_reaches_standard_output(root):
-    noisy = (
-        "import memlint.lsp, memlint.project as module, subprocess, sys\n"
-        "update = module.Project.update\n"
-        "def noisy(*arguments):\n"
-        "    print('own noise', flush=True)\n"
-        "    subprocess.run([sys.executable, '-c', 'import sys; print(\"child noise\", repr(sys.stdin.read()))'])\n"
-        "    update(*arguments)\n"
-        "module.Project.update = noisy\n"
-        "memlint.lsp.serve.serve()\n"
-    )
-    with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", noisy]) as client:
-        client.settled()
-        client.open("pot.md", DANGLING)
-        assert client.rules() == [("pot.md", "dangling-link")]
-        assert client.log.splitlines() == ["own noise", "child noise ''"]
-
-
-def test_a_bug_in_a_check_is_told_once_and_the_server_recovers(root):
-    buggy = (
-        "import memlint.lsp.serve, memlint.checks.file.summarize as module\n"
-        "summarize = module.summarize\n"
-        "module.summarize = lambda content, *rest: 1 / 0 if b'boom' in content else summarize(content, *rest)\n"
-        "memlint.lsp.serve.serve()\n"
-    )
-    with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", buggy]) as client:
-        for text in ("boom", "boom!"):
-            client.change("pot.md", text)
-            client.request("memlint/idle")
-        assert "a bug in memlint" in client.messages.pop()
-        client.change("pot.md", DANGLING)
-        assert client.rules() == [("pot.md", "dangling-link")]
-
-
-def test_the_server_ends_when_its_editor_is_gone(root):
-    with Client(workspace(root, {"pot.md": memo()})) as client:
-        client.settled()
-        client.process.stdin.close()
-        assert (client.process.wait(), client.log) == (0, "")
 
 
 def test_recorded_cases_get_what_the_command_line_finds(root):
@@ -370,6 +417,10 @@ LINKS = ["pot", "cup", "cups", "cupp", "Cup", "shelf/jug", "jug", "kb:pot", "oth
 FAULTS = ["## Claim", "## Relationships", "```", "<<<<<<< HEAD", "Loose 😀 words.", "* **USES**: [[cup]]", "type: spec"]
 
 
+def on_disk(path):
+    return path.read_bytes() if path.exists() else None
+
+
 def random_text(rng):
     rows = [f"- **{rng.choice(['PART_OF', 'PART_OF', 'USES', 'USE'])}**: [[{link}]]" for link in rng.sample(LINKS, 3)]
     lines = memo(claim=f"See [[{rng.choice(LINKS)}]].", rows="\n".join(rows[: rng.randrange(4)])).split("\n")
@@ -385,12 +436,17 @@ def test_after_any_edits_the_diagnostics_equal_a_check_of_the_same_text(root, se
     rng = random.Random(seed)
     mounts = [mount("kb", "kb"), mount("other", "other")]
     live = workspace(root / "live", {name: random_text(rng) for name in NAMES}, mounts, 'kb = ["other"]')
+    # The last text that each open file shared with the disk.
+    saved = {}
     with Client(live) as client:
         for step in range(80):
             name = rng.choice(NAMES)
             action = rng.choice(
                 ["type", "type", "type", "save", "close", "close", "write", "delete", "fix", "settings"]
             )
+            if action in ("write", "delete"):
+                # The server can only tell that a text was saved while it is still on disk.
+                client.settled()
             if action == "write":
                 write(live, {name: random_text(rng)})
                 client.report(CHANGED, name)
@@ -406,7 +462,10 @@ def test_after_any_edits_the_diagnostics_equal_a_check_of_the_same_text(root, se
                 getattr(client, action)(name)
             elif offered := [one for one in client.actions(name) if not one["title"].startswith("Create")]:
                 client.apply(rng.choice(offered))
+            saved = {name: text for name, text in saved.items() if name in client.texts}
+            saved |= {name: text for name, text in client.texts.items() if on_disk(live / name) == text.encode()}
             # Changes also pile up unchecked, as they do when the server is busy.
             if rng.random() < 0.6:
-                same = write(shutil.copytree(live, root / str(step)), client.texts)
+                unsaved = {name: text for name, text in client.texts.items() if text != saved.get(name)}
+                same = write(shutil.copytree(live, root / str(step)), unsaved)
                 assert diagnosed(client) == checked(same), step

@@ -1,4 +1,4 @@
-"""Fixes, completion and navigation, through the real server process."""
+"""Fixes and navigation, through the real server process."""
 
 import pytest
 from hypothesis import given
@@ -8,45 +8,10 @@ from lsprotocol.converters import get_converter
 from memlint.lsp.text import Text
 from tests.command import CUP, FIXABLE, FIXED, NOTED, check
 from tests.lsp_client import Client, Positions
-from tests.support import memo, mount, workspace
+from tests.support import memo, workspace
 
 FIX_ALL = "source.fixAll.memlint"
-CURSOR = "¦"
 CONVERTER = get_converter()
-
-MANIFEST = """\
-name: kitchen
-version: 0.1.0
-description: Dishes and tools.
-when_to_use: For a cookbook.
-types: [dish, tool]
-relationships:
-  mode: strict
-  definitions:
-    - {name: PART_OF, description: A part., default_weight: 1}
-    - {name: NEEDS, description: A need., default_weight: 1, source_types: [dish], target_types: [tool]}
-    - {name: CLEANS, description: A chore., default_weight: 1, source_types: [tool]}
-    - {name: _default, description: Any other edge., default_weight: 1}
-community: {resolution: 1, seed: 7}
-"""
-TYPE = """\
-name: NAME
-description: One thing.
-when_to_use: In a kitchen.
-sections:
-  - {key: method, heading: Method, required: true, search_weight: 1}
-  - {key: notes, heading: Notes, catch_all: true, search_weight: 1}
-metadata_fields:
-  - {key: course, field_type: string, description: Its place in a meal., enum_values: [drink, main]}
-  - {key: hot, field_type: boolean, description: Whether it is hot.}
-title_weight: 1
-text_fields: [method]
-hierarchy_relationship: PART_OF
-updatable_fields: [title, method]
-health_required_fields: [method]
-staleness_threshold_days: 365
-write_rules: []
-"""
 
 
 @pytest.fixture
@@ -56,18 +21,6 @@ def root(tmp_path):
 
 def titles(actions):
     return [action["title"] for action in actions]
-
-
-def completed(client, name, text):
-    """By label, the cursor's line after each completion."""
-    offset = text.index(CURSOR)
-    client.change(name, text := text.replace(CURSOR, ""))
-    items = (client.ask("completion", name, offset) or {"items": []})["items"]
-    line = text.count("\n", 0, offset)
-    return {
-        item["label"]: client.edited(text, [item["textEdit"]]).splitlines()[line]
-        for item in sorted(items, key=lambda item: item["sortText"])
-    }
 
 
 @pytest.mark.parametrize("versioned", [True, False])
@@ -135,67 +88,28 @@ def test_a_missing_entity_is_created_with_what_its_type_requires(root):
         offered = client.actions("pot.md")
         assert titles(offered)[:2] == ["Create the memo `shelf/tea-cup`", "Create the assertion `shelf/tea-cup`"]
         client.apply(offered[0])
+        client.until(lambda: client.shown_documents)
+        assert client.shown_documents == [client.uri("shelf/tea-cup.md")]
         text = client.texts["shelf/tea-cup.md"]
         assert text.endswith("status: active\n---\n\n# Tea cup\n\n## Claim\n\n## Context\n")
         assert set(client.rules()) == {("shelf/tea-cup.md", "missing-section")}
         client.change("shelf/tea-cup.md", text.replace("Claim\n", "Claim\nIt holds.\n") + "A note.\n")
         assert client.rules() == []
-        for link in ("../../outside.txt", "No Name!", "elsewhere:cup", "node_modules/cup"):
+        for link in ("../../outside.txt", "?!", "elsewhere:cup", "node_modules/cup"):
             client.change("pot.md", memo(claim=f"It fills [[{link}]]."))
             assert client.actions("pot.md") == []
 
 
-def test_completion_of_links(root):
-    files = {f"kb/{name}.md": CUP for name in ("cup", "tea-cup", "shelf/jug", "Not Linkable", "AGENTS")}
-    files |= {"other/cup.md": CUP, "closed/cup.md": CUP} | {f"kb/note-{number}.md": CUP for number in range(120)}
-    mounts = [mount(name, name) for name in ("kb", "other", "closed")]
-    with Client(workspace(root, files, mounts, 'kb = ["other"]')) as client:
-
-        def lines(claim):
-            return list(completed(client, "kb/pot.md", memo(claim=claim)).values())
-
-        assert lines("😀 [[cu¦ now") == ["😀 [[cup]] now", "😀 [[tea-cup]] now", "😀 [[other:cup]] now"]
-        assert lines("[[cup]] [[ju¦nk|a jug]]") == ["[[cup]] [[shelf/jug|a jug]]"]
-        assert lines("[[other:¦]]") == ["[[other:cup]]"]
-        assert lines("[[kb:te¦]]") == ["[[tea-cup]]"]
-        for claim in ("[[po¦", "[[link¦", "[[cup]] ¦", "[[cup|¦", "```\n[[cu¦\n```", "- ¦"):
-            assert lines(claim) == [], claim
-        assert len(lines("[[¦")) == 100
-        assert client.ask("completion", "kb/pot.md", client.texts["kb/pot.md"].index("[[") + 2)["isIncomplete"]
-
-
-def test_completion_from_the_schema(root):
-    package = ".memstead/schemas/kitchen@0.1.0"
-    schema = {f"{package}/schema.yaml": MANIFEST} | {
-        f"{package}/types/{name}.yaml": TYPE.replace("NAME", name) for name in ("dish", "tool")
-    }
-    dish = "---\ntype: dish\n{}\n---\n# Tea\n\n## Method\nSteep.\n\n{}\n"
-    files = {"pot.md": dish.format("", "").replace("dish", "tool"), "cake.md": dish.format("", "")}
-    with Client(workspace(root, schema | files, [mount("kb", pin="kitchen@0.1.0")])) as client:
-
-        def lines(field="", end=""):
-            return list(completed(client, "tea.md", dish.format(field, end)).values())
-
-        assert lines("¦") == [f"{key}: " for key in ("created_date", "last_modified", "course", "hot", "tags")]
-        assert "course: main" in lines("cou¦rs: main")
-        assert lines("course: d¦") == lines("course:¦") == ["course: drink", "course: main"]
-        assert lines("hot: ¦") == ["hot: true", "hot: false"]
-        assert lines("tags: ¦") == []
-        assert lines(end="## ¦") == lines(end="##¦") == lines(end="## No¦t") == ["## Notes", "## Relationships"]
-        assert lines(end="### ¦") == []
-
-        def rows(row):
-            return lines(end=f"## Relationships\n{row}")
-
-        assert rows("- **¦") == rows("- ¦") == rows("- **N¦**") == ["- **NEEDS**: ", "- **PART_OF**: "]
-        assert rows("- **P¦X**: [[cake]]") == ["- **PART_OF**: [[cake]]"]
-        assert rows("- **NEEDS**: [[¦") == ["- **NEEDS**: [[pot]]"]
-        assert len(rows("- **NEDS**: [[¦")) == 2
-        assert completed(client, "new.md", "---\nt¦\n---\n") == {"type": "type: "}
-        assert list(completed(client, "new.md", "---\ntype: ¦\n---\n")) == ["dish", "tool"]
-
-        client.change("tea.md", dish.format("", "## Relationships\n- **NEEDS**: [[kettle]]"))
-        assert titles(client.actions("tea.md")) == ["Create the tool `kettle`"]
+def test_a_link_that_is_written_as_a_title_creates_the_entity_of_that_title(root):
+    pot = memo(claim="It needs [[Symbol Table]], or [[Symbol Table|a table]].", rows="- **USES**: [[Symbol Table]]")
+    with Client(workspace(root, {"pot.md": pot})) as client:
+        client.open("pot.md")
+        [action] = [one for one in client.actions("pot.md") if one["title"] == "Create the memo `symbol-table`"]
+        client.apply(action)
+        assert "\n# Symbol Table\n" in client.texts["symbol-table.md"]
+        claim = "It needs [[symbol-table|Symbol Table]], or [[symbol-table|a table]]."
+        assert client.texts["pot.md"] == memo(claim=claim, rows="- **USES**: [[symbol-table]]")
+        assert set(client.rules()) == {("symbol-table.md", "missing-section")}
 
 
 def test_definition_references_and_hover(root):

@@ -1,5 +1,6 @@
-// Finds the memlint executable.
+// Finds the memlint executable, and tells whether it runs.
 
+const { execFile } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -23,6 +24,22 @@ function findMemlint(configured, folders) {
   return (path.basename(file) === file ? searched : folders).map((folder) => path.join(folder, file)).find(isExecutable);
 }
 
+/** A sentence that says why the executable does not run, or undefined if it does. */
+function whyBroken(command) {
+  return new Promise((resolve) => {
+    execFile(command, ["--version"], { cwd: os.homedir(), timeout: 60_000 }, (error, _output, errors) => {
+      if (!error) {
+        resolve(undefined);
+      } else if (error.code === "ENOENT") {
+        // The file is there, so it is the interpreter on its first line that is not.
+        resolve("the Python that it was installed with is gone.");
+      } else {
+        resolve(`${errors.trim().split("\n").at(-1) || "it failed without a message"}.`);
+      }
+    });
+  });
+}
+
 function isExecutable(file) {
   try {
     fs.accessSync(file, fs.constants.X_OK);
@@ -32,4 +49,4 @@ function isExecutable(file) {
   }
 }
 
-module.exports = { findMemlint };
+module.exports = { findMemlint, whyBroken };

@@ -12,5 +12,4 @@ def command() -> int:
     from memlint.lsp.serve import serve
 
     gc.enable()
-    serve()
-    return 0
+    return serve()

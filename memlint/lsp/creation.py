@@ -1,50 +1,80 @@
 """The entity that a dangling link asks for: where its file goes, the types it may have, and its first text."""
 
 import posixpath
-from datetime import UTC, datetime
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from memlint.core.findings import Edit, Fix, Place
 from memlint.entity import ids
-from memlint.entity.front_matter import written
-from memlint.entity.layout import Layout, layout_for
-from memlint.graph.graph import Node
-from memlint.project.project import Project
-from memlint.schema.model import is_stamped
+from memlint.entity.layout import layout_for
+from memlint.entity.skeleton import skeleton, title_for
+from memlint.graph.graph import Graph, Node
+from memlint.lsp.cursor import Cursor, mentions
 from memlint.sources.disk import resolve
 
 
-def location_for(project: Project, id: str) -> str | None:
-    """None unless the entity is missing, and a file that memlint may write would make it."""
-    mem, path = project.graph.mems.get(ids.mem_of(id)), ids.path_of(id)
-    if not (mem and project.graph.is_missing(id) and ids.is_linkable(path)):
-        return None
+class Creation(NamedTuple):
+    location: str
+    fix: Fix
+
+
+def creations(cursor: Cursor, target: str) -> Iterator[Creation]:
+    """One for each type that the missing entity may have, unless no file could make it."""
+    graph = cursor.graph
+    mem = graph.mems.get(ids.mem_of(target))
+    if not mem or not graph.is_missing(target) or not _is_name_or_title(ids.path_of(target)):
+        return
+    path, title = _path_and_title(ids.path_of(target))
+    id = ids.entity_id(mem.name, path)
+    if not ids.is_linkable(path) or not graph.is_missing(id):
+        return
     location = mem.source.location(f"{path}.md")
     # The engine follows no symlink inside a mem.
-    return location if project.writable(location) and resolve(location) == location else None
+    if resolve(location) != location:
+        return
+    link = ids.link_to(id, cursor.node.mem.name)
+    respellings = _respellings(cursor, target, link) if id != target else []
+    for name in _fitting_types(graph, cursor.node, target, id):
+        text = Edit(Place(location, 1, 1, 1, 1), skeleton(layout_for(mem.schema, name), title))
+        yield Creation(location, Fix(f"create the {name} `{link}`", False, (text, *respellings)))
 
 
-def layouts_for(project: Project, source: Node, id: str) -> list[Layout]:
+def _is_name_or_title(name: str) -> bool:
+    """Not so a link to another kind of file, such as `plan.pdf`, or into a folder such as `node_modules`."""
+    folder, last = posixpath.split(name)
+    return not re.search(r"\.[a-z]\w*\Z", last) and (not folder or ids.is_linkable(folder))
+
+
+def _path_and_title(name: str) -> tuple[str, str]:
+    """A name that no row could point at, such as `Symbol Table`, is a title. The engine names a file by its slug."""
+    if ids.is_linkable(name):
+        return name, title_for(name)
+    folder, title = posixpath.split(name)
+    return posixpath.join(folder, ids.slug(title)), " ".join(title.split())
+
+
+def _respellings(cursor: Cursor, target: str, link: str) -> list[Edit]:
+    """Point each link at the new name. In prose, the words that the author wrote stay as the link's label."""
+    reading = cursor.reading
+    in_rows = {row.link_span for row in reading.parsed.rows}
+    edits = []
+    for mention in mentions(reading):
+        if mention.target == target:
+            written = reading.source(mention.span)[2:-2]
+            name = ids.unlabelled(written)
+            rest = written.removeprefix(name)
+            if "|" not in rest and mention.span not in in_rows:
+                rest += f"|{name.strip()}"
+            edits.append(reading.edit(mention.span, f"[[{link}{rest}]]"))
+    return edits
+
+
+def _fitting_types(graph: Graph, source: Node, target: str, id: str) -> list[str]:
     """The types that the source's rows may point at, its own type first."""
-    schema = project.graph.mems[ids.mem_of(id)].schema
-    names = sorted(schema.types, key=lambda name: name != source.summary.type)
-    for rel_type, target, _ in source.summary.rows:
-        if target == id and (relation := project.graph.verdict(source, rel_type, id).relation):
-            names = [name for name in names if name in (relation.target_types or names)]
-    return [layout_for(schema, name) for name in names]
-
-
-def first_text(id: str, layout: Layout) -> str:
-    """What only the author can know is left empty, and the findings on the new file point at it."""
-    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    lines = ["---"]
-    for key, field in layout.fields.items():
-        if key == "type":
-            lines.append(f"type: {written(layout.name)}")
-        elif is_stamped(field):
-            lines.append(f"{key}: {now}")
-        elif field.required:
-            value = field.default_value or ""
-            lines.append(f"{key}: {written(value) if value and field.field_type == 'string' else value}")
-    lines += ["---", "", f"# {posixpath.basename(ids.path_of(id)).replace('-', ' ').capitalize()}"]
-    for section in layout.required_sections:
-        lines += ["", f"## {section.heading}"]
-    return "\n".join([*lines, ""])
+    names = sorted(graph.mems[ids.mem_of(id)].schema.types, key=lambda name: name != source.summary.type)
+    for rel_type, row_target, _ in source.summary.rows:
+        relation = graph.verdict(source, rel_type, id).relation if row_target == target else None
+        if relation and relation.target_types:
+            names = [name for name in names if name in relation.target_types]
+    return names

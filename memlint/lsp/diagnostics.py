@@ -8,8 +8,8 @@ from lsprotocol import types
 
 from memlint.core.findings import Finding
 from memlint.lsp.editor import Editor
-from memlint.lsp.session import Session
 from memlint.lsp.text import Text
+from memlint.lsp.workspaces import Workspaces
 
 # The closed files to check in one go, which is as long as an edit may have to wait.
 _BATCH = 20
@@ -21,31 +21,42 @@ _SEVERITIES = {
 
 
 class Publisher:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, workspaces: Workspaces) -> None:
+        self._workspaces = workspaces
+        self._editor = workspaces.editor
         # The files that show diagnostics now.
         self._shown: dict[str, types.PublishDiagnosticsParams] = {}
 
     def next_batch(self) -> Iterator[types.PublishDiagnosticsParams]:
-        """The news of some stale files, the open ones first. Those get an answer even if it is the same as before."""
-        session, editor = self._session, self._session.editor
-        paths = sorted(session.stale & editor.buffers.keys()) or nsmallest(_BATCH, session.stale)
-        session.stale.difference_update(paths)
-        found: dict[str, list[types.Diagnostic]] = {path: [] for path in paths}
-        text_of = cache(editor.text)
-        for finding in session.findings(paths):
-            found[finding.place.path].append(diagnostic(finding, editor, text_of))
-        for path, diagnostics in found.items():
-            buffer, old = editor.buffers.get(path), self._shown.pop(path, None)
-            if not (diagnostics or old or (buffer and session.covers(path))):
-                continue
-            new = types.PublishDiagnosticsParams(editor.uri(path), diagnostics, buffer.version if buffer else None)
-            if old and old.uri != new.uri:
-                yield types.PublishDiagnosticsParams(old.uri, [])
-            if buffer or new != old:
-                yield new
-            if diagnostics:
-                self._shown[path] = new
+        """What to publish for some of the stale files, the open ones first."""
+        stale = self._workspaces.stale
+        paths = sorted(stale & self._editor.buffers.keys()) or nsmallest(_BATCH, stale)
+        stale.difference_update(paths)
+        by_path: dict[str, list[types.Diagnostic]] = {path: [] for path in paths}
+        text_of = cache(self._editor.checked_text)
+        for finding in self._workspaces.findings(paths):
+            by_path[finding.place.path].append(diagnostic(finding, self._editor, text_of))
+        for place, message in self._workspaces.errors.items():
+            if place.path in by_path:
+                where = text_of(place.path).range_of(place)
+                by_path[place.path].append(types.Diagnostic(where, message, _SEVERITIES["error"], source="memlint"))
+        for path, diagnostics in by_path.items():
+            yield from self._publications(path, diagnostics)
+
+    def _publications(self, path: str, diagnostics: list[types.Diagnostic]) -> Iterator[types.PublishDiagnosticsParams]:
+        """An open file of a mem gets an answer even if it is the same as before."""
+        buffer = self._editor.buffers.get(path)
+        old = self._shown.pop(path, None)
+        awaits_answer = buffer is not None and self._workspaces.covers(path)
+        if not diagnostics and not old and not awaits_answer:
+            return
+        new = types.PublishDiagnosticsParams(self._editor.uri(path), diagnostics, buffer.version if buffer else None)
+        if old and old.uri != new.uri:
+            yield types.PublishDiagnosticsParams(old.uri, [])
+        if buffer or new != old:
+            yield new
+        if diagnostics:
+            self._shown[path] = new
 
 
 def diagnostic(finding: Finding, editor: Editor, text_of: Callable[[str], Text]) -> types.Diagnostic:

@@ -1,24 +1,31 @@
 """What the editor has open, and how it spells paths and positions."""
 
 import os
-from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
+from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from memlint.core import limits
-from memlint.core.paths import within
+from memlint.core.paths import relative, within
 from memlint.lsp.text import Text
 from memlint.sources.disk import Disk, resolve
 
 
 class Buffer(NamedTuple):
+    """An open file. The protocol does not say whether it has unsaved changes, so that is worked out from its texts."""
+
     uri: str
     version: int
     text: str
-    # What is checked.
-    content: bytes
+    # The last text that the buffer shared with the disk. None if it never did.
+    saved_text: str | None
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.text != self.saved_text
 
 
 class Editor:
@@ -26,51 +33,116 @@ class Editor:
 
     def __init__(self) -> None:
         self.encoding = "utf-16"
+        self.capabilities = types.ClientCapabilities()
         self.buffers: dict[str, Buffer] = {}
-        # Each workspace folder, and its path as the editor wrote it.
+        # Each workspace folder, and its URI as the editor wrote it.
         self.folders: dict[str, str] = {}
 
-    def hold(self, path: str, uri: str, version: int, text: str) -> None:
-        content = text.encode(errors="surrogatepass")
-        # An editor hides a BOM and bytes that are not UTF-8, and a finding about those must not vanish on opening.
-        if (saved := read_saved(path)) and saved.decode("utf-8-sig", "replace") == text:
-            content = saved
-        self.buffers[path] = Buffer(uri, version, text, content)
+    @property
+    def workspace_abilities(self) -> types.WorkspaceClientCapabilities:
+        return self.capabilities.workspace or types.WorkspaceClientCapabilities()
+
+    @property
+    def can_show_documents(self) -> bool:
+        window = self.capabilities.window
+        return bool(window and window.show_document and window.show_document.support)
+
+    def open(self, path: str, uri: str, version: int, text: str) -> None:
+        # The editor may have read a file that is not UTF-8 in any encoding, so the two cannot be compared.
+        saved_text = None if is_utf8(read_saved(path) or b"") else text
+        self.buffers[path] = Buffer(uri, version, text, saved_text)
+        self.compare_with_disk(path)
+
+    def change(self, path: str, version: int, text: str) -> None:
+        self.buffers[path] = self.buffers[path]._replace(version=version, text=text)
+        self.compare_with_disk(path)
+
+    def save(self, path: str) -> None:
+        """The user may have typed on during the save, so the disk has the last word where it can be compared."""
+        content = read_saved(path)
+        if content is None or not is_utf8(content) or self._shows(path, content):
+            self._mark_saved(path)
+
+    def compare_with_disk(self, path: str) -> None:
+        """An open file that has come to equal the one on disk has no unsaved changes, whoever wrote it."""
+        if path in self.buffers and self._shows(path, read_saved(path)):
+            self._mark_saved(path)
 
     def content(self, path: str) -> bytes | None:
-        """None if there is no such file."""
-        return self.buffers[path].content if path in self.buffers else read_saved(path)
+        """What is checked: unsaved changes, or else the disk. None if there is no such file."""
+        unsaved = self.unsaved(path)
+        return read_saved(path) if unsaved is None else unsaved
+
+    def unsaved(self, path: str) -> bytes | None:
+        """None unless the file has unsaved changes."""
+        buffer = self.buffers.get(path)
+        return buffer.text.encode(errors="surrogatepass") if buffer and buffer.is_unsaved else None
 
     def overlay(self) -> dict[str, bytes | None]:
-        return {path: buffer.content for path, buffer in self.buffers.items()}
+        return {path: self.unsaved(path) for path, buffer in self.buffers.items() if buffer.is_unsaved}
+
+    def is_outdated(self, path: str) -> bool:
+        """Whether the editor still shows a file that has since been changed or deleted on disk."""
+        buffer = self.buffers.get(path)
+        if not buffer or buffer.is_unsaved:
+            return False
+        return not self._shows(path, read_saved(path))
 
     def text(self, path: str) -> Text:
-        if buffer := self.buffers.get(path):
-            return Text(path, buffer.text, self.encoding)
-        return Text(path, (read_saved(path) or b"").decode("utf-8-sig", "replace"), self.encoding)
+        """The text that the editor shows, or would show."""
+        buffer = self.buffers.get(path)
+        return Text(path, buffer.text if buffer else as_shown(read_saved(path) or b""), self.encoding)
+
+    def checked_text(self, path: str) -> Text:
+        """The text that findings' places count in."""
+        if self.is_outdated(path):
+            return Text(path, as_shown(read_saved(path) or b""), self.encoding)
+        return self.text(path)
 
     def uri(self, path: str) -> str:
-        """The editor's name for a file, which leads through a symlink if its workspace folder does."""
-        from pathlib import Path
-
+        """The editor's name for a file. It starts as its workspace folder's does: symlinks, drive letter and all."""
         if buffer := self.buffers.get(path):
             return buffer.uri
-        folder = max((folder for folder in self.folders if within(path, folder)), key=len, default="")
-        return Path(self.folders.get(folder, "") + path.removeprefix(folder)).as_uri()
+        folders = [folder for folder in self.folders if within(path, folder)]
+        if not folders:
+            return Path(path).as_uri()
+        folder = max(folders, key=len)
+        below = quote(os.fsencode(relative(path, folder)))
+        return f"{self.folders[folder].removesuffix('/')}/{below}"
+
+    def _mark_saved(self, path: str) -> None:
+        buffer = self.buffers[path]
+        self.buffers[path] = buffer._replace(saved_text=buffer.text)
+
+    def _shows(self, path: str, content: bytes | None) -> bool:
+        """Editors make a file's line ends all alike as they open it."""
+        if content is None:
+            return False
+        return _with_plain_line_ends(self.buffers[path].text) == _with_plain_line_ends(as_shown(content))
+
+
+def as_shown(content: bytes) -> str:
+    """An editor hides a BOM, and replaces bytes that are not UTF-8."""
+    return content.decode("utf-8-sig", "replace")
 
 
 def written_path(uri: str) -> str | None:
     """None for a document that is no file, such as one that was never saved or a side of a diff."""
-    with suppress(ValueError):
-        if (path := to_fs_path(uri)) and "\0" not in path:
-            # A POSIX name is bytes, which need not be UTF-8.
-            return os.path.abspath(path if os.name == "nt" else os.fsdecode(unquote_to_bytes(urlsplit(uri).path)))
-    return None
+    try:
+        path = to_fs_path(uri)
+    except ValueError:
+        return None
+    if not path or "\0" in path:
+        return None
+    if os.name != "nt":
+        # A POSIX name is bytes, which need not be UTF-8.
+        path = os.fsdecode(unquote_to_bytes(urlsplit(uri).path))
+    return os.path.abspath(path)
 
 
 def path_of(uri: str) -> str | None:
     written = written_path(uri)
-    return written and resolve(written)
+    return resolve(written) if written else None
 
 
 def read_saved(path: str) -> bytes | None:
@@ -78,3 +150,15 @@ def read_saved(path: str) -> bytes | None:
         return Disk().read(path, limits.ANCHORS_BYTES)
     except OSError:
         return None
+
+
+def is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

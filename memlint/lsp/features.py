@@ -6,12 +6,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from memlint.lsp import actions, completion, navigation
-from memlint.lsp.cursor import Cursor, cursor_at
+from memlint.lsp import actions, navigation
+from memlint.lsp.completion.complete import TRIGGERS, complete
+from memlint.lsp.cursor import Cursor
 from memlint.lsp.editor import path_of, written_path
 from memlint.lsp.server import Server
-from memlint.lsp.watch import LANDMARKS
-from memlint.sources.disk import resolve
 
 # Answered once the diagnostics are up to date. Scripts and tests have no other way to tell.
 IDLE = "memlint/idle"
@@ -25,6 +24,7 @@ def create_server() -> Server:
         (types.INITIALIZE, _initialize, None),
         (types.INITIALIZED, _initialized, None),
         (types.SHUTDOWN, _shutdown, None),
+        (types.EXIT, _exit, None),
         (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, _did_change_folders, None),
         (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, _did_change_files, None),
         (types.TEXT_DOCUMENT_DID_OPEN, _did_open, None),
@@ -32,7 +32,7 @@ def create_server() -> Server:
         (types.TEXT_DOCUMENT_DID_SAVE, _did_save, None),
         (types.TEXT_DOCUMENT_DID_CLOSE, _did_close, None),
         (types.TEXT_DOCUMENT_CODE_ACTION, _code_action, types.CodeActionOptions(actions.KINDS)),
-        (types.TEXT_DOCUMENT_COMPLETION, _completion, types.CompletionOptions(completion.TRIGGERS)),
+        (types.TEXT_DOCUMENT_COMPLETION, _completion, types.CompletionOptions(TRIGGERS)),
         (types.TEXT_DOCUMENT_DEFINITION, _definition, None),
         (types.TEXT_DOCUMENT_REFERENCES, _references, None),
         (types.TEXT_DOCUMENT_HOVER, _hover, None),
@@ -40,32 +40,38 @@ def create_server() -> Server:
     ]
     for method, handler, options in features:
         server.feature(method, options)(handler)
+    server.command(actions.SHOW_FILE)(_show_file)
     return server
 
 
 def _initialize(server: Server, params: types.InitializeParams) -> None:
     server.editor.encoding = server.workspace.position_encoding or types.PositionEncodingKind.Utf16
-    _set_folders(server, [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""])
+    server.editor.capabilities = params.capabilities
+    if params.workspace_folders:
+        _add_folders(server, [folder.uri for folder in params.workspace_folders])
+    elif server.workspace.root_uri:
+        _add_folders(server, [server.workspace.root_uri])
 
 
 def _initialized(server: Server, params: types.InitializedParams) -> None:
-    watching = _abilities(server).did_change_watched_files
+    def on_registered(result: None) -> None:
+        server.gets_file_events = True
+
+    watching = server.editor.workspace_abilities.did_change_watched_files
     if watching and watching.dynamic_registration:
         # A narrower pattern would miss a folder that is moved or deleted, which some editors report as one event.
         options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
         registration = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-        server.client_register_capability(
-            types.RegistrationParams([registration]), lambda _: setattr(server, "watched", True)
-        )
+        server.client_register_capability(types.RegistrationParams([registration]), on_registered)
     server.start()
-
-
-def _abilities(server: Server) -> types.WorkspaceClientCapabilities:
-    return server.client_capabilities.workspace or types.WorkspaceClientCapabilities()
 
 
 def _shutdown(server: Server, params: None) -> None:
     server.stop()
+
+
+def _exit(server: Server, params: None) -> None:
+    server.exit_code = 0 if server.is_stopped else 1
 
 
 async def _idle(server: Server, params: object) -> None:
@@ -74,80 +80,84 @@ async def _idle(server: Server, params: object) -> None:
 
 def _did_change_folders(server: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
     for folder in params.event.removed:
-        server.editor.folders.pop(path_of(folder.uri) or "", None)
-    _set_folders(server, [folder.uri for folder in params.event.added])
-    server.session.needs_reload = True
+        if path := path_of(folder.uri):
+            server.editor.folders.pop(path, None)
+    _add_folders(server, [folder.uri for folder in params.event.added])
+    server.workspaces.needs_reload = True
     server.work_soon()
 
 
-def _set_folders(server: Server, uris: list[str]) -> None:
-    server.editor.folders |= {resolve(path): path for path in map(written_path, uris) if path}
+def _add_folders(server: Server, uris: list[str]) -> None:
+    for uri in uris:
+        if path := path_of(uri):
+            server.editor.folders[path] = uri
 
 
 def _did_change_files(server: Server, params: types.DidChangeWatchedFilesParams) -> None:
-    landmarks = tuple(os.sep + name for name in LANDMARKS)
-    for change in params.changes:
-        path = written_path(change.uri) or ""
-        if path.endswith(landmarks) and not server.session.depends_on(resolve(path)):
-            server.session.needs_reload = True
-            server.work_soon()
-        elif _may_matter(path):
-            server.look_soon()
+    paths = [written_path(change.uri) for change in params.changes]
+    if any(path and _may_matter(path) for path in paths):
+        server.look_soon()
 
 
 def _may_matter(path: str) -> bool:
     """Git's branches, the kinds of file that memlint reads, and whatever may be or have been a folder."""
-    _, in_git, below = path.rpartition(f"{os.sep}.git{os.sep}")
-    return "ref" in below if in_git else path.endswith(_READ_SUFFIXES) or not os.path.isfile(path)
+    _, in_git, below_git = path.rpartition(f"{os.sep}.git{os.sep}")
+    if in_git:
+        return "ref" in below_git
+    return path.endswith(_READ_SUFFIXES) or not os.path.isfile(path)
 
 
 def _did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     document = params.text_document
     if path := path_of(document.uri):
-        server.session.open(path)
-        _hold(server, path, document.uri, document.version, document.text)
+        server.editor.open(path, document.uri, document.version, document.text)
+        server.workspaces.open(path)
+        server.work_soon()
 
 
 def _did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
     document = params.text_document
-    if (path := path_of(document.uri)) and params.content_changes:
-        _hold(server, path, document.uri, document.version, params.content_changes[-1].text, typing=True)
+    if (path := _open_path(server, document.uri)) and params.content_changes:
+        server.editor.change(path, document.version, params.content_changes[-1].text)
+        server.workspaces.touch(path)
+        server.work_soon(typing=True)
 
 
 def _did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
-    if (path := path_of(params.text_document.uri)) and (buffer := server.editor.buffers.get(path)):
-        _hold(server, path, buffer.uri, buffer.version, buffer.text)
+    if path := _open_path(server, params.text_document.uri):
+        server.editor.save(path)
+        server.workspaces.touch(path)
+        server.work_soon()
         server.look_soon()
 
 
-def _hold(server: Server, path: str, uri: str, version: int, text: str, *, typing: bool = False) -> None:
-    before = server.editor.content(path)
-    server.editor.hold(path, uri, version, text)
-    server.session.touch(path, changed=server.editor.content(path) != before)
-    server.work_soon(typing=typing)
-
-
 def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
-    if (path := path_of(params.text_document.uri)) and (buffer := server.editor.buffers.pop(path, None)):
-        server.session.close(path)
-        server.session.touch(path, changed=server.editor.content(path) != buffer.content)
+    if path := _open_path(server, params.text_document.uri):
+        del server.editor.buffers[path]
+        server.workspaces.close(path)
         server.work_soon()
 
 
+def _open_path(server: Server, uri: str) -> str | None:
+    path = path_of(uri)
+    return path if path in server.editor.buffers else None
+
+
 def _code_action(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
-    path = _caught_up(server, params.text_document.uri)
-    if not (path and (view := server.session.view_of(path))):
+    path = _entity_or_ledger(server, params.text_document.uri)
+    view = server.workspaces.view_of(path) if path else None
+    if not path or not view:
         return []
-    offer = actions.Offer(server.editor, view, path, _abilities(server))
-    found = offer.actions(params.range, params.context)
-    for bug in offer.bugs:
-        server.tell(bug)
-    return found
+    return actions.Offer(server.editor, view, path).actions(params.range, params.context)
+
+
+def _show_file(server: Server, path: str) -> None:
+    server.window_show_document(types.ShowDocumentParams(server.editor.uri(path), take_focus=True))
 
 
 def _completion(server: Server, params: types.CompletionParams) -> types.CompletionList | None:
     cursor = _cursor(server, params.text_document.uri, params.position)
-    return completion.complete(cursor) if cursor else None
+    return complete(cursor) if cursor else None
 
 
 def _definition(server: Server, params: types.DefinitionParams) -> types.Location | None:
@@ -166,15 +176,17 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
 
 
 def _cursor(server: Server, uri: str, position: types.Position) -> Cursor | None:
-    path = _caught_up(server, uri)
-    view = server.session.view_of(path) if path else None
-    return cursor_at(view, server.editor.text(path), position) if path and view else None
+    path = _entity_or_ledger(server, uri)
+    view = server.workspaces.view_of(path) if path else None
+    if not path or not view:
+        return None
+    return view.cursor(server.editor.text(path), position)
 
 
-def _caught_up(server: Server, uri: str) -> str | None:
+def _entity_or_ledger(server: Server, uri: str) -> str | None:
     """The file's path, once all changes are applied. A request about a schema file must not hurry its reload."""
     path = path_of(uri)
-    if not (path and path.endswith((".md", ".jsonl"))):
+    if not path or not path.endswith((".md", ".jsonl")):
         return None
-    server.session.catch_up()
+    server.catch_up()
     return path

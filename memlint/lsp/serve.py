@@ -3,8 +3,8 @@
 import os
 
 
-def serve() -> None:
-    """Speak the protocol on standard input and output until the client leaves."""
+def serve() -> int:
+    """Speak the protocol on standard input and output until the client leaves. Returns the exit code."""
     # The protocol gets private copies of the streams, so no stray print, worker process or git can touch it.
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "rb") as nothing:
@@ -13,4 +13,6 @@ def serve() -> None:
 
     from memlint.lsp.features import create_server
 
-    create_server().start_io(reader, writer)
+    server = create_server()
+    server.start_io(reader, writer)
+    return server.exit_code

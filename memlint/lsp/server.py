@@ -3,24 +3,25 @@
 import asyncio
 import logging
 import os
-import time
 from contextlib import suppress
 
 from lsprotocol import types
+from pygls.exceptions import FeatureNotificationError
 from pygls.lsp.server import LanguageServer
 
 from memlint import __version__
-from memlint.config.settings import FILE_NAMES
 from memlint.lsp.diagnostics import Publisher
-from memlint.lsp.editor import Editor, read_saved
-from memlint.lsp.session import Session
+from memlint.lsp.editor import Editor
+from memlint.lsp.protocol import Protocol
+from memlint.lsp.workspaces import Workspaces
 
 # Long enough for a message that is already waiting to be read first, so that a burst of changes is checked once.
 _PAUSE_SECONDS = 0.002
 # A change to a schema can mean parsing every entity again, so it waits for a pause in the typing.
 _RELOAD_PAUSE_SECONDS = 0.2
+_LOOK_SECONDS = 1.0
 # File events miss mounts outside the editor's folders, so even with them the disk is looked at now and then.
-_LOOK_SECONDS, _WATCHED_LOOK_SECONDS = 1.0, 15.0
+_QUIET_LOOK_SECONDS = 15.0
 # In a large workspace, looking unasked takes no more than this share of the time.
 _LOOK_SHARE = 0.02
 
@@ -30,16 +31,17 @@ _log = logging.getLogger(__name__)
 class Server(LanguageServer):
     def __init__(self) -> None:
         # With whole texts there is nothing to get out of step, and pygls would split lines at form feeds.
-        super().__init__("memlint", __version__, types.TextDocumentSyncKind.Full)
+        super().__init__("memlint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
         self.editor = Editor()
-        self.session = Session(self.editor)
-        # Whether the editor reports changes on disk.
-        self.watched = False
-        self._publisher = Publisher(self.session)
+        self.workspaces = Workspaces(self.editor)
+        self.gets_file_events = False
+        self.is_stopped = False
+        self.exit_code = 0
+        self._publisher = Publisher(self.workspaces)
         self._timer: asyncio.TimerHandle | None = None
-        self._told: set[str] = set()
+        self._told_bugs: set[str] = set()
         self._look_now = asyncio.Event()
-        self._looking = False
+        self._is_looking = False
         self._looker: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -47,6 +49,7 @@ class Server(LanguageServer):
         self.work_soon()
 
     def stop(self) -> None:
+        self.is_stopped = True
         for pending in (self._timer, self._looker):
             if pending:
                 pending.cancel()
@@ -54,61 +57,82 @@ class Server(LanguageServer):
     def work_soon(self, *, typing: bool = False) -> None:
         if self._timer:
             self._timer.cancel()
-        pause = _RELOAD_PAUSE_SECONDS if typing and self.session.needs_reload else _PAUSE_SECONDS
+        pause = _RELOAD_PAUSE_SECONDS if typing and self.workspaces.needs_reload else _PAUSE_SECONDS
         self._timer = asyncio.get_running_loop().call_later(pause, self._work)
 
     def look_soon(self) -> None:
         self._look_now.set()
 
+    def catch_up(self, *, with_disk: bool = False) -> None:
+        """Apply all changes now, for a request that cannot wait. What follows from them is published afterwards."""
+        if with_disk:
+            self.workspaces.note(self.workspaces.look())
+        self.workspaces.catch_up()
+        if self.workspaces.stale:
+            self.work_soon()
+
     async def idle(self) -> None:
         """Wait until all that the editor has reported is checked and published."""
-        while self._timer or self._looking or self._look_now.is_set():
+        while self._timer or self._is_looking or self._look_now.is_set():
             await asyncio.sleep(_PAUSE_SECONDS)
 
-    def tell(self, message: str) -> None:
-        """Show a message, but not twice."""
-        if message not in self._told:
-            self._told.add(message)
-            self.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"memlint: {message}"))
+    def report_server_error(self, error: Exception, source: type[Exception]) -> None:
+        """A request's error is in its reply, and a malformed message is the client's fault. pygls logs both."""
+        if source is FeatureNotificationError:
+            self._tell_of_bug(error)
 
     def _work(self) -> None:
         self._timer = None
         try:
-            self.session.catch_up()
-            for news in self._publisher.next_batch():
-                self.text_document_publish_diagnostics(news)
+            self.workspaces.catch_up()
+            for publication in self._publisher.next_batch():
+                self.text_document_publish_diagnostics(publication)
         except Exception as error:
             self._tell_of_bug(error)
             return
-        if not self._is_editing_settings():
-            for problem in self.session.problems:
-                self.tell(problem)
-        if self.session.stale:
+        if self.workspaces.stale:
             self.work_soon()
 
-    def _is_editing_settings(self) -> bool:
-        buffers = self.editor.buffers
-        return any(os.path.basename(one) in FILE_NAMES and buffers[one].content != read_saved(one) for one in buffers)
-
     async def _keep_looking(self) -> None:
-        took = 0.0
+        cost = 0.0
+        is_quiet = False
         while True:
+            # Editors lose the events of files in a folder that is only just made, so one look follows each busy one.
+            pause = _QUIET_LOOK_SECONDS if self.gets_file_events and is_quiet else _LOOK_SECONDS
             with suppress(TimeoutError):
-                pause = max(_WATCHED_LOOK_SECONDS if self.watched else _LOOK_SECONDS, took / _LOOK_SHARE)
-                await asyncio.wait_for(self._look_now.wait(), pause)
+                await asyncio.wait_for(self._look_now.wait(), max(pause, cost / _LOOK_SHARE))
+            was_asked = self._look_now.is_set()
             self._look_now.clear()
-            self._looking, started = True, time.process_time()
-            try:
-                note = await asyncio.to_thread(self.session.look)
-                took = time.process_time() - started
-                if note() and not self._timer:
-                    self.work_soon()
-            except Exception as error:
-                self._tell_of_bug(error)
-            self._looking = False
+            started = _processor_seconds()
+            found_changes = await self._look()
+            cost = _processor_seconds() - started
+            is_quiet = not was_asked and not found_changes
             # A build can send file events without end.
-            await asyncio.sleep(took)
+            await asyncio.sleep(cost)
+
+    async def _look(self) -> bool:
+        self._is_looking = True
+        try:
+            sighting = await asyncio.to_thread(self.workspaces.look)
+            found_changes = self.workspaces.note(sighting)
+        except Exception as error:
+            self._tell_of_bug(error)
+            return False
+        finally:
+            self._is_looking = False
+        if found_changes and not self._timer:
+            self.work_soon()
+        return found_changes
 
     def _tell_of_bug(self, error: Exception) -> None:
         _log.error("internal error", exc_info=error)
-        self.tell(f"internal error, a bug in memlint (the server's log shows where): {error!r}")
+        message = f"memlint: internal error, a bug in memlint (the server's log shows where): {error!r}"
+        if message not in self._told_bugs:
+            self._told_bugs.add(message)
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+
+
+def _processor_seconds() -> float:
+    """Those of git count too."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system

@@ -29,7 +29,8 @@ class Text:
         """A position past the end of its line, or of the text, counts as that end."""
         if position.line >= len(self._lines):
             return len(self.document.text)
-        return self._starts[position.line] + max(0, bisect_right(self._columns(position.line), position.character) - 1)
+        index = bisect_right(self._columns(position.line), position.character) - 1
+        return self._starts[position.line] + max(0, index)
 
     def range(self, span: Span) -> types.Range:
         return types.Range(self._position(span[0]), self._position(span[1]))
@@ -47,11 +48,13 @@ class Text:
         """Small edits that turn this text into another, so that cursors, marks and folds stay where they are."""
         from rapidfuzz.distance import Levenshtein
 
-        lines, edits = _LINE_END.split(after), []
+        lines = _LINE_END.split(after)
+        edits = []
         for step in Levenshtein.opcodes(self._lines, lines):
             if step.tag != "equal":
                 first, last = step.src_start, step.src_end
-                old, new = "".join(self._lines[first:last]), "".join(lines[step.dest_start : step.dest_end])
+                old = "".join(self._lines[first:last])
+                new = "".join(lines[step.dest_start : step.dest_end])
                 head, tail = _shared_ends(old, new)
                 span = self._starts[first] + head, self._starts[last] - tail
                 edits.append(types.TextEdit(self.range(span), new[head : len(new) - tail]))
@@ -75,12 +78,12 @@ class Text:
     def _columns(self, line: int) -> Sequence[int]:
         """The editor's column of each of the line's characters, and then of its end."""
         if line not in self._known_columns:
-            text, first = self._lines[line].rstrip("\r\n"), 0 if line else self._indent
-            self._known_columns[line] = (
-                range(first, first + len(text) + 1)
-                if text.isascii()
-                else list(accumulate(map(self._codec.client_num_units, text), initial=first))
-            )
+            text = self._lines[line].rstrip("\r\n")
+            first = self._indent if line == 0 else 0
+            if text.isascii():
+                self._known_columns[line] = range(first, first + len(text) + 1)
+            else:
+                self._known_columns[line] = list(accumulate(map(self._codec.client_num_units, text), initial=first))
         return self._known_columns[line]
 
 
@@ -89,7 +92,10 @@ def _shared_ends(old: str, new: str) -> tuple[int, int]:
     from rapidfuzz.distance import Postfix, Prefix
 
     head = Prefix.similarity(old, new)
-    head -= old.endswith("\r", 0, head)
+    if old.endswith("\r", 0, head):
+        head -= 1
     tail = Postfix.similarity(old[head:], new[head:])
-    splits_line_end = any(text.endswith("\r", 0, len(text) - tail) for text in (old, new))
-    return head, tail - bool(tail and splits_line_end and old[-tail] == "\n")
+    follows_cr = any(text.endswith("\r", 0, len(text) - tail) for text in (old, new))
+    if tail and follows_cr and old[-tail] == "\n":
+        tail -= 1
+    return head, tail

@@ -1,100 +1,121 @@
-"""One loaded workspace, as the settings show it and as the editor's changes leave it."""
+"""One session as the server holds it: with the open files that it has taken on, and what its files were on disk."""
 
 from collections.abc import Collection
 
-from memlint.config import baseline
-from memlint.config.policy import Policy
-from memlint.core.findings import Finding
-from memlint.edit import fixer as fix
+from lsprotocol import types
+
+from memlint.core.findings import Finding, Fix
+from memlint.edit.changes import Change
+from memlint.entity import ids
 from memlint.graph.graph import Node
+from memlint.graph.summary import Summary
 from memlint.lsp import watch
-from memlint.project.project import Project
+from memlint.lsp.cursor import Cursor, reading_of
+from memlint.lsp.text import Text
+from memlint.markdown.model import TooDeepError
 from memlint.session.jobs import Job
+from memlint.session.session import Session
 from memlint.sources.folder import Folder
 
 
 class View:
     def __init__(self, job: Job) -> None:
-        """Raises UsageError if the baseline cannot be read."""
+        """Raises SettingsError if the baseline cannot be read."""
         self.job = job
-        # Open files of this workspace that lie outside what the job asks for.
+        # Open files of this workspace that lie outside what the job includes.
         self.adopted: set[str] = set()
-        self._policy = Policy(job.settings, job.workspace)
-        self._baseline = baseline.read(job.settings.baseline) if job.settings.baseline else None
-        self._listings = [(mem.source, set(mem.paths)) for mem in job.workspace.mems if isinstance(mem.source, Folder)]
+        self._folders = {mem.name: mem.source for mem in job.workspace.mems if isinstance(mem.source, Folder)}
+        self._listings = {mem.name: set(mem.paths) for mem in job.workspace.mems}
         # The stamps come first, so that a change during the load is noticed after it.
         self.stamps: watch.Stamps = {}
-        for folder, paths in self._listings:
-            self.stamps |= watch.stamps(watch.saved(folder), paths)
-        self.project = Project(job.workspace, excluded=job.settings.excluded)
+        for name, folder in self._folders.items():
+            self.stamps |= watch.stamps(watch.saved(folder), self._listings[name])
+        self.session = Session(job)
         self.stamps |= self._ledger_stamps()
 
-    def asks(self, path: str) -> bool:
-        return path in self.adopted or self.job.asks(path)
+    def includes(self, path: str) -> bool:
+        return path in self.adopted or self.job.includes(path)
 
     def holds(self, path: str) -> bool:
-        """Whether the project takes changes to the file, which is so for entities and ledgers."""
-        return path in self.project.checker.ledger_files or any(one.entity_path(path) for one, _ in self._listings)
-
-    def node(self, path: str) -> Node | None:
-        """The file's entity in the nearest mem, unless the file is left unread."""
-        nodes = [node for node in self.project.nodes_at(path) if node.summary.state != "unread"]
-        return min(nodes, key=lambda node: len(node.path), default=None)
+        """Whether the session takes changes to the file, which is so for entities and ledgers."""
+        return path in self.session.ledger_files or any(one.entity_path(path) for one in self._folders.values())
 
     def update(self, path: str, content: bytes | None) -> bool:
         """False if a mem has got its first file or lost its last. Only a new load sees whether a mem is empty."""
-        self.project.update(path, content)
-        holds = True
-        for folder, paths in self._listings:
-            if name := folder.entity_path(path):
-                was_empty = not paths
-                (paths.discard if content is None else paths.add)(name)
-                holds &= was_empty == (not paths)
-        return holds
-
-    def suspect_files(self) -> set[str]:
-        """The files that may have findings: those that the project asks about. This inspects none of them."""
-        files: set[str] = set()
-
-        def decline(path: str) -> bool:
-            files.add(path)
-            return False
-
-        return {finding.place.path for finding in self.project.findings(decline)} | files
+        self.session.update(path, content)
+        empty_before = self._empty_mems()
+        for name, folder in self._folders.items():
+            if entity_path := folder.entity_path(path):
+                if content is None:
+                    self._listings[name].discard(entity_path)
+                else:
+                    self._listings[name].add(entity_path)
+        return self._empty_mems() == empty_before
 
     def findings(self, paths: Collection[str]) -> list[Finding]:
-        if not (asked := set(filter(self.asks, paths))):
+        wanted = set(filter(self.includes, paths))
+        if not wanted:
             return []
-        return self._shown([one for one in self.project.findings(asked.__contains__) if one.place.path in asked])
+        return [finding for finding in self.session.findings(wanted.__contains__) if finding.place.path in wanted]
 
-    def fixed(self, path: str, content: bytes | None) -> fix.Outcome:
-        """What `check --fix` would make of a file. The project is left holding `content` again."""
+    def safe_fixes(self, path: str) -> list[Change]:
+        """What `check --fix` would make of a file. The session is left as it was."""
+        changes = self.session.plan(path.__eq__)
+        self.session.undo(changes)
+        return changes
 
-        def to_fix(findings: list[Finding]) -> list[Finding]:
-            return [finding for finding in self._shown(findings) if finding.severity != "note"]
+    def changes_of(self, fix: Fix) -> list[Change]:
+        from memlint.core.document import Document
 
+        moves = dict(fix.moves)
+        changes = []
+        for path in sorted({*moves, *(edit.place.path for edit in fix.edits)}):
+            try:
+                before = self.session.content(path)
+            except OSError:
+                before = None
+            document = Document(path, (before or b"").decode("utf-8-sig", "replace"))
+            text = document.text
+            for edit in sorted((one for one in fix.edits if one.place.path == path), key=lambda one: one.place)[::-1]:
+                start, end = document.span(edit.place)
+                text = text[:start] + edit.text + text[end:]
+            changes.append(Change(path, before, text.encode(), moved_to=moves.get(path)))
+        return changes
+
+    def cursor(self, text: Text, position: types.Position) -> Cursor | None:
+        """None if the file is no entity. One that is empty or half written, and so does not load yet, counts."""
+        node = self._node(text.document.path)
+        if not node or node.summary.state == "unread":
+            return None
         try:
-            return fix.plan(self.project, to_fix, path.__eq__, unsafe=False)
-        finally:
-            self.project.update(path, content)
+            reading = reading_of(node, text.document.text)
+        except TooDeepError:
+            return None
+        return Cursor(self.session.graph, node, reading, text, text.offset(position))
 
-    def scan(self) -> watch.Stamps | None:
-        """Today's stamps, or None if a mem or package has come or gone below a mem. Another thread may call this."""
+    def scan(self) -> watch.Stamps:
+        """Today's stamps. Another thread may call this."""
         stamps = self._ledger_stamps()
-        for loaded, _ in self._listings:
-            folder = watch.saved(loaded)
+        for folder in map(watch.saved, self._folders.values()):
             stamps |= watch.stamps(folder, folder.entity_paths())
-            if folder.landmarks != loaded.landmarks:
-                return None
         return stamps
+
+    def _node(self, location: str) -> Node | None:
+        """The file's entity in the nearest mem."""
+        graph = self.session.graph
+        paths = {name: path for name, folder in self._folders.items() if (path := folder.entity_path(location))}
+        if not paths:
+            return None
+        name = min(paths, key=lambda name: len(paths[name]))
+        mem, path = graph.mems[name], paths[name]
+        return graph.node_at(mem, path) or Node(ids.entity_id(name, path), mem, path, Summary("blank"))
+
+    def _empty_mems(self) -> list[str]:
+        return [name for name, paths in self._listings.items() if not paths]
 
     def _ledger_stamps(self) -> watch.Stamps:
         stamps: watch.Stamps = {}
-        for source, path in self.project.checker.ledger_files.values():
+        for source, path in self.session.ledger_files.values():
             if isinstance(source, Folder):
                 stamps |= watch.stamps(watch.saved(source), [path])
         return stamps
-
-    def _shown(self, findings: list[Finding]) -> list[Finding]:
-        findings = self._policy.apply(findings)
-        return self._policy.unknown_to(findings, [self._baseline.knows(findings, self.job)] if self._baseline else [])

@@ -4,15 +4,16 @@ import copy
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
-from memlint.config.settings import FILE_NAMES
+from memlint.config.settings import FILE_NAMES, Settings
 from memlint.core.paths import upward
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
 from memlint.workspace.packages import MANIFEST
+from memlint.workspace.search import Search
 from memlint.workspace.store import CONFIG, SETTINGS
 
 # The files whose mere presence changes what there is to check, or how.
-LANDMARKS = tuple(os.path.normpath(name) for name in (SETTINGS, CONFIG, MANIFEST, *FILE_NAMES))
+_LANDMARKS = tuple(os.path.normpath(name) for name in (SETTINGS, CONFIG, MANIFEST, *FILE_NAMES))
 
 # A stamp for each file, by location.
 Stamps = dict[str, Hashable]
@@ -47,9 +48,11 @@ class Recorder(Disk):
         self._note(_stamp, path)
 
     def note_landmarks(self, path: str) -> None:
-        """Those at or above a path, present or not."""
+        """Those at or above a path, present or not, and those below it."""
+        if os.path.isdir(path):
+            self._note(_landmarks_below, path)
         for folder in upward(path):
-            for name in LANDMARKS:
+            for name in _LANDMARKS:
                 self.note_file(os.path.join(folder, name))
 
     def note_branches(self, gitdir: str) -> None:
@@ -59,11 +62,11 @@ class Recorder(Disk):
         return (_stamp, path) in self._answers or (_names, os.path.dirname(path)) in self._answers
 
     def is_outdated(self) -> bool:
-        return any(ask(path) != answer for (ask, path), answer in self._answers.items())
+        return any(question(path) != answer for (question, path), answer in self._answers.items())
 
-    def _note(self, ask: Callable[[str], Hashable], path: str) -> None:
-        if self.recording and (ask, path) not in self._answers:
-            self._answers[ask, path] = ask(path)
+    def _note(self, question: Callable[[str], Hashable], path: str) -> None:
+        if self.recording and (question, path) not in self._answers:
+            self._answers[question, path] = question(path)
 
 
 def saved(folder: Folder) -> Folder:
@@ -79,7 +82,9 @@ def stamps(folder: Folder, paths: Iterable[str]) -> Stamps:
 
 
 def differing(old: Stamps, new: Stamps) -> set[str]:
-    return set() if old == new else {path for path, _ in old.items() ^ new.items()}
+    if old == new:
+        return set()
+    return {path for path, _ in old.items() ^ new.items()}
 
 
 def _stamp(path: str) -> Hashable:
@@ -94,7 +99,16 @@ def _names(folder: str) -> Hashable:
     return tuple(Disk().names(folder))
 
 
+def _landmarks_below(top: str) -> Hashable:
+    folders: list[str] = []
+    Search(top, Disk(), Settings().excluded).run(folders.append, lambda folder: None)
+    candidates = [os.path.join(folder, name) for folder in folders for name in _LANDMARKS]
+    return frozenset(filter(os.path.lexists, candidates))
+
+
 def _branch_tips(gitdir: str) -> Hashable:
     """Git moves a branch by renaming a file into one of these folders, or by rewriting `packed-refs`."""
-    folders = [folder for name in ("refs", "reftable") for folder, _, _ in os.walk(os.path.join(gitdir, name))]
-    return frozenset((path, _stamp(path)) for path in (*folders, os.path.join(gitdir, "packed-refs")))
+    paths = [os.path.join(gitdir, "packed-refs")]
+    for name in ("refs", "reftable"):
+        paths += [folder for folder, _, _ in os.walk(os.path.join(gitdir, name))]
+    return frozenset((path, _stamp(path)) for path in paths)

@@ -1,0 +1,1 @@
+"""What may be typed next, by the schema and the graph."""
