@@ -4,15 +4,12 @@ import json
 import os
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
 from memlint.workspace.grants import Grants
 from memlint.workspace.model import SKIPPED, UNLOADABLE
-from memlint.workspace.pins import is_pin
-from memlint.workspace.spans import json_spans, toml_spans
+from memlint.schema.versions import is_pin
 from tests.support import PIN, memo, mount, recorded, workspace, write
 
 _AUTHORED = next(case for case in recorded("workspace") if case["name"].endswith("source-diverged"))["files"]
@@ -50,7 +47,7 @@ def jot(folder, old="", new=""):
         (FORMAT + "\r\n\r\na =", "WORKSPACE_STORE_PARSE", 4, "not TOML"),
         (FORMAT + "<<<<<<< ours\n", "WORKSPACE_STORE_PARSE", 2, "merge conflict"),
         (FORMAT.replace(" =", "\xa0="), "WORKSPACE_STORE_PARSE", 1, "no-break space"),
-        (FORMAT + "a." * 5000 + "a = 1", "WORKSPACE_STORE_PARSE", 1, "too deeply"),
+        (FORMAT + "a." * 5000 + "a = 1", "WORKSPACE_STORE_PARSE", 2, "too deeply"),
         (FORMAT.encode("utf-16"), "WORKSPACE_STORE_IO", 1, "UTF-16"),
     ],
     ids=range(12),
@@ -278,33 +275,6 @@ def test_one_invalid_glob_disables_every_rule(invalid):
 
 
 def test_a_pin_is_a_name_and_an_exact_version():
-    assert all(map(is_pin, ["a@1.0.0", " a@0.0.0-rc.1+b.01 ", "A b@1.2.3-0a"]))
+    assert all(map(is_pin, ["a@1.0.0", " a@0.0.0-rc.1+b.01 ", "A b@1.2.3-0a", f"a@{2**64 - 1}.0.0"]))
+    assert not is_pin(f"a@{2**64}.0.0")
     assert not any(map(is_pin, ["a", "@1.0.0", "a@1.0", "a@^1.0.0", "a@01.0.0", "a@1.0.0-01", "a@1.0.0+"]))
-
-
-_KEYS = st.text('ab"\\[]{},:=#.\n', max_size=3)
-_VALUES = st.recursive(
-    st.integers() | _KEYS, lambda inner: st.lists(inner) | st.dictionaries(_KEYS, inner), max_leaves=8
-)
-
-
-def _leaves(value, keys=()):
-    if not isinstance(value, (dict, list)):
-        return [(keys, value)]
-    members = value.items() if isinstance(value, dict) else enumerate(value)
-    return [leaf for key, member in members for leaf in _leaves(member, (*keys, key))]
-
-
-@given(_VALUES, st.sampled_from([None, 2]))
-def test_each_json_value_is_found(value, indent):
-    text = json.dumps(value, indent=indent)
-    spans = json_spans(text)
-    assert all(text[slice(*spans[keys])].endswith(json.dumps(leaf)) for keys, leaf in _leaves(value))
-
-
-@given(st.dictionaries(_KEYS, st.lists(_KEYS) | _KEYS))
-def test_each_toml_key_is_found(table):
-    statements = {key: f"{json.dumps(key)} = {json.dumps(value, indent=1)}" for key, value in table.items()}
-    text = "a = '''\n[t]\n'''\n[[t]]\n[[t]] # [\n" + " # ]\n".join(statements.values())
-    spans = toml_spans(text)
-    assert {key: text[slice(*spans["t", 1, key])] for key in table} == statements

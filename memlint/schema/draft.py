@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from memlint.schema.file import SchemaFile
 from memlint.schema.model import EntityType, Field, Manifest, Relation
-from memlint.schema.nodes import Node
+from memlint.data.yaml_nodes import Node
 from memlint.schema.partial import UNREAD, Unread
 
 Table = TypeVar("Table")

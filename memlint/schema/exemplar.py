@@ -17,7 +17,7 @@ from memlint.schema.draft import TypeDraft
 from memlint.schema.exemplar_text import MEM
 from memlint.schema.file import choose, listed, show
 from memlint.schema.model import Exemplar, ExemplarRelation, Field, Section
-from memlint.schema.nodes import Node
+from memlint.data.yaml_nodes import Node
 from memlint.schema.partial import Unread, each
 from memlint.schema.values import RESERVED_KEYS, printed, value_fault
 

@@ -8,9 +8,9 @@ from memlint.core import limits
 from memlint.core.document import Document, undecodable_offset
 from memlint.core.findings import Finding, Span, quote
 from memlint.core.suggest import nearest
-from memlint.schema import nodes
+from memlint.data import yaml_nodes
 from memlint.schema.model import Record
-from memlint.schema.nodes import Node
+from memlint.data.yaml_nodes import Node
 
 CODE = "SCHEMA_VALIDATION_FAILED"
 # Past this many choices, a help line does not list them.
@@ -65,11 +65,11 @@ class SchemaFile:
     def _compose(self, *, has_bom: bool) -> None:
         text = self.document.text
         try:
-            self.root = nodes.compose(text)
-        except nodes.YamlError as error:
+            self.root = yaml_nodes.compose(text)
+        except yaml_nodes.YamlError as error:
             self.report(error.span, error.message, error.help, rule=error.rule)
             return
-        if has_bom and not nodes.survives_bom(text):
+        if has_bom and not yaml_nodes.survives_bom(text):
             message = "the engine cannot read this file: it takes the byte order mark (BOM) for indentation"
             self.report(self.document.line_span(0), message, "save it as UTF-8 without a BOM")
 

@@ -12,6 +12,7 @@ from memlint.schema import model, patterns
 from memlint.schema.draft import Draft, TypeDraft
 from memlint.schema.file import SchemaFile, Use, show
 from memlint.schema.partial import Unread
+from memlint.schema.versions import is_version
 
 # Marks on names: what the name must be among, and what is wrong if it is not.
 _PACKAGE_NAMES: dict[object, tuple[Callable[[Draft], Collection[str]], str]] = {
@@ -29,17 +30,6 @@ _TYPE_NAMES: dict[object, tuple[Callable[[TypeDraft], Collection[str]], str]] = 
 }
 
 _NAME = "[a-z][a-z0-9-]*"
-_NUMBER = "(?:0|[1-9][0-9]*)"
-_PRERELEASE = f"(?:{_NUMBER}|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
-_VERSION = (
-    rf"({_NUMBER})\.({_NUMBER})\.({_NUMBER})"
-    rf"(?:-{_PRERELEASE}(?:\.{_PRERELEASE})*)?(?:\+[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?"
-)
-
-
-def _is_version(text: str) -> bool:
-    match = re.fullmatch(_VERSION, text)
-    return match is not None and all(len(part) <= 20 and int(part) < 2**64 for part in match.groups())
 
 
 def _spelt(pattern: str) -> Callable[[str], object]:
@@ -59,7 +49,7 @@ _FORMS: dict[object, tuple[Callable[[Any], object], str, str]] = {
         "`*` or a schema's name, with no version",
         "write a name such as `default`",
     ),
-    "version": (_is_version, "a semantic version of three numbers", "write a version such as `1.0.0`"),
+    "version": (is_version, "a semantic version of three numbers", "write a version such as `1.0.0`"),
     "signal name": (
         _spelt("[a-z][a-z0-9_]*"),
         "lower-case letters, digits and underscores, with a letter first",

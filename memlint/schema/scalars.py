@@ -3,7 +3,7 @@
 import math
 import re
 
-from memlint.schema.nodes import Node
+from memlint.data.yaml_nodes import Node
 from memlint.schema.values import NUMBER
 
 _CORE_TAG = "tag:yaml.org,2002:"

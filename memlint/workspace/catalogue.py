@@ -15,7 +15,7 @@ from memlint.schema.model import Schema
 from memlint.sources.disk import resolve
 from memlint.workspace import packages
 from memlint.workspace.packages import Located
-from memlint.workspace.pins import is_pin, precedence
+from memlint.schema.versions import is_pin, precedence
 from memlint.workspace.storage import Storage
 from memlint.workspace.store import Store
 

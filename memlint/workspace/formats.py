@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memlint.workspace.pins import is_pin, is_version
-from memlint.workspace.shapes import (
+from memlint.schema.versions import is_pin, is_version
+from memlint.data.shapes import (
     ANYTHING,
     BOOLEAN,
     MAYBE_STRING,
     NUMBER,
     STRING,
     STRINGS,
-    Fault,
+    Misfit,
     Keys,
     list_of,
     map_of,
@@ -32,13 +32,13 @@ _GRANTEES = list_of(text("the name of a mem", bool))
 _WILDCARD = scalar('`"*"` or a list of mems, such as `["shed"]`', lambda value: value == "*")
 
 
-def _grant(value: Any, keys: Keys) -> Iterator[Fault]:
+def _grant(value: Any, keys: Keys) -> Iterator[Misfit]:
     if not isinstance(value, list):
         yield from _WILDCARD(value, keys)
         return
     yield from _GRANTEES(value, keys)
     if "*" in value and value.count("*") < len(value):
-        yield Fault(keys, 'a grant lists `"*"` beside names', 'keep either `"*"` or the names')
+        yield Misfit(keys, 'a grant lists `"*"` beside names', 'keep either `"*"` or the names')
 
 
 WORKSPACE = record(

@@ -12,7 +12,7 @@ from memlint.schema.model import Schema
 from memlint.sources.archive import CONFIG, SCHEMA, Archive
 from memlint.workspace import packages, sidecars
 from memlint.workspace.catalogue import Catalogue
-from memlint.workspace.datafile import DataFile, first_undecodable
+from memlint.data.file import DataFile, first_undecodable
 from memlint.workspace.model import LoadOptions, Mem, Target, Workspace
 from memlint.workspace.storage import Storage
 from memlint.workspace.store import Store

@@ -5,8 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from io import BytesIO
 from typing import Any, NamedTuple
 
+from memlint.core import limits
+from memlint.data.file import first_undecodable, to_text
+from memlint.data.shapes import MAYBE_STRING, STRING, fits, nullable, record, whole_number
 from memlint.core.document import Document
 from memlint.core.findings import Span
 from memlint.sources.source import Source
@@ -28,6 +32,16 @@ CONDITIONS = (
     "UNRESOLVED_STUB",
 )
 
+# `CheckRecord` in the engine's check.rs.
+_CHECK_NEEDS = {"ts": whole_number(64), **dict.fromkeys(("entity", "verdict", "entity_hash", "actor", "role"), STRING)}
+_CHECK = record(
+    _CHECK_NEEDS,
+    {
+        **dict.fromkeys(("identity", "kind", "schema_ref", "method"), MAYBE_STRING),
+        "finding": nullable(record({"code": STRING, "message": STRING})),
+    },
+)
+
 
 class Check(NamedTuple):
     span: Span
@@ -47,16 +61,59 @@ class Change(NamedTuple):
     identity: str | None
 
 
-class Ledgers:
-    """Each ledger is read when it is first needed. Like the engine, this passes over lines that make no sense."""
+class Ledger:
+    """One ledger's file, which is read once, when it is first needed."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._changes: dict[str, dict[str, list[Change]]] = {}
+    def __init__(self, source: Source, path: str) -> None:
+        self.source = source
+        self.path = path
+        self.location = source.location(path)
+
+    @property
+    def content(self) -> bytes:
+        """Nothing if the file is absent or past a limit."""
+        return self._read[0]
+
+    @property
+    def excess(self) -> str | None:
+        """The limit that the file is past, in words that follow "this ledger"."""
+        return self._read[1]
 
     @cached_property
+    def document(self) -> Document:
+        return Document(self.location, to_text(self.content))
+
+    def records(self) -> Iterator[tuple[Span, dict[str, Any]]]:
+        # The engine reads the file as one string, so one bad byte costs it every line.
+        is_readable = self.content and first_undecodable(self.content) is None
+        return records(self.document.text if is_readable else "")
+
+    @cached_property
+    def _read(self) -> tuple[bytes, str | None]:
+        try:
+            content = self.source.read(self.path, limits.LEDGER_BYTES)
+        except OSError:
+            return b"", None
+        excess = _excess(content)
+        return (b"", excess) if excess else (content, None)
+
+
+class Ledgers:
+    """Like the engine, this passes over lines that make no sense (`CheckLedger` in check.rs)."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._check_ledger = Ledger(workspace.source, CHECKS)
+        self._change_ledgers = {mem.name: Ledger(mem.source, CHANGES) for mem in workspace.mems}
+        self._changes: dict[str, dict[str, list[Change]]] = {}
+        written = [self._change_ledgers[mem.name] for mem in workspace.mems if not mem.read_only]
+        if written:
+            written.append(self._check_ledger)
+        # The ledgers that the engine writes here, by location.
+        self.files = {ledger.location: ledger for ledger in written}
+
+    @property
     def checks_file(self) -> Document:
-        return Document(self._workspace.source.location(CHECKS), _text(self._workspace.source, CHECKS))
+        return self._check_ledger.document
 
     @cached_property
     def acknowledgements(self) -> dict[tuple[str, str], Check]:
@@ -71,63 +128,79 @@ class Ledgers:
         """By entity. A branch keeps them in its commit messages, and a folder in a file."""
         if mem.name not in self._changes:
             history = mem.source.history()
-            self._changes[mem.name] = _from_commits(history) if history else _from_file(_text(mem.source, CHANGES))
+            self._changes[mem.name] = _from_commits(history) if history else _from_file(self._change_ledgers[mem.name])
         return self._changes[mem.name]
 
     @cached_property
     def _checks(self) -> list[Check]:
-        return [check for span, record in records(self.checks_file.text) if (check := _check(span, record))]
+        return [_check(span, line) for span, line in self._check_ledger.records() if _is_check(line)]
 
     @cached_property
     def _last_checks(self) -> dict[tuple[str, str], Check]:
-        # A kind that the engine does not know counts as a verification.
-        known = ((check, (check.kind or "").startswith("x-") or check.kind == "conformance") for check in self._checks)
-        return {(check.entity, str(check.kind) if is_known else "verification"): check for check, is_known in known}
+        return {(check.entity, _resolved_kind(check.kind)): check for check in self._checks}
 
 
 def records(text: str) -> Iterator[tuple[Span, dict[str, Any]]]:
-    for line in re.finditer(r"(?m)^.*\S", text) if text else ():
+    """Each line that holds a JSON object."""
+    for line in re.finditer(r"(?m)^[ \t\r]*+\{.*\S", text) if text else ():
         with suppress(ValueError, RecursionError):
-            if isinstance(record := json.loads(line[0]), dict):
-                yield line.span(), record
+            yield line.span(), json.loads(line[0])
 
 
-def time_of(record: dict[str, Any]) -> float | None:
+def time_of(line: dict[str, Any]) -> float | None:
     """In seconds. A check gives them as a number, and a change as a date."""
     from datetime import datetime
 
-    time = record.get("ts")
-    with suppress(ValueError, TypeError, OverflowError):
-        return time if type(time) is int else datetime.fromisoformat(time).timestamp()  # type: ignore[arg-type]
+    time = line.get("ts")
+    if type(time) is int:
+        return time
+    if isinstance(time, str):
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(time).timestamp()
     return None
 
 
-def _text(source: Source, path: str) -> str:
-    try:
-        return source.read(path).decode()
-    except (OSError, UnicodeDecodeError):
-        return ""
+def _excess(content: bytes) -> str | None:
+    if len(content) > limits.LEDGER_BYTES:
+        return f"is larger than {limits.LEDGER_BYTES // 2**20} MiB"
+    if content.count(b"\n") > limits.LEDGER_LINES:
+        return f"has more than {limits.LEDGER_LINES:,} lines"
+    if len(content) > limits.LEDGER_LINE_BYTES and max(map(len, BytesIO(content))) > limits.LEDGER_LINE_BYTES:
+        return f"has a line of more than {limits.LEDGER_LINE_BYTES // 2**20} MiB"
+    return None
 
 
-def _check(span: Span, record: dict[str, Any]) -> Check | None:
-    required = [record.get(key) for key in ("entity", "verdict", "entity_hash", "role")]
-    optional = [record.get(key) for key in ("identity", "kind", "schema_ref")]
-    finding = record.get("finding")
-    about = [finding.get("code"), finding.get("message")] if isinstance(finding, dict) else [finding] * bool(finding)
-    # No check reads the actor or the method, but the engine passes over a line where either is not text.
-    given = [value for value in (*optional, record.get("method")) if value is not None]
-    texts = [*required, record.get("actor"), *about, *given]
-    if type(record.get("ts")) is not int or len(about) == 1 or not all(isinstance(value, str) for value in texts):
-        return None
-    return Check._make((span, *required, *optional, about[0] if about else None))
+def _is_check(line: dict[str, Any]) -> bool:
+    # A shape looks for misspellings of a missing key, which is wasted on a line that nobody reports.
+    return line.keys() >= _CHECK_NEEDS.keys() and fits(_CHECK, line)
 
 
-def _from_file(text: str) -> dict[str, list[Change]]:
+def _check(span: Span, line: dict[str, Any]) -> Check:
+    finding = line.get("finding")
+    return Check(
+        span,
+        entity=line["entity"],
+        verdict=line["verdict"],
+        entity_hash=line["entity_hash"],
+        role=line["role"],
+        identity=line.get("identity"),
+        kind=line.get("kind"),
+        schema_ref=line.get("schema_ref"),
+        condition=finding["code"] if finding else None,
+    )
+
+
+def _resolved_kind(kind: str | None) -> str:
+    """A kind that the engine does not know counts as a verification."""
+    return kind if kind and (kind == "conformance" or kind.startswith("x-")) else "verification"
+
+
+def _from_file(ledger: Ledger) -> dict[str, list[Change]]:
     changes: dict[str, list[Change]] = {}
-    for _, record in records(text):
-        if isinstance(entity := record.get("entity"), str):
-            identity = record["identity"] if isinstance(record.get("identity"), str) else None
-            changes.setdefault(entity, []).append(Change(int(time_of(record) or 0), identity))
+    for _, line in ledger.records():
+        if isinstance(entity := line.get("entity"), str):
+            identity = line["identity"] if isinstance(line.get("identity"), str) else None
+            changes.setdefault(entity, []).append(Change(int(time_of(line) or 0), identity))
     return changes
 
 
@@ -137,11 +210,13 @@ def _from_commits(history: list[tuple[int, str]]) -> dict[str, list[Change]]:
     for time, message in history:
         trailers = dict(reversed(re.findall(r"\n(Identity|Entities): *(.*)", message)))
         subject = re.match(r"\n*memstead: *\S+ +(.*)", message)
-        for named in [*(subject.groups() if subject else ()), *trailers.get("Entities", "").split(",")]:
+        entities = trailers.get("Entities", "").split(",")
+        for named in [subject[1], *entities] if subject else entities:
             names = [name.strip() for name in named.split(" → ", 1)]
             for name in names:
                 changes.setdefault(name, []).append(Change(time, trailers.get("Identity")))
-            renames += [names] if len(names) == 2 else []
+            if len(names) == 2:
+                renames.append(names)
     # A renamed entity keeps its past.
     for old, new in reversed(renames):
         changes[new] = list(dict.fromkeys(changes[new] + changes[old]))

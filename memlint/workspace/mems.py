@@ -10,10 +10,10 @@ from memlint.schema import builtin
 from memlint.sources.folder import Folder
 from memlint.workspace import formats
 from memlint.workspace.catalogue import Catalogue, Resolved, newest
-from memlint.workspace.datafile import DataFile
+from memlint.data.file import DataFile
 from memlint.workspace.packages import Located, load_sealed
-from memlint.workspace.pins import is_version, precedence
-from memlint.workspace.shapes import Keys
+from memlint.schema.versions import is_version, precedence
+from memlint.data.shapes import Keys
 from memlint.workspace.storage import Opened, Unbacked
 from memlint.workspace.store import Mount
 

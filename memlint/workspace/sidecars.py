@@ -7,13 +7,13 @@ from typing import Any
 from memlint.core.findings import quote
 from memlint.schema.model import CHECK_KIND_PATTERN
 from memlint.workspace.formats import PIN, SUBJECT
-from memlint.workspace.pins import is_version
-from memlint.workspace.shapes import (
+from memlint.schema.versions import is_version
+from memlint.data.shapes import (
     BOOLEAN,
     MAYBE_STRING,
     STRING,
     STRINGS,
-    Fault,
+    Misfit,
     Keys,
     Shape,
     list_of,
@@ -105,15 +105,15 @@ _CHECK = record(
 def checks(members: Container[str]) -> Shape:
     """The sealed check records of an archive with these members."""
 
-    def of_entity(value: Any, keys: Keys) -> Iterator[Fault]:
+    def of_entity(value: Any, keys: Keys) -> Iterator[Misfit]:
         if f"{keys[-1]}.md" not in members:
-            yield Fault(keys, f"the archive has no entity {quote(str(keys[-1]))}", "remove its records")
+            yield Misfit(keys, f"the archive has no entity {quote(str(keys[-1]))}", "remove its records")
         yield from map_of(of_kind)(value, keys)
 
-    def of_kind(value: Any, keys: Keys) -> Iterator[Fault]:
+    def of_kind(value: Any, keys: Keys) -> Iterator[Misfit]:
         if not re.fullmatch(CHECK_KIND_PATTERN, str(keys[-1])):
             help = "use `verification`, `conformance`, or a name that starts with `x-`"
-            yield Fault(keys, f"{quote(str(keys[-1]))} is not a kind of check", help)
+            yield Misfit(keys, f"{quote(str(keys[-1]))} is not a kind of check", help)
         yield from _CHECK(value, keys)
 
     return record({"version": one_of(1)}, {"entities": map_of(of_entity)})

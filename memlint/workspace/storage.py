@@ -10,7 +10,7 @@ from memlint.errors import UsageError
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
 from memlint.sources.source import Source
-from memlint.workspace.datafile import DataFile
+from memlint.data.file import DataFile
 from memlint.workspace.store import CONFIG, Mount
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from memlint.core.findings import Finding, quote
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from memlint.workspace import formats
-from memlint.workspace.datafile import DataFile
+from memlint.data.file import DataFile
 from memlint.workspace.grants import Grants
-from memlint.workspace.shapes import Keys, Shape
+from memlint.data.shapes import Keys, Shape
 
 SETTINGS = ".memstead/workspace.toml"
 MOUNTS = ".memstead/state/mounts.json"
@@ -102,7 +102,7 @@ def archive_cache() -> str:
 
 def _refusals(file: DataFile, shape: Shape, current: list[str], legacy: list[str]) -> list[Finding]:
     found = file.value.get("format") if isinstance(file.value, dict) else None
-    code = "WORKSPACE_STORE_PARSE" if file.decoded else "WORKSPACE_STORE_IO"
+    code = "WORKSPACE_STORE_PARSE" if file.is_utf8 else "WORKSPACE_STORE_IO"
     faults = file.refusals(shape, "invalid-workspace", _REFUSED, code=code)
     if not isinstance(found, str) or found in current:
         return faults

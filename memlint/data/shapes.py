@@ -1,4 +1,4 @@
-"""A small vocabulary for what a JSON or TOML file must hold, which finds every departure from it."""
+"""The types that a JSON or TOML value must have. A shape yields every misfit, with the keys that lead to it."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,13 +10,13 @@ from memlint.core.findings import backticked, quote
 Keys = tuple[str | int, ...]
 
 
-class Fault(NamedTuple):
+class Misfit(NamedTuple):
     keys: Keys
     problem: str
     help: str
 
 
-Shape = Callable[[Any, Keys], Iterator[Fault]]
+Shape = Callable[[Any, Keys], Iterator[Misfit]]
 
 
 class Repeating(dict[str, Any]):
@@ -26,11 +26,11 @@ class Repeating(dict[str, Any]):
 
 
 def scalar(description: str, accepts: Callable[[Any], object]) -> Shape:
-    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
         if not accepts(value):
-            yield _misfit(value, keys, description)
+            yield _wrong(value, keys, description)
 
-    return faults
+    return misfits
 
 
 def text(description: str, accepts: Callable[[str], object]) -> Shape:
@@ -42,11 +42,11 @@ def whole_number(bits: int) -> Shape:
 
 
 def one_of(*choices: str | int) -> Shape:
-    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
         if type(value) is not type(choices[0]) or value not in choices:
-            yield _misfit(value, keys, " or ".join(map(_shown, choices)))
+            yield _wrong(value, keys, " or ".join(map(_shown, choices)))
 
-    return faults
+    return misfits
 
 
 def nullable(shape: Shape) -> Shape:
@@ -54,25 +54,25 @@ def nullable(shape: Shape) -> Shape:
 
 
 def list_of(shape: Shape) -> Shape:
-    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
         if not isinstance(value, list):
-            yield _misfit(value, keys, "a list")
+            yield _wrong(value, keys, "a list")
             return
         for index, item in enumerate(value):
             yield from shape(item, (*keys, index))
 
-    return faults
+    return misfits
 
 
 def map_of(shape: Shape) -> Shape:
-    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
         if not isinstance(value, dict):
-            yield _misfit(value, keys, "a table of keys")
+            yield _wrong(value, keys, "a table of keys")
             return
         for key, item in value.items():
             yield from shape(item, (*keys, key))
 
-    return faults
+    return misfits
 
 
 def record(
@@ -82,9 +82,9 @@ def record(
     needed = required or {}
     known = {**needed, **(optional or {})}
 
-    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
         if not isinstance(value, dict):
-            yield _misfit(value, keys, "a table of keys")
+            yield _wrong(value, keys, "a table of keys")
             return
         missing = [key for key in needed if key not in value]
         for key, item in value.items():
@@ -94,18 +94,19 @@ def record(
                 from memlint.core.suggest import nearest
 
                 meant = nearest(key, [name for name in known if name not in value])
+                # An unknown key in an open table is harmless, unless it is a missing one misspelt.
                 if closed or meant in missing:
                     missing = [name for name in missing if name != meant]
                     help = f"change it to `{meant}`" if meant else f"remove it; the keys are {backticked(known)}"
-                    yield Fault((*keys, key), f"the key {quote(key)} is unknown", help)
+                    yield Misfit((*keys, key), f"the key {quote(key)} is unknown", help)
         if missing:
-            yield Fault(keys, f"{_named(keys)} lacks {backticked(missing)}", f"add {backticked(missing)}")
+            yield Misfit(keys, f"{_named(keys)} lacks {backticked(missing)}", f"add {backticked(missing)}")
         if isinstance(value, Repeating):
             for key in value.repeated:
                 if key in known:
-                    yield Fault((*keys, key), f"`{key}` is given more than once", "keep one")
+                    yield Misfit((*keys, key), f"`{key}` is given more than once", "keep one")
 
-    return faults
+    return misfits
 
 
 def tagged(tag: str, variants: Mapping[str, Mapping[str, Shape]]) -> Shape:
@@ -114,11 +115,26 @@ def tagged(tag: str, variants: Mapping[str, Mapping[str, Shape]]) -> Shape:
     records = {name: record({**choice, **required}) for name, required in variants.items()}
     untagged = record(choice)
 
-    def faults(value: Any, keys: Keys) -> Iterator[Fault]:
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
         name = value.get(tag) if isinstance(value, dict) else None
-        return (records.get(name, untagged) if isinstance(name, str) else untagged)(value, keys)
+        shape = records.get(name, untagged) if isinstance(name, str) else untagged
+        return shape(value, keys)
 
-    return faults
+    return misfits
+
+
+def refined(shape: Shape, test: Shape) -> Shape:
+    """A shape with a further test, which sees only values that have the shape."""
+
+    def misfits(value: Any, keys: Keys) -> Iterator[Misfit]:
+        found = list(shape(value, keys))
+        yield from found or test(value, keys)
+
+    return misfits
+
+
+def fits(shape: Shape, value: Any) -> bool:
+    return next(shape(value, ()), None) is None
 
 
 def _is_string(value: Any) -> bool:
@@ -134,8 +150,8 @@ STRINGS = list_of(STRING)
 MAYBE_STRING = scalar("a string", lambda value: value is None or _is_string(value))
 
 
-def _misfit(value: Any, keys: Keys, wanted: str) -> Fault:
-    return Fault(keys, f"{_named(keys)} is {_shown(value)}", f"make it {wanted}")
+def _wrong(value: Any, keys: Keys, wanted: str) -> Misfit:
+    return Misfit(keys, f"{_named(keys)} is {_shown(value)}", f"make it {wanted}")
 
 
 def _named(keys: Keys) -> str:
