@@ -5,11 +5,11 @@ import os
 
 import pytest
 
+from memlint.schema.versions import is_pin
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
 from memlint.workspace.grants import Grants
 from memlint.workspace.model import SKIPPED, UNLOADABLE
-from memlint.schema.versions import is_pin
 from tests.support import PIN, memo, mount, recorded, workspace, write
 
 _AUTHORED = next(case for case in recorded("workspace") if case["name"].endswith("source-diverged"))["files"]

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from memlint.core.findings import quote
 from memlint.core.suggest import nearest
+from memlint.data.yaml_nodes import Node
 from memlint.schema import model
 from memlint.schema.draft import Draft, TypeDraft
 from memlint.schema.file import choose, show
-from memlint.data.yaml_nodes import Node
 from memlint.schema.partial import Unread, each, readable, repeats
 
 # Declaring `type` is left to a gate, so it does not stop a package from loading.

@@ -5,10 +5,10 @@ from typing import Any
 
 from memlint.core.findings import quote
 from memlint.core.suggest import nearest
+from memlint.data.yaml_nodes import Node
 from memlint.schema import model, scalars, shapes
 from memlint.schema.file import SchemaFile, Use, choose, listed, show
 from memlint.schema.model import Record
-from memlint.data.yaml_nodes import Node
 from memlint.schema.partial import UNREAD, AnyRecord, build
 from memlint.schema.shapes import Shape
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar
 
+from memlint.data.yaml_nodes import Node
 from memlint.schema.file import SchemaFile
 from memlint.schema.model import EntityType, Field, Manifest, Relation
-from memlint.data.yaml_nodes import Node
 from memlint.schema.partial import UNREAD, Unread
 
 Table = TypeVar("Table")

@@ -10,6 +10,7 @@ from memlint.core import limits
 from memlint.core.findings import Span, quote
 from memlint.core.suggest import nearest
 from memlint.core.whitespace import SPACE
+from memlint.data.yaml_nodes import Node
 from memlint.entity import ids
 from memlint.markdown.model import TooDeepError
 from memlint.schema import exemplar_text, formats, model
@@ -17,7 +18,6 @@ from memlint.schema.draft import TypeDraft
 from memlint.schema.exemplar_text import MEM
 from memlint.schema.file import choose, listed, show
 from memlint.schema.model import Exemplar, ExemplarRelation, Field, Section
-from memlint.data.yaml_nodes import Node
 from memlint.schema.partial import Unread, each
 from memlint.schema.values import RESERVED_KEYS, printed, value_fault
 

@@ -9,8 +9,8 @@ from memlint.core.document import Document, undecodable_offset
 from memlint.core.findings import Finding, Span, quote
 from memlint.core.suggest import nearest
 from memlint.data import yaml_nodes
-from memlint.schema.model import Record
 from memlint.data.yaml_nodes import Node
+from memlint.schema.model import Record
 
 CODE = "SCHEMA_VALIDATION_FAILED"
 # Past this many choices, a help line does not list them.

@@ -3,9 +3,9 @@
 import os
 from contextlib import suppress
 
+from memlint.data.file import DataFile
 from memlint.sources.disk import resolve
 from memlint.sources.git import GitError, Repository
-from memlint.data.file import DataFile
 from memlint.workspace.model import LoadOptions
 from memlint.workspace.storage import Storage, tracking_refs
 from memlint.workspace.store import SETTINGS, Mount, Store, read_store

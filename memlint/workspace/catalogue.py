@@ -12,10 +12,10 @@ from memlint.core.findings import quote
 from memlint.errors import UsageError
 from memlint.schema import builtin
 from memlint.schema.model import Schema
+from memlint.schema.versions import is_pin, precedence
 from memlint.sources.disk import resolve
 from memlint.workspace import packages
 from memlint.workspace.packages import Located
-from memlint.schema.versions import is_pin, precedence
 from memlint.workspace.storage import Storage
 from memlint.workspace.store import Store
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memlint.schema.versions import is_pin, is_version
 from memlint.data.shapes import (
     ANYTHING,
     BOOLEAN,
@@ -11,8 +10,8 @@ from memlint.data.shapes import (
     NUMBER,
     STRING,
     STRINGS,
-    Misfit,
     Keys,
+    Misfit,
     list_of,
     map_of,
     nullable,
@@ -23,6 +22,7 @@ from memlint.data.shapes import (
     text,
     whole_number,
 )
+from memlint.schema.versions import is_pin, is_version
 
 PIN = text('a name and an exact version, such as `"default@1.3.0"`', is_pin)
 VERSION = text('a version of three numbers, such as `"0.1.0"`', is_version)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Finding, quote
+from memlint.data.file import DataFile, first_undecodable
 from memlint.errors import UsageError
 from memlint.schema import builtin
 from memlint.schema.model import Schema
 from memlint.sources.archive import CONFIG, SCHEMA, Archive
 from memlint.workspace import packages, sidecars
 from memlint.workspace.catalogue import Catalogue
-from memlint.data.file import DataFile, first_undecodable
 from memlint.workspace.model import LoadOptions, Mem, Target, Workspace
 from memlint.workspace.storage import Storage
 from memlint.workspace.store import Store

@@ -1,5 +1,6 @@
 """The engine's ledgers: which checks were recorded, and who changed each entity."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -9,10 +10,10 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 from memlint.core import limits
-from memlint.data.file import first_undecodable, to_text
-from memlint.data.shapes import MAYBE_STRING, STRING, fits, nullable, record, whole_number
 from memlint.core.document import Document
 from memlint.core.findings import Span
+from memlint.data.file import first_undecodable, to_text
+from memlint.data.shapes import MAYBE_STRING, STRING, fits, nullable, record, whole_number
 from memlint.sources.source import Source
 from memlint.workspace.model import Mem, Workspace
 
@@ -85,8 +86,13 @@ class Ledger:
 
     def records(self) -> Iterator[tuple[Span, dict[str, Any]]]:
         # The engine reads the file as one string, so one bad byte costs it every line.
-        is_readable = self.content and first_undecodable(self.content) is None
-        return records(self.document.text if is_readable else "")
+        if first_undecodable(self.content) is not None:
+            return
+        found = records(self.document.text)
+        if self.content.startswith(codecs.BOM_UTF8 + b"{"):
+            # To the engine the mark is part of the first line, which is then no JSON.
+            found = ((span, line) for span, line in found if span[0] > 0)
+        yield from found
 
     @cached_property
     def _read(self) -> tuple[bytes, str | None]:

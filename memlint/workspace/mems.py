@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from memlint import ENGINE_VERSION
 from memlint.core import limits
 from memlint.core.findings import Finding, Related, Severity, quote
+from memlint.data.file import DataFile
+from memlint.data.shapes import Keys
 from memlint.schema import builtin
+from memlint.schema.versions import is_version, precedence
 from memlint.sources.folder import Folder
 from memlint.workspace import formats
 from memlint.workspace.catalogue import Catalogue, Resolved, newest
-from memlint.data.file import DataFile
 from memlint.workspace.packages import Located, load_sealed
-from memlint.schema.versions import is_version, precedence
-from memlint.data.shapes import Keys
 from memlint.workspace.storage import Opened, Unbacked
 from memlint.workspace.store import Mount
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 
 from memlint.core.findings import Finding, Related, quote
+from memlint.data.file import DataFile
 from memlint.sources.folder import Folder
 from memlint.workspace import packages
 from memlint.workspace.catalogue import Catalogue
-from memlint.data.file import DataFile
 from memlint.workspace.mems import Loading
 from memlint.workspace.packages import Located
 from memlint.workspace.store import locate

@@ -5,16 +5,13 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from memlint.core.findings import quote
-from memlint.schema.model import CHECK_KIND_PATTERN
-from memlint.workspace.formats import PIN, SUBJECT
-from memlint.schema.versions import is_version
 from memlint.data.shapes import (
     BOOLEAN,
     MAYBE_STRING,
     STRING,
     STRINGS,
-    Misfit,
     Keys,
+    Misfit,
     Shape,
     list_of,
     map_of,
@@ -25,6 +22,9 @@ from memlint.data.shapes import (
     text,
     whole_number,
 )
+from memlint.schema.model import CHECK_KIND_PATTERN
+from memlint.schema.versions import is_version
+from memlint.workspace.formats import PIN, SUBJECT
 
 _FILLED = text("a string that is not blank", str.strip)
 

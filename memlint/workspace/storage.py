@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.core import limits
 from memlint.core.findings import quote
+from memlint.data.file import DataFile
 from memlint.errors import UsageError
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
 from memlint.sources.source import Source
-from memlint.data.file import DataFile
 from memlint.workspace.store import CONFIG, Mount
 
 if TYPE_CHECKING:

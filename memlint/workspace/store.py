@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memlint.core.findings import Finding, quote
+from memlint.data.file import DataFile
+from memlint.data.shapes import Keys, Shape
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from memlint.workspace import formats
-from memlint.data.file import DataFile
 from memlint.workspace.grants import Grants
-from memlint.data.shapes import Keys, Shape
 
 SETTINGS = ".memstead/workspace.toml"
 MOUNTS = ".memstead/state/mounts.json"
