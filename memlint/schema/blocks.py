@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from memlint.core import limits
 from memlint.core.whitespace import SPACE
 from memlint.markdown import parser as markdown
-from memlint.markdown.dialect import new_parser
 
 _NAMES = {
     "paragraph_open": "paragraph",
@@ -41,7 +37,7 @@ class Block(NamedTuple):
 
 class Row(NamedTuple):
     line: int
-    # Without inline markup, and padded or cut to the header's width.
+    # Without inline markup, and cut to the header's width. A short row has fewer.
     cells: list[str]
     # By the engine's count of pipes.
     width: int
@@ -54,12 +50,7 @@ class Body:
         text = text.replace("\r\n", "\n").replace("\r", " ")
         self.lines = text.split("\n")
         self._environment: dict[str, Any] = {}
-        self._tokens: list[Token] = []
-        parser = markdown.parser()
-        parser.block.parse(text, parser, self._environment, self._tokens)
-        if any(token.level >= limits.MARKDOWN_NESTING - 1 for token in self._tokens):
-            # This raises if the parser gave up there.
-            markdown.blocks(text)
+        self._tokens = markdown.block_tokens(text, self._environment)
         self.blocks = [Block(_name(tokens[0]), _line(tokens[0]), tokens) for tokens in _split(self._tokens, 0)]
 
     def underlined_headings(self) -> Iterator[tuple[int, int]]:
@@ -109,16 +100,8 @@ class Body:
 
     def _cell_text(self, source: str) -> str:
         if _INLINE_MARKUP.search(source):
-            source = _plain_text(_cell_parser().parseInline(source, self._environment))
+            source = _plain_text(markdown.inline_tokens(source, self._environment))
         return source.strip(SPACE)
-
-
-@cache
-def _cell_parser() -> MarkdownIt:
-    # The text of an autolink keeps its percent escapes.
-    parser = new_parser()
-    parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]
-    return parser
 
 
 def _split(tokens: Sequence[Token], level: int) -> list[Sequence[Token]]:

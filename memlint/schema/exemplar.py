@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cached_property
 from unicodedata import normalize
 
-from memlint.core import limits
 from memlint.core.findings import Span, quote
 from memlint.core.suggest import nearest
 from memlint.core.whitespace import SPACE
@@ -28,9 +27,9 @@ def check(draft: TypeDraft, exemplar: Exemplar) -> None:
         for step in (trial.title, trial.sections, trial.fields, trial.relations, trial.links, trial.obligations):
             with suppress(Unread):
                 step()
-    except TooDeepError:
-        message = f"this exemplar nests markdown over {limits.MARKDOWN_NESTING} levels deep, so it is not checked"
-        draft.file.report(draft.file.node(exemplar, "sections").span, message, "flatten it", rule="over-limit")
+    except TooDeepError as error:
+        message = f"this exemplar is not checked, as {error.reason}"
+        draft.file.report(draft.file.node(exemplar, "sections").span, message, error.help, rule="over-limit")
 
 
 class _Trial:

@@ -149,7 +149,8 @@ def _table(section: Section, table: Table, rows: list["Row"]) -> Iterator[Violat
             )
             continue
         for column, index, pattern in checked:
-            if not patterns.matches(pattern, cell := cells[index]):
+            cell = cells[index] if index < len(cells) else ""
+            if not patterns.matches(pattern, cell):
                 yield Violation(
                     line,
                     details("cell_pattern", row_line=line, column=column, pattern=pattern, cell=cell),

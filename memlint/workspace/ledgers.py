@@ -128,7 +128,7 @@ class Ledgers:
         return {(entity, code): check for (entity, code), check in last.items() if code and check.verdict == "failed"}
 
     def last_check(self, entity: str, kind: str) -> Check | None:
-        return self._last_checks.get((entity, kind))
+        return self.last_checks.get((entity, kind))
 
     def changes(self, mem: Mem) -> dict[str, list[Change]]:
         """By entity. A branch keeps them in its commit messages, and a folder in a file."""
@@ -142,7 +142,8 @@ class Ledgers:
         return [_check(span, line) for span, line in self._check_ledger.records() if _is_check(line)]
 
     @cached_property
-    def _last_checks(self) -> dict[tuple[str, str], Check]:
+    def last_checks(self) -> dict[tuple[str, str], Check]:
+        """By entity and kind."""
         return {(check.entity, _resolved_kind(check.kind)): check for check in self._checks}
 
 
