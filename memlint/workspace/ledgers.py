@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from io import BytesIO
 from typing import Any, NamedTuple
 
@@ -108,14 +108,17 @@ class Ledgers:
     """Like the engine, this passes over lines that make no sense (`CheckLedger` in check.rs)."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._check_ledger = Ledger(workspace.source, CHECKS)
-        self._change_ledgers = {mem.name: Ledger(mem.source, CHANGES) for mem in workspace.mems}
+        self._workspace = workspace
+        self._ledger = cache(Ledger)
         self._changes: dict[str, dict[str, list[Change]]] = {}
-        written = [self._change_ledgers[mem.name] for mem in workspace.mems if not mem.read_only]
-        if written:
-            written.append(self._check_ledger)
-        # The ledgers that the engine writes here, by location.
-        self.files = {ledger.location: ledger for ledger in written}
+
+    @cached_property
+    def files(self) -> dict[str, Ledger]:
+        """The ledgers that the engine writes in this workspace, by location."""
+        ledgers = [self._ledger(mem.source, CHANGES) for mem in self._workspace.mems if not mem.read_only]
+        if ledgers:
+            ledgers.append(self._check_ledger)
+        return {ledger.location: ledger for ledger in ledgers}
 
     @property
     def checks_file(self) -> Document:
@@ -133,9 +136,15 @@ class Ledgers:
     def changes(self, mem: Mem) -> dict[str, list[Change]]:
         """By entity. A branch keeps them in its commit messages, and a folder in a file."""
         if mem.name not in self._changes:
-            history = mem.source.history()
-            self._changes[mem.name] = _from_commits(history) if history else _from_file(self._change_ledgers[mem.name])
+            if history := mem.source.history():
+                self._changes[mem.name] = _from_commits(history)
+            else:
+                self._changes[mem.name] = _from_file(self._ledger(mem.source, CHANGES))
         return self._changes[mem.name]
+
+    @property
+    def _check_ledger(self) -> Ledger:
+        return self._ledger(self._workspace.source, CHECKS)
 
     @cached_property
     def _checks(self) -> list[Check]:
