@@ -5,8 +5,14 @@ from collections import Counter
 
 from memlint.entity.conflicts import conflicts_in, whole_text
 
-# The earlier of two stamps goes, and a JSON file's commas and version depend on what else it holds.
-_BOOKKEEPING = re.compile(r'(?m)^\s*"version": \d+|\d{4}-\d\d-\d\d(?:T[\d:.]+Z)?|"last_observed": \{[^}]*\}')
+# What a merge may drop although a side wrote it.
+_BOOKKEEPING = re.compile(
+    r"""(?mx)
+      \d{4}-\d\d-\d\dT[\d:.]+Z | ^last_modified:.* | ^created_date:.*  # the other side's stamp stays
+    | ^\s*"version":\ \d+ | "last_observed":\ \{[^}]*\}                # and so in a JSON file
+    | ^\#\#\ .* | ^[ \t]*\d+[.)]\                                      # a heading or a number goes with its text
+    """
+)
 _SIGN = re.compile(r"[^\W_]+|[^\s\w,\"'|*+-]")
 
 
@@ -20,7 +26,7 @@ def refusal(after: str, versions: tuple[str, str, str]) -> str | None:
     result = _signs(whole_text(after, conflicts, "ours")) | _signs(whole_text(after, conflicts, "theirs"))
     # Markers that a version quotes are text, so words are looked for in the file as it stands.
     present = _signs(after)
-    if lost := [sign for sign in (*ours, *theirs) if sign not in base and sign not in present]:
+    if lost := list(((ours | theirs) - base) - present):
         return f"it would lose `{lost[0]}`, which a side added"
     if lost := [sign for sign in base if min(ours[sign], theirs[sign]) >= base[sign] and sign not in present]:
         return f"it would lose `{lost[0]}`, which neither side removed"

@@ -49,13 +49,13 @@ def _merge(values: Versions[Any], name: str) -> Any:
     if name == "last_observed" and isinstance(ours, dict) and isinstance(theirs, dict):
         return max(ours, theirs, key=lambda observation: str(observation.get("at")))
     present = [value for value in values if value is not _ABSENT]
-    if ours is _ABSENT or theirs is _ABSENT:
-        return _Disputed(values)
-    if all(isinstance(value, dict) for value in present):
+    if ours is not _ABSENT and theirs is not _ABSENT and all(isinstance(value, dict) for value in present):
         return _merge_objects(values.map(lambda value: {} if value is _ABSENT else value), name)
     if all(isinstance(value, list) for value in present):
         members = values.map(lambda value: {} if value is _ABSENT else _by_identity(value))
-        return list(_merge_objects(members, "").values())
+        merged = list(_merge_objects(members, "").values())
+        # The engine removes a list with its last member.
+        return merged if merged or [] in (ours, theirs) else _ABSENT
     return _Disputed(values)
 
 
