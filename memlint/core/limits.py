@@ -1,6 +1,9 @@
 """The largest input that memlint accepts. Past a limit it reports `over-limit` and reads no further."""
 
 ENTITY_BYTES = 8 * 2**20
+ENTITY_LINES = 200_000
+# The links, fields and lines of markup in one entity, each of which may become a finding with a repair.
+ENTITY_MARKUP = 50_000
 SCHEMA_FILE_BYTES = 2**20
 # Levels of markdown containers: a quote takes one, a list two.
 MARKDOWN_NESTING = 100
