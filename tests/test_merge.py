@@ -251,7 +251,7 @@ class Writer:
         pattern, replacement = self.random.choice(
             [
                 (r"w\d+x", new),
-                (r"w\d+x(?=\.?$)", rf"\g<0> {new}"),
+                (r"(?<!, )w\d+x(?=\.?$)", rf"\g<0> {new}"),
                 (r"^ *- w.*\n", ""),
                 (r"^( *- )w.*\n", rf"\g<0>\1{new}\n"),
                 (r"^- \*\*.*\n", ""),

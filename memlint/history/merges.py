@@ -1,0 +1,151 @@
+"""What git knows of merges: the index's three stages, and the commits that a merge brings together."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from memlint.core import limits
+from memlint.history.operations import Operation
+from memlint.merge.versions import Versions
+from memlint.sources.git import GitError, git, list_tree, read_blobs
+
+
+class Merge(NamedTuple):
+    """Two commits that are brought together."""
+
+    # Their common ancestors. There are none in a shallow clone, and several after merges that crossed.
+    bases: list[str]
+    ours: str
+    theirs: str
+    # None while it is in progress.
+    commit: str | None
+
+
+class File(NamedTuple):
+    # Absolute.
+    path: str
+    blob: str
+
+
+class Course(NamedTuple):
+    """One file through a merge, by whatever names it had. None where a commit lacks it."""
+
+    versions: Versions[File | None]
+
+    @property
+    def paths(self) -> list[str]:
+        """Where the result may have it. The first is where it should be, and the others where it was."""
+        paths = self.versions.map(lambda file: file.path if file else None)
+        return list(dict.fromkeys(filter(None, (paths.pick(), paths.ours, paths.theirs, paths.base))))
+
+
+# By the path that it had, or that it has if it is new: each changed file, before and after.
+Changes = dict[str, tuple[File | None, File | None]]
+
+
+class History:
+    """One repository. Each question may raise GitError."""
+
+    def __init__(self, top: str, *, own_repository: bool) -> None:
+        self.top = top
+        self._own = own_repository
+        self._texts: dict[str, str | None] = {}
+
+    @cached_property
+    def unmerged(self) -> dict[str, Versions[str | None]]:
+        """The blobs of each file that waits for `git add`."""
+        stages: dict[str, list[str | None]] = {}
+        for entry in self._git("ls-files", "--unmerged", "-z").split("\0")[:-1]:
+            header, _, name = entry.partition("\t")
+            mode, blob, stage = header.split()
+            if mode.startswith("100"):
+                stages.setdefault(self._path(name), [None, None, None])[int(stage) - 1] = blob
+        return {path: Versions(*blobs) for path, blobs in stages.items()}
+
+    @cached_property
+    def as_git_wrote(self) -> dict[str, str]:
+        """The blob of each file as the merge left it, markers and all. An older git does not keep these."""
+        with suppress(GitError):
+            return self.files("AUTO_MERGE")
+        return {}
+
+    def merges_of(self, operation: Operation) -> list[Merge]:
+        head = self._git("rev-parse", "--verify", "HEAD").strip()
+        if operation.name == "merge":
+            return [Merge(self._bases(head, commit), head, commit, None) for commit in operation.commits]
+        [commit, *parents] = self._git("rev-list", "--parents", "--max-count=1", operation.commits[0], "--").split()
+        # A revert is meant to take things away. Nothing records against which parent a merge commit is picked.
+        if operation.name == "revert" or len(parents) > 1:
+            return []
+        return [Merge(parents, head, commit, None)]
+
+    def merges_since(self, revision: str) -> list[Merge]:
+        """The merge commits that HEAD has and the revision lacks."""
+        listing = self._git("rev-list", "--merges", "--parents", "--end-of-options", "HEAD", f"^{revision}", "--")
+        merges = []
+        for line in listing.splitlines():
+            commit, ours, *others = line.split()
+            merges += [Merge(self._bases(ours, theirs), ours, theirs, commit) for theirs in others]
+        return merges
+
+    def courses(self, base: str, merge: Merge) -> list[Course]:
+        """The files that either side changed."""
+        ours, theirs = self.changes(base, merge.ours), self.changes(base, merge.theirs)
+        courses = []
+        for path, (before, _) in (ours | theirs).items():
+            unchanged = before, before
+            courses.append(Course(Versions(before, ours.get(path, unchanged)[1], theirs.get(path, unchanged)[1])))
+        return courses
+
+    def changes(self, old: str, new: str) -> Changes:
+        """From one commit to another, with the renames that git detects."""
+        words = iter(self._git("diff-tree", "-r", "-z", "--find-renames", "--no-abbrev", old, new).split("\0")[:-1])
+        changes: Changes = {}
+        for header in words:
+            old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
+            old_path = self._path(next(words))
+            new_path = self._path(next(words)) if status.startswith("R") else old_path
+            before = File(old_path, old_blob) if old_mode.startswith("100") else None
+            after = File(new_path, new_blob) if new_mode.startswith("100") else None
+            if before or after:
+                changes[old_path] = before, after
+        return changes
+
+    def files(self, commit: str) -> dict[str, str]:
+        """The blob of each file, by its absolute path."""
+        return {self._path(name): blob for name, blob in list_tree(commit, self.top, own_repository=self._own).items()}
+
+    def author_of(self, path: str, base: str, side: str) -> str:
+        """The last commit of a side that touched a file, in words."""
+        options = "--max-count=1", "--format=%h (%s)", side, f"^{base}"
+        return self._git("rev-list", *options, "--", os.path.relpath(path, self.top)).partition("\n")[2].strip()
+
+    def texts(self, blobs: Iterable[str | None]) -> dict[str, str | None]:
+        """The text of each blob, among others. None if it is missing, too large or not UTF-8."""
+        wanted = [blob for blob in set(blobs) if blob and blob not in self._texts]
+        contents = read_blobs(wanted, self.top, own_repository=self._own, limit=limits.ENTITY_BYTES)
+        self._texts.update(zip(wanted, _decoded(contents), strict=True))
+        return self._texts
+
+    def _bases(self, one: str, other: str) -> list[str]:
+        # git fails if there is none.
+        with suppress(GitError):
+            return self._git("merge-base", "--all", one, other).split()
+        return []
+
+    def _git(self, *arguments: str) -> str:
+        return os.fsdecode(git(arguments, self.top, own_repository=self._own))
+
+    def _path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.top, name))
+
+
+def _decoded(contents: Iterable[bytes | OSError]) -> Iterator[str | None]:
+    for content in contents:
+        text = None
+        if isinstance(content, bytes) and len(content) <= limits.ENTITY_BYTES:
+            with suppress(UnicodeDecodeError):
+                text = content.decode()
+        yield text
