@@ -41,7 +41,7 @@ def install(root: Path, name: str, random: Random) -> Schema | None:
     folder = write(
         root / ".memstead/schemas" / f"{name}@1.0.0", {path: json.dumps(data) for path, data in files.items()}
     )
-    return package.load(Folder(str(folder), Disk()), list(files), "installed").schema
+    return package.load(Folder(str(folder), Disk()), list(files), "authored").schema
 
 
 def _relation(name: str, random: Random) -> dict[str, Any]:

@@ -12,6 +12,9 @@ from memlint.core.findings import Finding
 from memlint.schema import builtin, package
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
+from memlint.checks.table import rules_in, run as run_rules
+from memlint.workspace.packages import Located
+from memlint.workspace.schemas import Held, Schemas
 
 FULL = Path(__file__).parent.parent / "tests" / "fixtures" / "schema-full"
 
@@ -38,8 +41,14 @@ def engine_refusal(folder: Path) -> str | None:
     return str(json.loads(result.stdout)["message"]) if result.returncode else None
 
 
+def validate(loaded: package.Package) -> list[Finding]:
+    """The findings of every schema rule on a package that stands alone."""
+    schemas = Schemas([Held(Located(loaded, Folder("", Disk()), []), validated=True)])
+    return sorted(run_rules(rules_in("schema"), "schema", schemas), key=lambda finding: finding.place)
+
+
 def _findings(folder: Path, files: Files) -> list[Finding]:
-    return package.load(Folder(resolve(str(folder)), Disk()), sorted(files), "validate").findings
+    return validate(package.load(Folder(resolve(str(folder)), Disk()), sorted(files), "authored"))
 
 
 def _read(folder: Path) -> Files:

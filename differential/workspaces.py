@@ -13,6 +13,7 @@ from unittest.mock import patch
 
 import memlint
 from differential import workspace_archives, workspace_samples
+from memlint.checks import loading
 from memlint.checks.table import RULES
 from memlint.entity.ids import mem_of
 from memlint.errors import UsageError
@@ -91,8 +92,9 @@ def _workspace(root: Path, generator: random.Random) -> Iterator[str]:
         return
     report = _engine(root, "health", "--include", "integrity")
     if "code" in report or not mounts:
-        if report.get("code") not in {finding.code for finding in workspace.findings} or mounts:
-            yield f"refusal: engine {report.get('message')!r}, memlint {[one.message for one in workspace.findings]}"
+        if report.get("code") not in {finding.code for finding in loading.findings(workspace)} or mounts:
+            messages = [finding.message for finding in loading.findings(workspace)]
+            yield f"refusal: engine {report.get('message')!r}, memlint {messages}"
         return
     yield from _quarantines(report, workspace)
     loaded = {mem.name for mem in workspace.mems}
@@ -112,7 +114,7 @@ def _workspace(root: Path, generator: random.Random) -> Iterator[str]:
         return f"{code} {json.dumps(kept, sort_keys=True)}"
 
     theirs = [(warning["code"], warning.get("details") or {}) for warning in report.get("warnings", [])]
-    ours = [(finding.code, dict(finding.details)) for finding in workspace.findings]
+    ours = [(finding.code, dict(finding.details)) for finding in loading.findings(workspace)]
     yield from _differences(*({keyed(*one) for one in side if comparable(*one)} for side in (theirs, ours)))
     # The engine tests no grant for a row that it has dropped, as it does between two schemas.
     dropped = {
@@ -128,7 +130,7 @@ def _quarantines(report: Json, workspace: Workspace) -> Iterator[str]:
     for warning in report.get("warnings", []):
         if warning["code"] == "MOUNT_UNBACKED" and warning["details"]["reason"] != "empty":
             theirs.setdefault(warning["details"]["mem"], "MOUNT_UNBACKED")
-    unloadable = (finding for finding in workspace.findings if finding.rule == "unloadable-mem")
+    unloadable = (finding for finding in loading.findings(workspace) if finding.rule == "unloadable-mem")
     ours = {one.details["mem"]: one.code for one in unloadable if one.details["mem"] in workspace.absent}
     for mem in sorted(theirs | ours):
         # Where both the storage and the pin fail, memlint names the storage and the engine the pin.
@@ -146,7 +148,7 @@ def _integrity(report: Json, loaded: set[str]) -> Iterator[str]:
 
 
 def _predicted_integrity(workspace: Workspace) -> Iterator[str]:
-    for finding in workspace.findings:
+    for finding in loading.findings(workspace):
         if finding.code == "ANCHORS_SIDECAR_UNREADABLE":
             yield f"unreadable anchors in {finding.details['mem']}"
     for mem in workspace.mems:

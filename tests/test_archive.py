@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 import memlint
+from memlint.checks import loading
 from tests.support import PIN, memo, mount, workspace, write
 from tests.test_workspace import CONFIG, JOT, POT, faults, jot, load
 
@@ -176,7 +177,7 @@ def mounted(root, content, **storage):
 
 def test_a_mount_checks_little(tmp_path):
     loaded = load(mounted(tmp_path, zipped({"a.txt": "", "README.md": "", ".memstead/a.md": ""})))
-    assert (loaded.mems[0].paths, loaded.findings) == (["README.md", "cup.md", "pot.md"], [])
+    assert (loaded.mems[0].paths, loading.findings(loaded)) == (["README.md", "cup.md", "pot.md"], [])
 
 
 @pytest.mark.parametrize("cause", ["not a whole zip", "symbolic link", "leads out", "larger than 1 MiB"])

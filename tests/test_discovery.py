@@ -11,6 +11,7 @@ import pytest
 from memlint.errors import UsageError
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
+from memlint.checks import loading
 from tests.support import PIN, memo, mount, workspace, write
 from tests.test_workspace import CONFIG, MOUNTS, POT, SETTINGS, jot, posix
 
@@ -28,7 +29,7 @@ def asked(*paths, **options):
         for target in find(*paths, **options)
         for mem in target.workspace.mems
         for path in mem.paths
-        if target.asks(mem.source.location(path))
+        if target.includes(mem.source.location(path))
     )
 
 
@@ -47,8 +48,8 @@ def test_a_file_or_folder_asks_for_itself_and_the_workspace_files(space):
     assert asked(space / "a/deep") == ["one:deep/cup.md"]
     [target] = find(space / "a/pot.md", space / "a/deep/../pot.md")
     assert [mem.name for mem in target.workspace.mems] == ["one", "two"]
-    assert all(target.asks(str(space / name)) for name in ("a/pot.md", MOUNTS, f"a/{CONFIG}"))
-    assert not target.asks(str(space / "a/deep/cup.md"))
+    assert all(target.includes(str(space / name)) for name in ("a/pot.md", MOUNTS, f"a/{CONFIG}"))
+    assert not target.includes(str(space / "a/deep/cup.md"))
 
 
 def test_a_mount_outside_the_root_is_found_through_the_current_folder(space, monkeypatch):
@@ -83,7 +84,7 @@ def test_a_workspace_with_no_mounts_is_refused(tmp_path):
 
 def test_no_path_hides_a_refusal(space):
     [target] = find(write(space, {SETTINGS: "["}) / "a/pot.md")
-    assert [finding.rule for finding in target.workspace.findings] == ["invalid-workspace"]
+    assert [finding.rule for finding in loading.findings(target.workspace)] == ["invalid-workspace"]
 
 
 def test_a_bare_mem_is_named_by_the_setting_or_its_folder(tmp_path):
@@ -116,7 +117,7 @@ def test_the_search_passes_excluded_and_ignored_folders(tmp_path):
 def test_schema_packages_are_found_and_other_tools_files_are_not(tmp_path):
     workspace(tmp_path, {**POT, **jot("drafts/jot", "types:", "colour: red\ntypes:"), "dbt/schema.yaml": "models: []"})
     for path in (tmp_path, tmp_path / "drafts/jot/types/note.yaml"):
-        findings = [finding for target in find(path) for finding in target.workspace.findings]
+        findings = [finding for target in find(path) for finding in loading.findings(target.workspace)]
         assert [finding.place.path for finding in findings] == [str(tmp_path / "drafts/jot/schema.yaml")]
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from differential.schema_mutations import mutate
 from memlint.core import limits
 from memlint.schema import builtin, package
+from differential.schemas import validate
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from scripts import refresh_builtins
@@ -17,15 +18,19 @@ from tests.support import FIXTURES, recorded
 
 MANIFEST, RECIPE, UTENSIL = "schema.yaml", "types/recipe.yaml", "types/utensil.yaml"
 FULL = {name: (FIXTURES / "schema-full" / name).read_text(encoding="utf-8") for name in (MANIFEST, RECIPE, UTENSIL)}
-TIERS = ("validate", "installed", "sealed", "legacy")
+TIERS = ("authored", "sealed", "legacy")
 
 
-def load(files, tier="validate"):
+def load(files, tier="authored"):
     """Load a package from memory. None stands for a file that is gone."""
     folder = Folder(resolve("package"), Disk())
     for name, content in files.items():
         folder.disk.overlay[folder.location(name)] = content.encode() if isinstance(content, str) else content
     return package.load(folder, sorted(name for name in files if name.endswith(".yaml")), tier)
+
+
+def found(files):
+    return validate(load(files))
 
 
 def edited(*edits):
@@ -46,7 +51,7 @@ def by_name(pack):
 
 @by_name("schema")
 def test_recorded_packages(case):
-    findings = load(case["files"]).findings
+    findings = found(case["files"])
     assert len(findings) == len(case["expect"])
     for finding, expected in zip(findings, case["expect"], strict=True):
         assert finding.severity == expected["severity"]
@@ -59,7 +64,7 @@ def test_recorded_packages(case):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
 def test_one_edit_gets_the_engines_verdict_in_one_finding(case, line_end):
     files = edited((case["file"], case["old"], case["new"]))
-    findings = load({name: text.replace("\n", line_end) for name, text in files.items()}).findings
+    findings = found({name: text.replace("\n", line_end) for name, text in files.items()})
     assert len(findings) == (0 if case["engine_accepts"] else 1)
     assert marked(findings) == case["at"]
 
@@ -75,31 +80,31 @@ def test_one_run_finds_faults_of_every_stage():
         (RECIPE, "serves: 2,", "serves: two,"),
         (UTENSIL, "PART_OF", "IN"),
     )
-    assert marked(load(files).findings) == ["0.1", "closed", "Weights", "heavy", "cook", "cook", "two", "IN"]
+    assert marked(found(files)) == ["0.1", "closed", "Weights", "heavy", "cook", "cook", "two", "IN"]
 
 
 @pytest.mark.parametrize("name", FULL)
 @pytest.mark.parametrize("content", ["a: [", "- a", None])
 def test_an_unreadable_file_silences_what_refers_to_it(name, content):
     loaded = load({**FULL, name: content})
-    assert [Path(finding.place.path).match(name) for finding in loaded.findings] == [True]
+    assert [Path(finding.place.path).match(name) for finding in validate(loaded)] == [True]
     assert loaded.schema is None
     assert loaded.pin == (None if name == MANIFEST else "kitchen@0.1.0")
 
 
 def test_a_renamed_type_file_is_one_fault():
     files = {MANIFEST: FULL[MANIFEST], "types/dish.yaml": FULL[RECIPE], UTENSIL: FULL[UTENSIL]}
-    assert marked(load(files).findings) == ["recipe"]
+    assert marked(found(files)) == ["recipe"]
 
 
 def test_later_uses_of_an_unknown_name_are_related_places():
-    [finding] = load(edited((RECIPE, "key: method", "key: methd"))).findings
+    [finding] = found(edited((RECIPE, "key: method", "key: methd")))
     assert finding.help == "change it to `methd`"
     assert len(finding.related) == 4
 
 
 def test_an_unknown_key_names_the_nearest_and_may_be_newer_than_memlint():
-    [finding] = load(edited((UTENSIL, "leaf:", "leafs:"))).findings
+    [finding] = found(edited((UTENSIL, "leaf:", "leafs:")))
     assert (finding.rule, finding.code) == ("invalid-schema", "SCHEMA_VALIDATION_FAILED")
     assert "`leaf`" in finding.message
     assert "memlint is older" in finding.message
@@ -107,11 +112,11 @@ def test_an_unknown_key_names_the_nearest_and_may_be_newer_than_memlint():
 
 def test_gates_do_not_stop_an_installed_package():
     files = edited((RECIPE, "heading: Amounts", "heading: How Much"), (RECIPE, "serves: 2,", "serves: two,"))
-    loaded = load(files, "installed")
-    assert marked(loaded.gate_findings()) == ["How Much", "two"]
+    loaded = load(files)
+    assert marked(validate(loaded)) == ["How Much", "two"]
     assert loaded.schema
-    assert not loaded.findings
-    [finding] = loaded.heading_findings()
+    assert not loaded.errors
+    finding = validate(loaded)[0]
     assert (finding.rule, finding.code) == ("heading-roundtrip", "SCHEMA_HEADING_ROUNDTRIP_VIOLATION")
     violation = {"type_name": "recipe", "key": "amounts", "heading": "How Much", "derived_key": "how_much"}
     assert finding.details == {"schema_ref": "kitchen@0.1.0", "violations": [violation]}
@@ -153,7 +158,7 @@ def test_fields_are_required_by_default_only_without_the_marker():
     ids=["utf-16", "bom", "latin-1"],
 )
 def test_an_encoding_fault_is_named(content, cause, line):
-    [finding] = load({**FULL, UTENSIL: content}).findings
+    [finding] = found({**FULL, UTENSIL: content})
     assert cause in finding.message
     assert finding.place.line == line
 
@@ -176,12 +181,12 @@ OVER_LIMIT = {
 
 @pytest.mark.parametrize("name", OVER_LIMIT)
 def test_input_past_a_limit_is_one_finding(name):
-    assert [finding.rule for finding in load({**FULL, UTENSIL: OVER_LIMIT[name]}).findings] == ["over-limit"]
+    assert [finding.rule for finding in found({**FULL, UTENSIL: OVER_LIMIT[name]})] == ["over-limit"]
 
 
 def test_a_files_findings_are_bounded():
     text = FULL[UTENSIL] + "".join(f"key{n}: 1\n" for n in range(1000))
-    assert len(load({**FULL, UTENSIL: text}).findings) == limits.SCHEMA_FILE_FINDINGS
+    assert len(found({**FULL, UTENSIL: text})) == limits.SCHEMA_FILE_FINDINGS
 
 
 def test_content_ignores_layout_but_not_prose():
@@ -195,7 +200,7 @@ def test_a_schema_pickles_and_its_fingerprint_follows_edits():
     schema = load(FULL).schema
     copy = pickle.loads(pickle.dumps(schema))
     assert repr(copy.types) == repr(schema.types)
-    assert copy.fingerprint == load(FULL, "installed").schema.fingerprint
+    assert copy.fingerprint == load(FULL).schema.fingerprint
     assert copy.fingerprint != load(FULL, "legacy").schema.fingerprint
     assert copy.fingerprint != load(edited((UTENSIL, "leaf: true", "leaf: false"))).schema.fingerprint
 
@@ -214,7 +219,7 @@ def test_every_builtin_loads_without_prose():
 
 
 def test_the_shipped_memory_kinds_is_its_package():
-    schema = refresh_builtins.load(Path(builtin.MEMORY_KINDS_FOLDER), "validate")
+    schema = refresh_builtins.load(Path(builtin.MEMORY_KINDS_FOLDER), "authored")
     shipped = Path(builtin.FOLDER, f"{builtin.MEMORY_KINDS}.json").read_text(encoding="utf-8")
     assert refresh_builtins.serialize(schema) == shipped
     assert len(builtin.load(builtin.MEMORY_KINDS).types) == 10
@@ -222,8 +227,8 @@ def test_the_shipped_memory_kinds_is_its_package():
 
 def assert_sound(files, tier):
     loaded = load(files, tier)
-    assert loaded.schema or loaded.findings
-    for finding in [*loaded.findings, *loaded.gate_findings()]:
+    assert loaded.schema or loaded.errors
+    for finding in validate(loaded):
         [content] = [files[name] for name in files if Path(finding.place.path).match(name)]
         lines = content.decode("utf-8-sig", "replace").split("\n")
         for _, line, column, end_line, end_column in [finding.place, *(other.place for other in finding.related)]:

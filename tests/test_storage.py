@@ -14,7 +14,7 @@ from memlint.core import limits
 from memlint.errors import UsageError
 from memlint.sources.git import GitError, Repository, git
 from tests.support import PIN, memo, mount, workspace, write
-from tests.test_workspace import JOT, faults, load
+from tests.test_workspace import found, JOT, faults, load
 
 TWICE = memo(end="## Claim\nIt leaks.")
 
@@ -98,14 +98,14 @@ def test_a_symlink_on_a_branch_is_skipped(tmp_path):
 
 def test_a_missing_mem_repo_names_the_setting(tmp_path):
     workspace(tmp_path, {}, [on_branch("garden")])
-    [finding] = load(tmp_path).findings
+    [finding] = found(tmp_path)
     assert (finding.code, finding.severity, finding.excerpt.split('"')[1]) == ("MEM_ERROR", "error", "gitdir")
     assert "`skip-mems`" in finding.help
 
 
 def test_a_branch_that_is_only_remote_says_how_to_fetch_it(tmp_path):
     run(tmp_path, "clone", "-q", str(mem_repo(tmp_path / "origin")), "space/mem-repo")
-    [finding] = load(workspace(tmp_path / "space", {}, [on_branch("garden")])).findings
+    [finding] = found(workspace(tmp_path / "space", {}, [on_branch("garden")]))
     assert finding.details == {"mem": "garden", "reason": "missing_ref", "location": "garden"}
     assert "git fetch origin garden:garden" in finding.help
 
@@ -220,5 +220,5 @@ def test_absent_git_is_named(tmp_path, monkeypatch):
     mem_repo(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert shutil.which("git") is None
-    [finding] = load(tmp_path).findings
+    [finding] = found(tmp_path)
     assert "not on the PATH" in finding.message

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from memlint.schema.versions import is_pin
+from memlint.checks import loading
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
 from memlint.workspace.grants import Grants
@@ -26,8 +27,12 @@ def load(path, **options):
     return target.workspace
 
 
+def found(path, **options):
+    return loading.findings(load(path, **options))
+
+
 def faults(path, **options):
-    return [(finding.code, finding.severity) for finding in load(path, **options).findings]
+    return [(finding.code, finding.severity) for finding in found(path, **options)]
 
 
 def jot(folder, old="", new=""):
@@ -54,7 +59,7 @@ def jot(folder, old="", new=""):
 )
 def test_a_refused_workspace_has_one_finding_and_no_mems(tmp_path, text, code, line, cause):
     loaded = load(workspace(tmp_path, {**POT, SETTINGS: text}))
-    [finding] = loaded.findings
+    [finding] = loading.findings(loaded)
     assert (finding.code, finding.place.line, loaded.mems) == (code or "WORKSPACE_STORE_PARSE", line, ())
     assert cause in finding.message
 
@@ -67,7 +72,7 @@ def test_toml_is_read_as_the_engine_reads_it(tmp_path, text):
 def test_every_fault_of_the_mounts_is_reported_at_its_key(tmp_path):
     misspelt = {key.replace("lifecycle", "lifecyle"): value for key, value in mount("c").items()}
     mounts = [mount("a", pin="default"), mount("b", capability="rw"), misspelt, mount("d", "\ud800")]
-    findings = load(workspace(tmp_path, {}, mounts)).findings
+    findings = found(workspace(tmp_path, {}, mounts))
     assert [finding.excerpt.split('"')[1] for finding in findings] == ["schema", "capability", "lifecyle", "path"]
     assert findings[2].help == "change it to `lifecycle`"
 
@@ -111,7 +116,7 @@ def test_a_repeated_key_is_refused_in_the_mounts_and_harmless_in_a_config(tmp_pa
 )
 def test_a_discarded_config_names_the_cause_and_the_mount_pin_applies(tmp_path, text, cause):
     loaded = load(workspace(tmp_path, {**POT, CONFIG: text}))
-    [finding] = loaded.findings
+    [finding] = loading.findings(loaded)
     assert cause in finding.message
     assert (finding.rule, loaded.mems[0].schema.pin) == ("invalid-workspace", PIN)
 
@@ -127,7 +132,7 @@ def test_a_discarded_config_that_held_the_only_pin_is_one_finding(tmp_path):
 def test_a_fifo_a_loop_or_a_folder_in_place_of_a_file_is_an_error(tmp_path, name, plant):
     (workspace(tmp_path, POT) / name).unlink(missing_ok=True)
     plant(tmp_path / name)
-    [finding] = load(tmp_path).findings
+    [finding] = found(tmp_path)
     assert (finding.severity, "cannot be read" in finding.message) == ("error", True)
 
 
@@ -135,7 +140,7 @@ def test_a_fifo_a_loop_or_a_folder_in_place_of_a_file_is_an_error(tmp_path, name
 def test_a_link_to_another_kind_of_file_shows_none_of_it(tmp_path):
     write(tmp_path, {"elsewhere.txt": "private words"})
     (workspace(tmp_path / "space", POT) / CONFIG).symlink_to(tmp_path / "elsewhere.txt")
-    [finding] = load(tmp_path / "space").findings
+    [finding] = found(tmp_path / "space")
     assert "private" not in finding.message + finding.excerpt
 
 
@@ -149,10 +154,10 @@ def test_unreadable_anchors(tmp_path, text):
 def test_a_missing_mem_is_an_error_until_it_is_skipped(tmp_path, path):
     workspace(tmp_path, POT, [mount("kb"), mount("gone", path)])
     loaded = load(tmp_path)
-    assert (loaded.absent, loaded.findings[0].severity) == ({"gone": UNLOADABLE}, "error")
-    assert "`skip-mems`" in loaded.findings[0].help
+    assert (loaded.absent, loading.findings(loaded)[0].severity) == ({"gone": UNLOADABLE}, "error")
+    assert "`skip-mems`" in loading.findings(loaded)[0].help
     loaded = load(tmp_path, skip_mems=["gone"])
-    assert (loaded.absent, loaded.findings) == ({"gone": SKIPPED}, [])
+    assert (loaded.absent, loading.findings(loaded)) == ({"gone": SKIPPED}, [])
 
 
 def test_a_folder_that_cannot_be_listed_is_an_error(tmp_path, monkeypatch):
@@ -165,13 +170,13 @@ def test_a_folder_that_cannot_be_listed_is_an_error(tmp_path, monkeypatch):
         return scandir(path)
 
     monkeypatch.setattr(os, "scandir", refusing)
-    [finding] = load(tmp_path).findings
+    [finding] = found(tmp_path)
     assert (finding.severity, "`locked/`" in finding.message) == ("error", True)
 
 
 @pytest.mark.parametrize(("pin", "meant"), [("default@9.0.0", PIN), ("defualt@1.1.0", "default@1.1.0")])
 def test_an_unknown_pin_names_the_nearest(tmp_path, pin, meant):
-    [finding] = load(workspace(tmp_path, POT, [mount("kb", pin=pin)])).findings
+    [finding] = found(workspace(tmp_path, POT, [mount("kb", pin=pin)]))
     assert finding.code == "SCHEMA_NOT_FOUND"
     assert f"`{meant}`" in finding.help and "`schema-paths`" in finding.help
 
@@ -226,7 +231,7 @@ def test_a_broken_copy_of_a_builtin_is_one_warning(tmp_path):
 
 def test_a_heading_that_misses_its_key_is_reported_at_the_schema(tmp_path):
     workspace(tmp_path, {**POT, **jot(INSTALLED, "heading: Text", "heading: Body")}, [mount("kb", pin="jot@0.1.0")])
-    [finding] = load(tmp_path).findings
+    [finding] = found(tmp_path)
     violation = {"type_name": "note", "key": "text", "heading": "Body", "derived_key": "body"}
     assert finding.details == {"mem": "kb", "schema_ref": "jot@0.1.0", "violations": [violation]}
     assert finding.excerpt.strip() == "heading: Body"
@@ -234,7 +239,7 @@ def test_a_heading_that_misses_its_key_is_reported_at_the_schema(tmp_path):
 
 def test_read_mems_are_noted_even_in_a_read_only_host(tmp_path):
     config = json.dumps({"readMems": {"kb": {"source": {"type": "local"}}}})
-    [note] = load(workspace(tmp_path, {**POT, CONFIG: config}, [mount("kb", capability="read-only")])).findings
+    [note] = found(workspace(tmp_path, {**POT, CONFIG: config}, [mount("kb", capability="read-only")]))
     assert (note.rule, note.details) == ("legacy-read-mems", {"mems": ["kb"], "from_host_mems": ["kb"]})
 
 

@@ -87,16 +87,6 @@ class DataFile:
         misfits = islice(shape(value, keys), _MOST_ERRORS)
         return [DataError(self.span(misfit.keys), misfit.problem, misfit.help) for misfit in misfits]
 
-    def finding(self, rule: str, keys: Keys, message: str, **rest: Any) -> Finding:
-        return self.document.finding(rule, self.span(keys), message, **rest)
-
-    def refusals(self, shape: Shape, rule: str, consequence: str, **rest: Any) -> list[Finding]:
-        found = [
-            self.document.finding(rule, span, f"{consequence}: {problem}", help=help, **rest)
-            for span, problem, help in self.errors(shape)
-        ]
-        return [one._replace(excerpt="") for one in found] if os.path.islink(self.document.path) else found
-
     def span(self, keys: Keys) -> Span:
         """Where a value is written, or else the nearest one around it, or else the first line."""
         found = None if self.unreadable else self._spans.nearest(keys)

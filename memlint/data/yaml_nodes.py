@@ -1,4 +1,4 @@
-"""YAML text to a tree of nodes with their spans, read by the same C parser as the engine's."""
+"""YAML text to a tree of nodes with their spans, read by libyaml, of which the engine's parser is a port."""
 
 from typing import Literal
 
@@ -9,6 +9,8 @@ from memlint.core.findings import Span
 
 # An alias repeats its text, so that many characters weigh as much as one node.
 _CHARACTERS_PER_NODE = 64
+# PyYAML can be built without libyaml. Its own parser is slower, and refuses a few tabs that the engine accepts.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Node:
@@ -42,31 +44,32 @@ class Node:
 
 
 class YamlError(Exception):
-    def __init__(self, span: Span, message: str, help: str, rule: str = "invalid-schema") -> None:
+    def __init__(self, span: Span, message: str, help: str, *, over_limit: bool = False) -> None:
         self.span = span
         self.message = message
         self.help = help
-        self.rule = rule
+        self.over_limit = over_limit
 
 
-def compose(text: str) -> Node:
-    """The one document in the text, with its aliases expanded, or YamlError."""
+def compose(text: str) -> tuple[Node, int]:
+    """The one document in the text with its aliases expanded, and the number of its nodes, or YamlError."""
     try:
         root, anchored = _parse(text)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
     except yaml.reader.ReaderError as error:
-        start = len(text.encode()[: error.position].decode(errors="ignore"))
+        # libyaml counts in bytes and PyYAML in characters, so the character is looked up.
+        start = max(0, text.find(chr(error.character)))
         message = f"the engine cannot read this file: YAML forbids the character U+{ord(text[start]):04X}"
         raise YamlError((start, start + 1), message, "remove the character") from None
-    return _Expansion(anchored).expand(root, 0, None)
+    expansion = _Expansion(anchored)
+    return expansion.expand(root, 0, None), expansion.count
 
 
 def survives_bom(text: str) -> bool:
     """Whether the engine can read the text after a BOM, which it counts as a column of the first line."""
     try:
-        # PyYAML removes one BOM before its parser sees the text.
-        _parse("\ufeff\ufeff" + text)
+        _parse(" " + text)
     except (yaml.YAMLError, YamlError):
         return False
     return True
@@ -81,7 +84,7 @@ def _parse(text: str) -> tuple[Node, dict[str, Node]]:
     numbers: dict[str, int] = {}
     anchored: dict[str, Node] = {}
     count = 0
-    for event in yaml.parse(text, yaml.CBaseLoader):
+    for event in yaml.parse(text, _LOADER):
         assert event.start_mark and event.end_mark
         span = (event.start_mark.index, event.end_mark.index)
         if isinstance(event, yaml.CollectionEndEvent):
@@ -99,7 +102,8 @@ def _parse(text: str) -> tuple[Node, dict[str, Node]]:
             open_nodes[-1].children.append(node)
             if isinstance(event, yaml.CollectionStartEvent):
                 open_nodes.append(node)
-    return top.children[0] if top.children else Node("scalar", (0, 0)), anchored
+    root = top.children[0] if top.children else Node("scalar", (0, 0))
+    return root, anchored
 
 
 def _node(event: yaml.NodeEvent, span: Span, numbers: dict[str, int]) -> Node:
@@ -142,19 +146,19 @@ def _enforce_limits(count: int, depth: int, span: Span) -> None:
         raise _too_deep(span)
     if count > limits.YAML_NODES:
         message = f"this YAML has more than {limits.YAML_NODES:,} nodes once its aliases expand, so it is not checked"
-        raise YamlError(span, message, "use fewer aliases and shorter lists", "over-limit")
+        raise YamlError(span, message, "use fewer aliases and shorter lists", over_limit=True)
 
 
 def _too_deep(span: Span) -> YamlError:
     message = f"this YAML nests more than {limits.YAML_DEPTH} levels deep, so it is not checked"
-    return YamlError(span, message, "flatten it, and remove any alias to a node that holds it", "over-limit")
+    return YamlError(span, message, "flatten it, and remove any alias to a node that holds it", over_limit=True)
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     problem = error.problem or ""
     # A quote or key that never ends is only noticed further down, often at the end of the file.
     unclosed = "end of stream" in problem or "expected ':'" in problem or "expected ','" in problem
-    mark = (error.context_mark if unclosed else None) or error.problem_mark
+    mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
     start = min(mark.index, len(text)) if mark else 0
     if "nesting depth" in problem:
         # The parser looks ahead through brackets, and so meets its own limit before it gives an event.

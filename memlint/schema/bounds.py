@@ -1,7 +1,19 @@
-"""The limits on what a package may ask memlint to compile."""
+"""The limits on what a package may ask memlint to read and compile."""
 
 from memlint.core import limits
 from memlint.schema.draft import Draft
+from memlint.schema.file import Tally
+
+
+def excess(files: int, tally: Tally) -> str | None:
+    """The limit that a package is past, in words that follow "this schema package"."""
+    if files > limits.SCHEMA_PACKAGE_FILES:
+        return f"has more than {limits.SCHEMA_PACKAGE_FILES} files"
+    if tally.bytes > limits.SCHEMA_PACKAGE_BYTES:
+        return f"is larger than {limits.SCHEMA_PACKAGE_BYTES // 2**20} MiB"
+    if tally.nodes > limits.SCHEMA_PACKAGE_NODES:
+        return f"has more than {limits.SCHEMA_PACKAGE_NODES:,} YAML nodes once its aliases expand"
+    return None
 
 
 def hold(package: Draft) -> bool:
@@ -13,10 +25,10 @@ def hold(package: Draft) -> bool:
                 patterns.add(value)
             if len(patterns) > limits.SCHEMA_PATTERNS:
                 message = f"this schema has over {limits.SCHEMA_PATTERNS} different patterns, so it is not checked"
-                file.report(node.span, message, "let fields share patterns, or use `enum_values`", rule="over-limit")
+                file.report(node.span, message, "let fields share patterns, or use `enum_values`", over_limit=True)
                 return False
             if mark == "expression" and len(value) > limits.CONTENT_EXPRESSION:
                 message = f"this is over {limits.CONTENT_EXPRESSION:,} characters long, so the schema is not checked"
-                file.report(node.span, message, "shorten it with `+` or `*`", rule="over-limit")
+                file.report(node.span, message, "shorten it with `+` or `*`", over_limit=True)
                 return False
     return True

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from memlint.data.yaml_nodes import Node
 from memlint.schema.file import SchemaFile
-from memlint.schema.model import EntityType, Field, Manifest, Relation
-from memlint.schema.partial import UNREAD, Unread
+from memlint.schema.model import EntityType, Field, Manifest, Relation, Section
+from memlint.schema.partial import UNREAD, Unread, readable
 
 Table = TypeVar("Table")
 _UNDECLARED = "undeclared"
@@ -43,6 +43,9 @@ class Draft:
 
     def files(self) -> list[SchemaFile]:
         return [self.file, *(draft.file for draft in self.types.values())]
+
+    def sections(self) -> list[tuple["TypeDraft", Section]]:
+        return [(draft, section) for draft in self.types.values() for section in readable(draft.type, "sections")]
 
     @_table
     def relations(self) -> dict[str, Relation]:

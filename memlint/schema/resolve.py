@@ -9,8 +9,8 @@ from memlint.schema.file import SchemaFile, Use
 from memlint.schema.model import EntityType, Manifest, Record
 from memlint.schema.partial import UNREAD, Unread, readable
 
-# Authored input; a package in a workspace's folder; and a sealed one with the format marker, or without.
-Tier = Literal["validate", "installed", "sealed", "legacy"]
+# A package in a folder, and a sealed one with the format marker or without (`load_sealed_package` in loader.rs).
+Tier = Literal["authored", "sealed", "legacy"]
 
 # Each retired key, its successor, and the tiers that still read it.
 _RETIRED: dict[type[Record], list[tuple[str, str | None, tuple[Tier, ...]]]] = {

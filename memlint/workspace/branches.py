@@ -61,4 +61,6 @@ def _mounting_store(gitdir: str, branch: str, top: str, storage: Storage) -> Sto
         mount._replace(checkout=top) if (mount.path, mount.ref) == (gitdir, f"refs/heads/{branch}") else mount
         for mount in store.mounts
     ]
-    return store._replace(mounts=mounts) if store.refused or any(mount.checkout for mount in mounts) else None
+    if store.errors or any(mount.checkout for mount in mounts):
+        return store._replace(mounts=mounts)
+    return None

@@ -1,4 +1,7 @@
-"""Resolves a pin to a schema, through the places that the engine searches and the user's `schema-paths`."""
+"""Resolves a pin to a schema, through the places that the engine searches and the user's `schema-paths`.
+
+The engine's side is `load_workspace_schemas_with_failures` and `resolve` in its boot.rs.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -17,7 +20,7 @@ from memlint.sources.disk import resolve
 from memlint.workspace import packages
 from memlint.workspace.packages import Located
 from memlint.workspace.storage import Storage
-from memlint.workspace.store import Store
+from memlint.workspace.store import MEM_REPO, Store
 
 if TYPE_CHECKING:
     from memlint.sources.git import Branch
@@ -38,13 +41,13 @@ class Catalogue:
 
     @cached_property
     def installed(self) -> list[Located]:
-        disk = self.storage.disk
-        return [packages.load_folder(folder, disk, "installed") for folder in packages.folders_in(self.folder, disk)]
+        folders = packages.folders_in(self.folder, self.storage.disk)
+        return [self.storage.package(folder, "authored") for folder in folders]
 
     @cached_property
     def registry(self) -> "Branch | None":
         checkouts = (mount.path for mount in self.store.mounts if mount.checkout and self.store.bare)
-        gitdir = next(checkouts, os.path.join(self.store.root, "mem-repo", ".git"))
+        gitdir = next(checkouts, os.path.join(self.store.root, MEM_REPO, ".git"))
         if os.path.isdir(gitdir):
             # A repository that cannot be read is reported for the mems that it holds.
             with suppress(UsageError):
@@ -67,15 +70,19 @@ class Catalogue:
     def supplied(self) -> list[Located]:
         disk = self.storage.disk
         return [
-            packages.load_standalone(folder, disk)
+            self.storage.package(folder, packages.tier_of(folder, disk))
             for path in self._schema_paths
             for folder in ([path] if packages.has_manifest(path, disk) else packages.folders_in(path, disk))
         ]
 
+    @cached_property
+    def broken_in_registry(self) -> Located | None:
+        return next((located for located in self.registered if not located.package.schema), None)
+
     def resolve(self, pin: str, embedded: Located | None = None) -> Resolved | None:
-        for located in self._candidates(embedded):
-            if located.package.schema and located.package.schema.pin == pin:
-                return Resolved(located.package.schema, located)
+        own = _by_pin([embedded] if embedded else [])
+        if resolved := self._engine_pins.get(pin) or own.get(pin) or self._supplied_pins.get(pin):
+            return resolved
         schema = builtin.load(pin)
         return Resolved(schema) if schema else None
 
@@ -84,51 +91,55 @@ class Catalogue:
         disk = self.storage.disk
         folder = resolve(os.path.dirname(schema) if os.path.basename(schema) == packages.MANIFEST else schema)
         if packages.has_manifest(folder, disk):
-            located = packages.load_standalone(folder, disk)
+            located = self.storage.package(folder, packages.tier_of(folder, disk))
             if located.package.schema:
                 return Resolved(located.package.schema, located)
-            [first, *_] = located.package.findings
+            [first, *_] = located.package.errors
             where = f"{os.path.basename(first.place.path)}:{first.place.line}"
             raise UsageError(f"the schema in {quote(schema, 200)} does not load ({where}: {first.message})")
         if resolved := self.resolve(schema.strip()):
             return resolved
-        problem = (
-            "there is no schema" if is_pin(schema) else f"neither a pin nor a folder with a `{packages.MANIFEST}`:"
-        )
-        raise UsageError(f"--schema: {problem} {quote(schema, 200)}; {self.advice(schema.strip())}")
+        if is_pin(schema):
+            problem = f"there is no schema {quote(schema, 200)}"
+        else:
+            problem = f"{quote(schema, 200)} is neither a pin nor a folder with a `{packages.MANIFEST}`"
+        raise UsageError(f"--schema: {problem}; {self.advice(schema.strip())}")
 
     def broken(self, pin: str) -> Located | None:
         """The installed or supplied package that would have this pin if it loaded."""
-        for located in (*self.installed, *self.supplied):
-            if not located.package.schema and _claims(located, pin):
-                return located
-        return None
+        name = pin.partition("@")[0]
+        return self._broken_pins.get(pin) or self._broken_pins.get(f"{name}@")
 
     def advice(self, pin: str) -> str:
         """What to do about a pin that does not resolve."""
         from memlint.core.suggest import nearest
 
-        loaded = (located.package.schema for located in self._candidates(None))
-        known = [*(schema.pin for schema in loaded if schema), *builtin.pins(), builtin.MEMORY_KINDS]
-        name = pin.partition("@")[0]
+        known = [*self._engine_pins, *self._supplied_pins, *builtin.pins(), builtin.MEMORY_KINDS]
+        name, _, version = pin.partition("@")
         names = [other.partition("@")[0] for other in known]
         meant = name if name in names else nearest(name, names)
-        exact = f"{meant}@{pin.partition('@')[2]}"
-        closest = exact if exact in known else newest(meant, known) if meant else nearest(pin, known)
+        closest: str | None = f"{meant}@{version}"
+        if closest not in known:
+            closest = newest(meant, known) if meant else nearest(pin, known)
         supply = (
             f"for a schema of your own, or one newer than Memstead {ENGINE_VERSION}, "
             "run `memstead schema install` on its package or list its folder in the `schema-paths` setting"
         )
         return f"the nearest known pin is {quote(closest)}; {supply}" if closest else supply
 
-    def _candidates(self, embedded: Located | None) -> Iterator[Located]:
-        yield from self.installed
+    @cached_property
+    def _engine_pins(self) -> dict[str, Resolved]:
         # The engine reads the registry's packages all or none.
-        if all(located.package.schema for located in self.registered):
-            yield from self.registered
-        if embedded:
-            yield embedded
-        yield from self.supplied
+        return _by_pin(self.installed if self.broken_in_registry else [*self.installed, *self.registered])
+
+    @cached_property
+    def _supplied_pins(self) -> dict[str, Resolved]:
+        return _by_pin(self.supplied)
+
+    @cached_property
+    def _broken_pins(self) -> dict[str, Located]:
+        broken = [located for located in (*self.installed, *self.supplied) if not located.package.schema]
+        return {_claimed_pin(located): located for located in reversed(broken)}
 
 
 def newest(name: str, pins: Sequence[str]) -> str | None:
@@ -136,14 +147,24 @@ def newest(name: str, pins: Sequence[str]) -> str | None:
     return max(versions, key=lambda pin: precedence(pin.partition("@")[2]), default=None)
 
 
-def _claims(located: Located, pin: str) -> bool:
-    """The engine reads the name and version of a broken package from its unindented lines."""
+def _by_pin(candidates: Sequence[Located]) -> dict[str, Resolved]:
+    """Those that load. Of two with one pin, the first wins."""
+    found: dict[str, Resolved] = {}
+    for located in candidates:
+        if schema := located.package.schema:
+            found.setdefault(schema.pin, Resolved(schema, located))
+    return found
+
+
+def _claimed_pin(located: Located) -> str:
+    """The engine reads the name and version of a broken package from its unindented lines. No version fits any."""
     try:
         lines = located.source.read(located.files[0], limits.SCHEMA_FILE_BYTES).decode().split("\n")
     except (OSError, UnicodeDecodeError):
-        return False
-    name, version = (
-        next((line[len(key) :].strip().strip('"') for line in lines if line.startswith(key)), "")
-        for key in ("name:", "version:")
-    )
-    return pin == f"{name}@{version or pin.partition('@')[2]}"
+        return ""
+
+    def value(key: str) -> str:
+        line = next((line for line in lines if line.startswith(key)), "")
+        return line.removeprefix(key).strip().strip('"')
+
+    return f"{value('name:')}@{value('version:')}"

@@ -1,4 +1,4 @@
-"""Which other mems a mem's rows may point into."""
+"""Which other mems a mem's rows may point into (`cross_mem_link_allowed` in the engine's query.rs)."""
 
 import re
 from collections.abc import Mapping
@@ -10,16 +10,24 @@ class Grants:
         """`settings` is a workspace.toml that the engine accepts."""
         self._links = settings.get("cross_mem_links", {})
         rules = settings.get("mem_management", {}).get("create", [])
-        self._rules = [(_parse_glob(rule["pattern"]), rule.get("default_cross_links", [])) for rule in rules]
+        self._rules = [(_parse_glob(rule["pattern"]), frozenset(rule.get("default_cross_links", ()))) for rule in rules]
         # The positions of the create rules whose patterns are not globs. One of them disables all rules.
         self.invalid_rules = [index for index, (glob, _) in enumerate(self._rules) if glob is None]
 
     def of(self, mem: str) -> frozenset[str] | None:
         """None grants all."""
-        rules = () if self.invalid_rules else self._rules
-        matching = (links for glob, links in rules if glob is not None and len(mem) in _ends(glob, mem, {0}))
-        granted = frozenset([*self._links.get(mem, ()), *next(matching, ())])
+        granted = frozenset(self._links.get(mem, ()))
+        by_rule = self._granted_by_rule(mem)
+        granted = granted | by_rule if granted else by_rule
         return None if "*" in granted else granted
+
+    def _granted_by_rule(self, mem: str) -> frozenset[str]:
+        """Only the first rule that matches counts."""
+        if not self.invalid_rules:
+            for glob, links in self._rules:
+                if glob is not None and len(mem) in _ends(glob, mem, {0}):
+                    return links
+        return frozenset()
 
 
 # A sequence of steps: a regex for one character, a list of alternative globs, or one of `*`, `**/` and a last `**`.
@@ -49,9 +57,12 @@ def _parse_glob(pattern: str) -> _Glob | None:
             return None
         elif token == "**" and (not steps or pattern[match.start() - 1] == "/"):
             following = pattern[match.end() : match.end() + 1]
-            last = not following or (len(groups) > 1 and following in ",}")
-            steps.append(_FOLDERS if following == "/" else _REST if last else _STAR)
-            skip = match.end() if following == "/" else skip
+            if following == "/":
+                steps.append(_FOLDERS)
+                skip = match.end()
+            else:
+                is_last = not following or (len(groups) > 1 and following in ",}")
+                steps.append(_REST if is_last else _STAR)
         elif token[0] == "*":
             steps.append(_STAR)
         elif (character := _character(token)) is None:
@@ -68,7 +79,8 @@ def _character(token: str) -> str | None:
     ranges = [(first, last or first) for first, last in re.findall(r"(?s)(.)(?:-(.))?", token[1 + negated : -1])]
     if any(first > last for first, last in ranges):
         return None
-    return f"[{'^' * negated}{''.join(f'{re.escape(first)}-{re.escape(last)}' for first, last in ranges)}]"
+    members = "".join(f"{re.escape(first)}-{re.escape(last)}" for first, last in ranges)
+    return f"[^{members}]" if negated else f"[{members}]"
 
 
 def _ends(glob: _Glob, name: str, starts: set[int]) -> set[int]:
@@ -83,7 +95,8 @@ def _ends(glob: _Glob, name: str, starts: set[int]) -> set[int]:
         else:
             starts = set(starts)
             for end in range(min(starts) + 1, len(name) + 1):
-                slash = name[end - 1] == "/"
-                if step == _REST or (slash if step == _FOLDERS else end - 1 in starts and not slash):
+                after_slash = name[end - 1] == "/"
+                within_name = end - 1 in starts and not after_slash
+                if step == _REST or (step == _FOLDERS and after_slash) or (step == _STAR and within_name):
                     starts.add(end)
     return starts

@@ -1,11 +1,18 @@
 """A loaded workspace: its mems, what each may link to, and what went wrong while loading."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from memlint.core.findings import Finding
 from memlint.schema.model import Schema
 from memlint.sources.source import Source
+
+if TYPE_CHECKING:
+    from memlint.core.findings import Finding
+    from memlint.workspace.install import LoneArchive
+    from memlint.workspace.mems import LoadedMount
+    from memlint.workspace.schemas import Schemas
+    from memlint.workspace.store import Mount, Store
 
 # Why a mounted mem is absent. One that is unloadable has a finding of its own.
 SKIPPED = "skipped"
@@ -21,6 +28,24 @@ class Mem(NamedTuple):
     read_only: bool
     # The other mems that this one's rows may point into; None grants all.
     grants: frozenset[str] | None
+    # While the mem migrates to `schema`: the pin that it is leaving, and that pin's schema if it resolves.
+    previous_pin: str | None = None
+    previous_schema: Schema | None = None
+
+
+class WorkspaceAnomalies(NamedTuple):
+    """What is amiss in a workspace as a whole. In a healthy one every field is empty."""
+
+    has_no_mounts: bool = False
+    # The mounts whose folders lie inside a mem of another workspace.
+    nested: "Sequence[Mount]" = ()
+    # Why the root could not be searched for mems.
+    unentered: OSError | None = None
+    # The names in the `readMems` of old configs that the engine will move to mounts.json, and the mems that give them.
+    read_mems: Sequence[str] = ()
+    read_mem_hosts: "Sequence[LoadedMount]" = ()
+    # The top of the repository around the workspace, if that does not ignore the mem-repo.
+    unignoring_repository: str | None = None
 
 
 class Workspace(NamedTuple):
@@ -33,13 +58,31 @@ class Workspace(NamedTuple):
     absent: Mapping[str, str]
     # Whether there are no mounts to tell which other mems exist.
     bare: bool
-    # Findings about the workspace, its mounts and its schemas.
-    findings: Sequence[Finding]
+    store: "Store"
     source: Source
-    # Whether this is a lone archive, to be judged as `memstead install` would judge it.
-    archive: bool = False
-    # The folders of the schema packages that `findings` covers.
-    packages: frozenset[str] = frozenset()
+    # How the loading of each mount went, unless it was skipped.
+    loaded: "Sequence[LoadedMount]" = ()
+    anomalies: WorkspaceAnomalies = WorkspaceAnomalies()
+    # None where there are only built-in schemas.
+    schemas: "Schemas | None" = None
+    # Set for a lone archive, which is judged as `memstead install` would judge it.
+    archive: "LoneArchive | None" = None
+
+    @property
+    def mounts(self) -> "Sequence[Mount]":
+        """Every mount that the workspace declares, whether it loads, fails or is skipped."""
+        return self.store.mounts
+
+    @property
+    def packages(self) -> frozenset[str]:
+        """The folders of the schema packages that are checked with the workspace."""
+        return self.schemas.folders if self.schemas else frozenset()
+
+    @property
+    def findings(self) -> "list[Finding]":
+        from memlint.checks.loading import findings
+
+        return findings(self)
 
 
 class LoadOptions(NamedTuple):
@@ -52,16 +95,40 @@ class LoadOptions(NamedTuple):
     schema_paths: Sequence[str] = ()
     # Takes the folder below which default excludes count, and an absolute path.
     excluded: Callable[[str, str], bool] | None = None
+    # Without this, a mem in a folder loads with no paths. That is enough to learn its name and schema.
+    lists_entities: bool = True
 
 
-class Target(NamedTuple):
+class Target:
     """A workspace, and the part of it that the user asked about."""
 
-    workspace: Workspace
-    files: frozenset[str]
-    prefixes: tuple[str, ...]
-    # Folders below `prefixes` that belong to a nearer mem, which has a target of its own.
-    ceded: tuple[str, ...] = ()
+    def __init__(
+        self, workspace: Workspace, files: Iterable[str], prefixes: Iterable[str], inner_mems: Iterable[str] = ()
+    ) -> None:
+        """`inner_mems` are prefixes below `prefixes` that belong to a nearer mem, which has a target of its own."""
+        self.workspace = workspace
+        self._files = frozenset(files)
+        self._prefixes = _outermost(prefixes)
+        self._inner_mems = _outermost(inner_mems)
 
-    def asks(self, path: str) -> bool:
-        return path in self.files or (path.startswith(self.prefixes) and not path.startswith(self.ceded))
+    def includes(self, path: str) -> bool:
+        if path in self._files:
+            return True
+        return _starts_with_any(path, self._prefixes) and not _starts_with_any(path, self._inner_mems)
+
+    asks = includes
+
+
+def _outermost(prefixes: Iterable[str]) -> list[str]:
+    """The prefixes that start with no other, sorted."""
+    kept: list[str] = []
+    for prefix in sorted(prefixes):
+        if not kept or not prefix.startswith(kept[-1]):
+            kept.append(prefix)
+    return kept
+
+
+def _starts_with_any(path: str, outermost: list[str]) -> bool:
+    # Only the last prefix that sorts before the path can match, so thousands of mounts cost little more than one.
+    index = bisect_right(outermost, path)
+    return index > 0 and path.startswith(outermost[index - 1])

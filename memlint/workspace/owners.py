@@ -1,6 +1,7 @@
 """Looks above a path for the workspace or the mem that it belongs to."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memlint.core.paths import repository_root, upward
@@ -25,6 +26,7 @@ class Owners:
         self._workspaces: dict[str, Store | None] = {}
         self._lone_mems: dict[tuple[str, str], Store | None] = {}
         self._owners: dict[str, Owner | None] = {}
+        self._mounts_by_folder: dict[str, dict[str, list[Mount]]] = {}
 
     def workspace(self, root: str) -> Store | None:
         if root not in self._workspaces:
@@ -34,6 +36,14 @@ class Owners:
 
     def workspaces_above(self, folder: str) -> list[Store]:
         return [store for store in map(self.workspace, upward(folder)) if store]
+
+    def mounts_at(self, workspace: Store, folders: Iterable[str]) -> list[Mount]:
+        """The mounts of a workspace whose files are in one of these folders."""
+        if workspace.root not in self._mounts_by_folder:
+            index = self._mounts_by_folder[workspace.root] = {}
+            for mount in workspace.mounts:
+                index.setdefault(mount.folder or "", []).append(mount)
+        return [mount for folder in folders for mount in self._mounts_by_folder[workspace.root].get(folder, ())]
 
     def bare_mem(self, folder: str) -> Store | None:
         if (folder, "bare") not in self._lone_mems:
@@ -56,14 +66,18 @@ class Owners:
         # A mount may be a symlink, or lie outside its root, so the way that led here can name its workspace too.
         routes = (store for folder in (*upward(written), *upward(os.getcwd())) if (store := self._via(folder)))
         for store in enclosing:
-            if store.refused or os.path.join(store.root, ".memstead") in above:
+            if store.errors or os.path.join(store.root, ".memstead") in above:
                 return Owner(store, [])
-            if owner := _mounting(store, above):
+            if owner := self._mounting(store, above):
                 return owner
-        if owner := next(filter(None, (_mounting(store, above) for store in routes)), None):
+        if owner := next(filter(None, (self._mounting(store, above) for store in routes)), None):
             return owner
         lone = next(filter(None, map(self.bare_mem, above)), None) or self._checkout(above[0])
-        return lone and Owner(lone, [mount for mount in lone.mounts if mount.folder in above])
+        return Owner(lone, [mount for mount in lone.mounts if mount.folder in above]) if lone else None
+
+    def _mounting(self, store: Store, above: list[str]) -> Owner | None:
+        mounts = self.mounts_at(store, above)
+        return Owner(store, mounts) if mounts else None
 
     def _via(self, folder: str) -> Store | None:
         return self.workspace(resolve(folder)) if self._has(folder, SETTINGS) else None
@@ -81,9 +95,4 @@ class Owners:
     def _has(self, folder: str, path: str) -> bool:
         """A FIFO or a broken link in a file's place counts, so that it is reported and not passed over."""
         location, disk = os.path.join(folder, *path.split("/")), self.storage.disk
-        return disk.is_file(location) if location in disk.overlay else os.path.lexists(location)
-
-
-def _mounting(store: Store, above: list[str]) -> Owner | None:
-    mounts = [mount for mount in store.mounts if mount.folder in above]
-    return Owner(store, mounts) if mounts else None
+        return disk.is_file(location) or (location not in disk.overlay and os.path.lexists(location))

@@ -10,7 +10,8 @@ from memlint.sources.folder import Folder
 from memlint.sources.source import Source
 
 if TYPE_CHECKING:
-    from memlint.schema.package import Package, Tier
+    from memlint.schema.package import Package
+    from memlint.schema.resolve import Tier
 
 MANIFEST = "schema.yaml"
 SEAL = "schema-format.json"
@@ -41,9 +42,9 @@ def load_sealed(source: Source, prefix: str, paths: Collection[str]) -> Located:
     return _load(source, [prefix + MANIFEST, *types], "sealed" if prefix + SEAL in paths else "legacy")
 
 
-def load_standalone(folder: str, disk: Disk, tier: "Tier" = "installed") -> Located:
-    """A package that no workspace installs. `schema validate` does not read a sealed one, so it is only loaded."""
-    return load_folder(folder, disk, "sealed" if disk.is_file(os.path.join(folder, SEAL)) else tier)
+def tier_of(folder: str, disk: Disk) -> "Tier":
+    """How a package that no workspace installs is read."""
+    return "sealed" if disk.is_file(os.path.join(folder, SEAL)) else "authored"
 
 
 def has_manifest(folder: str, disk: Disk) -> bool:

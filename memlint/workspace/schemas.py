@@ -1,134 +1,131 @@
-"""Findings about the schema packages of a workspace: their refusals, and their drift from where they were written."""
+"""The schema packages of a workspace: who uses each, and how an installed one compares with its source."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from memlint.core.findings import Finding, Related, quote
 from memlint.data.file import DataFile
 from memlint.sources.folder import Folder
 from memlint.workspace import packages
 from memlint.workspace.catalogue import Catalogue
-from memlint.workspace.mems import Loading
+from memlint.workspace.mems import LoadedMount
 from memlint.workspace.packages import Located
-from memlint.workspace.store import locate
+from memlint.workspace.store import Mount, locate
 
 _STAMP = "install-provenance.json"
 
 
-def review(catalogue: Catalogue, loadings: Sequence[Loading]) -> tuple[list[Finding], frozenset[str]]:
-    """The findings, and the folders of the packages that they cover."""
-    users: dict[str, list[Loading]] = {}
-    for loading in loadings:
-        if loading.resolved:
-            users.setdefault(loading.resolved.schema.pin, []).append(loading)
-    drifts = [_Drift(pin, mems, catalogue) for pin, mems in sorted(users.items()) if _has_writer(mems)]
-    findings = [finding for drift in drifts for finding in drift.findings()]
-    findings += [finding for loading in loadings for finding in _headings(loading)]
+class Held(NamedTuple):
+    """A package, and what it is to the workspace."""
 
-    used = {located.manifest: located for drift in drifts if (located := drift.located)}
-    blamed = {located.manifest: located for loading in loadings if (located := loading.blamed)}
-    authored = {drift.authored.manifest: drift.authored for drift in drifts if drift.authored}
-    # A fault that an installed copy shares with its source is mended in the source.
-    copies = {drift.located.manifest for drift in drifts if drift.located and drift.is_faithful}
-    sources = {drift.authored.manifest for drift in drifts if drift.authored and drift.is_faithful}
-    installed = {located.manifest: located for located in (*catalogue.installed, *catalogue.registered)}
-    reviewed = installed | blamed | used | authored
-    rotten = {finding.place.path for finding in findings if finding.code == "SCHEMA_UNSTAMPED_SOURCE_ROT"}
-    for manifest, located in reviewed.items():
-        if manifest in copies - sources or not rotten.isdisjoint(map(located.source.location, located.files)):
-            continue
-        refusals = _refusals(located, headings=manifest not in used and manifest not in sources)
-        in_use = manifest in used or manifest in blamed or manifest in authored
-        findings += refusals if in_use else [finding._replace(severity="warning") for finding in refusals]
-    return findings, frozenset(map(os.path.dirname, reviewed))
+    located: Located
+    # Whether `schema validate` reads it. It does not read the sealed packages of a mem-repo or an archive.
+    validated: bool
+    # Whether a writable mem runs on it or on a copy of it, or any mem fails for want of it.
+    needed: bool = True
+    # The mounts that run on it.
+    users: Sequence[Mount] = ()
+    # Whether the mems run on a copy that says the same. Faults that the two share are mended in the source.
+    is_faithful_source: bool = False
+    # Whether its errors show elsewhere: at its source, or as the rot of an installation.
+    is_covered: bool = False
 
 
-def _has_writer(mems: Sequence[Loading]) -> bool:
-    return not all(loading.mount.read_only for loading in mems)
+class Installation:
+    """A schema that a writable mem uses, beside its source (`authoring_drift_findings` in the engine's health.rs)."""
 
-
-def _refusals(located: Located, headings: bool) -> list[Finding]:
-    """What `schema validate` would refuse. It does not read the sealed packages of a mem-repo or an archive."""
-    package = located.package
-    gates = package.gate_findings() if isinstance(located.source, Folder) else []
-    return [finding for finding in (*package.findings, *gates) if headings or finding.rule != "heading-roundtrip"]
-
-
-def _headings(loading: Loading) -> Iterator[Finding]:
-    if not loading.resolved or not loading.resolved.located:
-        return
-    for finding in loading.resolved.located.package.heading_findings():
-        severity = "warning" if loading.mount.read_only else finding.severity
-        yield finding._replace(details={"mem": loading.mount.name, **finding.details}, severity=severity)
-
-
-class _Drift:
-    """A schema in use, against the folder that `schema install` took it from."""
-
-    def __init__(self, pin: str, mems: Sequence[Loading], catalogue: Catalogue) -> None:
+    def __init__(self, pin: str, users: Sequence[LoadedMount], catalogue: Catalogue) -> None:
         self.pin = pin
-        self.catalogue = catalogue
-        self.mems = sorted(loading.mount.name for loading in mems)
-        self.located = next(filter(None, (loading.resolved and loading.resolved.located for loading in mems)), None)
-        self.stamp = self._stamp()
-        self.authored: Located | None = None
+        self.mems = sorted(user.mount.name for user in users)
+        # None for a built-in.
+        self.copy = next((user.resolved.located for user in users if user.resolved and user.resolved.located), None)
+        # The file in which `schema install` noted the folder that it read, and the package that is there now.
+        self.stamp = _stamp(pin, catalogue)
+        self.stamped_path: str = self.stamp.value["authoring_path"] if self.stamp else ""
+        self.source: Located | None = None
         if self.stamp and catalogue.storage.disk.is_folder(folder := locate(catalogue.store.root, self.stamped_path)):
-            self.authored = packages.load_folder(folder, catalogue.storage.disk, "installed")
-
-    @property
-    def stamped_path(self) -> str:
-        assert self.stamp
-        return str(self.stamp.value["authoring_path"])
+            self.source = catalogue.storage.package(folder, "authored")
+        # The stamped path counts from a workspace, which a clone of the mem-repo does not have.
+        self.can_reach_source = not (catalogue.store.bare and catalogue.registry)
+        # The installed copy, if it has no stamp and would be refused as a source.
+        self.rotten = None if self.stamp else _refused_as_source(pin, catalogue)
 
     @property
     def is_faithful(self) -> bool:
-        return bool(self.authored and self.located and self.authored.package.content == self.located.package.content)
+        if not self.source or not self.copy:
+            return False
+        return self.source.package.content == self.copy.package.content
 
-    def findings(self) -> Iterator[Finding]:
-        name = quote(self.pin)
-        if not self.stamp:
-            yield from self._rot()
-        elif self.catalogue.store.bare and self.catalogue.registry:
-            # The path counts from a workspace that a clone of the mem-repo does not have.
-            return
-        elif not self.authored:
-            message = f"{name} was installed from {quote(self.stamped_path)}, which is no longer a folder"
-            help = "restore the folder, or run `memstead schema install` on its new place"
-            yield self._at_stamp("SCHEMA_AUTHORING_SOURCE_MISSING", message, help)
-        elif not self.is_faithful:
-            change = "has changed" if self.authored.package.schema else "no longer loads"
-            message = f"{quote(self.stamped_path)} {change}, and the engine still runs on its installed copy, {name}"
-            help = "undo the change, or give it a new version, run `memstead schema install` and move the pin"
-            yield self._at_stamp("SCHEMA_AUTHORING_SOURCE_DIVERGED", message, help)
 
-    def _stamp(self) -> DataFile | None:
-        catalogue = self.catalogue
-        file = DataFile.read(Folder(catalogue.folder, catalogue.storage.disk), f"{self.pin}/{_STAMP}", untyped=True)
-        if not file.exists and catalogue.registry:
-            file = DataFile.read(catalogue.registry, f"schemas/{self.pin}/{_STAMP}", untyped=True)
-        return file if isinstance(file.value, dict) and isinstance(file.value.get("authoring_path"), str) else None
+class Schemas(NamedTuple):
+    held: Sequence[Held]
+    installations: Sequence[Installation] = ()
 
-    def _at_stamp(self, code: str, message: str, help: str) -> Finding:
-        assert self.stamp
-        details = {"schema_ref": self.pin, "stamped_path": self.stamped_path, "mems": self.mems}
-        return self.stamp.finding("schema-drift", ("authoring_path",), message, help=help, code=code, details=details)
+    @property
+    def folders(self) -> frozenset[str]:
+        return frozenset(os.path.dirname(held.located.manifest) for held in self.held)
 
-    def _rot(self) -> Iterator[Finding]:
-        catalogue = self.catalogue
-        manifest = os.path.join(catalogue.folder, self.pin, packages.MANIFEST)
-        copy = next((located for located in catalogue.installed if located.manifest == manifest), None)
-        for located in catalogue.registered if copy is None else ():
-            if located.files[0] == f"schemas/{self.pin}/{packages.MANIFEST}":
-                copy = located.reloaded("installed")
-        if copy is None or copy.package.schema:
-            return
-        first, *others = copy.package.findings
-        yield first._replace(
-            rule="schema-drift",
-            severity="warning",
-            message=f"the installed copy of {quote(self.pin)} could not be installed again: {first.message}",
-            code="SCHEMA_UNSTAMPED_SOURCE_ROT",
-            details={"schema_ref": self.pin, "mems": self.mems},
-            related=tuple(Related(finding.place, finding.message) for finding in others),
-            fix=None,
+    def locations(self) -> list[str]:
+        """Every file that was read."""
+        files = [held.located.source.location(path) for held in self.held for path in held.located.files]
+        return files + [one.stamp.document.path for one in self.installations if one.stamp]
+
+
+def gather(catalogue: Catalogue, loaded: Sequence[LoadedMount]) -> Schemas:
+    by_pin: dict[str, list[LoadedMount]] = {}
+    users: dict[str, list[Mount]] = {}
+    present = [*catalogue.installed, *catalogue.registered]
+    needed: list[Located] = []
+    for one in loaded:
+        if one.resolved:
+            by_pin.setdefault(one.resolved.schema.pin, []).append(one)
+            if located := one.resolved.located:
+                users.setdefault(located.manifest, []).append(one.mount)
+        elif one.anomalies.unresolved and one.anomalies.unresolved.package:
+            needed.append(one.anomalies.unresolved.package)
+    installations = [
+        Installation(pin, group, catalogue)
+        for pin, group in sorted(by_pin.items())
+        if not all(one.mount.read_only for one in group)
+    ]
+    needed += [located for one in installations for located in (one.copy, one.source) if located]
+    faithful = [one for one in installations if one.is_faithful]
+    sources = {one.source.manifest for one in faithful if one.source}
+    covered = {one.copy.manifest for one in faithful if one.copy} - sources
+    covered |= {one.rotten.manifest for one in installations if one.rotten}
+    # Of someone else's package, such as an archive's, only what the engine warns about is passed on.
+    foreign = [one.resolved.located for one in loaded if one.resolved and one.resolved.located]
+    covered |= users.keys() - {located.manifest for located in (*present, *needed)}
+
+    needed_manifests = {located.manifest for located in needed}
+    by_manifest = {located.manifest: located for located in (*foreign, *present, *needed)}
+    held = [
+        Held(
+            located,
+            validated=isinstance(located.source, Folder),
+            needed=manifest in needed_manifests,
+            users=users.get(manifest, ()),
+            is_faithful_source=manifest in sources,
+            is_covered=manifest in covered,
         )
+        for manifest, located in by_manifest.items()
+    ]
+    return Schemas(held, installations)
+
+
+def _stamp(pin: str, catalogue: Catalogue) -> DataFile | None:
+    file = DataFile.read(Folder(catalogue.folder, catalogue.storage.disk), f"{pin}/{_STAMP}", untyped=True)
+    if not file.exists and catalogue.registry:
+        file = DataFile.read(catalogue.registry, f"schemas/{pin}/{_STAMP}", untyped=True)
+    is_whole = isinstance(file.value, dict) and isinstance(file.value.get("authoring_path"), str)
+    return file if is_whole else None
+
+
+def _refused_as_source(pin: str, catalogue: Catalogue) -> Located | None:
+    """`check_package_reauthorable` in the engine's loader.rs."""
+    manifest = os.path.join(catalogue.folder, pin, packages.MANIFEST)
+    copies = [located for located in catalogue.installed if located.manifest == manifest]
+    if not copies:
+        path = f"schemas/{pin}/{packages.MANIFEST}"
+        copies = [located.reloaded("authored") for located in catalogue.registered if located.files[0] == path]
+    return next((copy for copy in copies if not copy.package.schema), None)

@@ -20,6 +20,8 @@ class Search:
         self.disk = disk
         self._excluded = excluded
         self._ignored: set[str] | None = None
+        # The folders that could hold a mem, and could not be entered.
+        self.unentered: dict[str, OSError] = {}
 
     def run(self, visit: Callable[[str], None], listed: Callable[[str], Iterable[str] | None]) -> None:
         """Call `visit` on the top and each folder below it that has a `.memstead` or a manifest, outer ones first.
@@ -33,19 +35,20 @@ class Search:
                 self._ask_git()
             if folder != self.top and self._passed_over(folder):
                 continue
-            if (
-                any(os.path.lexists(os.path.join(folder, name)) for name in (".memstead", MANIFEST))
-                or folder in pending
-            ):
+            if _is_landmark(folder) or folder in pending:
                 pending.discard(folder)
                 if not self._admits(folder):
                     continue
                 visit(folder)
             landmarks = listed(folder)
-            if landmarks is None:
-                folders += _subfolders(folder)
-            else:
+            if landmarks is not None:
                 pending.update(landmark for landmark in landmarks if landmark != folder)
+                continue
+            try:
+                folders += _subfolders(folder)
+            except OSError as error:
+                if self._admits(folder):
+                    self.unentered[folder] = error
         for folder in filter(self._admits, sorted(pending)):
             visit(folder)
 
@@ -82,9 +85,17 @@ class Search:
                 self._ignored = {os.path.normpath(os.path.join(self.top, path)) for path in paths if path.endswith("/")}
 
 
+def _is_landmark(folder: str) -> bool:
+    return any(os.path.lexists(os.path.join(folder, name)) for name in (".memstead", MANIFEST))
+
+
 def _subfolders(folder: str) -> list[str]:
+    """OSError if the folder is there, and it or its `.memstead` cannot be entered."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        # Listing a folder takes one permission, and reaching what is in it another.
+        os.lstat(os.path.join(folder, ".memstead", "config.json"))
     try:
         with os.scandir(folder) as entries:
             return sorted(entry.path for entry in entries if entry.is_dir(follow_symlinks=False))
-    except OSError:
+    except FileNotFoundError:
         return []

@@ -1,4 +1,7 @@
-"""A workspace's own files, workspace.toml and mounts.json, read into mounts or into the reasons for a refusal."""
+"""A workspace's own files, workspace.toml and mounts.json, read into mounts or into the reasons for a refusal.
+
+The engine's side is `parse_workspace_settings` and `parse_mounts_text` in its workspace_store.rs.
+"""
 
 import os
 import re
@@ -6,7 +9,9 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memlint.core.findings import Finding, quote
+from memlint.core import limits
+from memlint.core.document import Document
+from memlint.core.findings import Fault, Span, quote
 from memlint.data.file import DataFile
 from memlint.data.shapes import Keys, Shape
 from memlint.sources.disk import Disk, resolve
@@ -17,7 +22,24 @@ from memlint.workspace.grants import Grants
 SETTINGS = ".memstead/workspace.toml"
 MOUNTS = ".memstead/state/mounts.json"
 CONFIG = ".memstead/config.json"
-_REFUSED = "the engine refuses the whole workspace"
+MEM_REPO = "mem-repo"
+# The formats that the engine reads, the newest first, and those that it has retired.
+_SETTINGS_FORMATS = ["memstead-git-branch-2"], ["memstead-git-branch-1"]
+_MOUNTS_FORMATS = ["memstead-mounts-4", "memstead-mounts-3"], ["memstead-mounts-1", "memstead-mounts-2"]
+
+
+class LoadError(NamedTuple):
+    """One reason why the engine uses none of a file."""
+
+    document: Document
+    span: Span
+    problem: str
+    help: str
+    # The engine's name for the failure, where it has one.
+    code: str | None
+    content: bytes
+    # The earlier place that this one clashes with.
+    first: Span | None = None
 
 
 class Mount(NamedTuple):
@@ -46,6 +68,24 @@ class Mount(NamedTuple):
     def ref(self) -> str:
         return self.branch if self.branch.startswith("refs/") else f"refs/heads/{self.branch}"
 
+    @property
+    def declared_name(self) -> str:
+        """Empty for a bare mem, whose name depends on where it was checked out."""
+        return self.name if self.keys else ""
+
+    def storage_keys(self, in_repository: str = "branch") -> Keys:
+        """The way to the value that says where the mem is. For a branch, that is the key `in_repository`."""
+        if self.keys[:1] != ("mounts",):
+            return self.keys
+        declared = self.file.value["mounts"][self.keys[1]]["storage"]["type"]
+        key = {"git-branch": in_repository, "cached-archive": "file"}.get(declared, "path")
+        return *self.keys, "storage", key
+
+    def fault(self, message: str, **rest: Any) -> Fault:
+        """For a rule about the mount: a fault at that value. The value is not at stake, as it may be absolute."""
+        rest.setdefault("stake", self.declared_name)
+        return self.file.document.fault(self.file.span(self.storage_keys()), message, **rest)
+
 
 class Store(NamedTuple):
     """What is known of a workspace before any mem is opened."""
@@ -55,26 +95,31 @@ class Store(NamedTuple):
     # Whether the one mount is made up, for a mem that has no workspace.
     bare: bool = False
     grants: Grants = Grants({})
-    refused: bool = False
-    findings: Sequence[Finding] = ()
+    # The workspace.toml, once it is accepted.
+    settings: DataFile | None = None
+    # Why the engine refuses the workspace, which then has no mounts.
+    errors: Sequence[LoadError] = ()
 
 
 def read_store(root: str, disk: Disk) -> Store:
     source = Folder(root, disk)
     settings, roster = DataFile.read(source, SETTINGS), DataFile.read(source, MOUNTS)
-    refusals = _refusals(settings, formats.WORKSPACE, ["memstead-git-branch-2"], ["memstead-git-branch-1"])
+    errors = _format_errors(settings, *_SETTINGS_FORMATS) + _store_errors(settings, formats.WORKSPACE)
     mounts: list[Mount] = []
     if roster.exists:
-        current, legacy = ["memstead-mounts-4", "memstead-mounts-3"], ["memstead-mounts-1", "memstead-mounts-2"]
-        if faults := _refusals(roster, formats.MOUNTS, current, legacy):
-            refusals += faults
-        else:
-            mounts = [_mount(root, roster, index, entry) for index, entry in enumerate(roster.value["mounts"])]
-            refusals += _duplicates(mounts)
-    if refusals:
-        return Store(root, (), refused=True, findings=refusals)
-    grants = Grants(settings.value)
-    return Store(root, mounts, grants=grants, findings=[_invalid_rule(settings, at) for at in grants.invalid_rules])
+        # The engine reads the format of the mounts before their keys, and that of the settings after.
+        roster_errors = _format_errors(roster, *_MOUNTS_FORMATS) or _store_errors(roster, formats.MOUNTS)
+        if not roster_errors:
+            mounts = [_mount(root, roster, index, entry, disk) for index, entry in enumerate(roster.value["mounts"])]
+        errors += [*roster_errors, *_duplicates(mounts)]
+    errors = errors or _too_many_patterns(settings, mounts)
+    if errors:
+        return Store(root, (), errors=errors)
+    return Store(root, mounts, grants=Grants(settings.value), settings=settings)
+
+
+def load_errors(file: DataFile, shape: Shape, code: str | None = None) -> list[LoadError]:
+    return [LoadError(file.document, *error, code, file.content) for error in file.errors(shape)]
 
 
 def bare_store(folder: str, name: str | None, disk: Disk) -> Store:
@@ -88,7 +133,7 @@ def locate(root: str, path: str) -> str:
 
 
 def archive_cache() -> str:
-    """The folder in which `memstead install` keeps archives."""
+    """The folder in which `memstead install` keeps archives (`mem_cache_dir` in the engine's mem_cache.rs)."""
     if chosen := os.environ.get("MEMSTEAD_MEM_CACHE"):
         return os.path.abspath(chosen)
     if sys.platform == "win32":
@@ -100,32 +145,34 @@ def archive_cache() -> str:
     return os.path.join(data if os.path.isabs(data) else os.path.expanduser("~/.local/share"), "memstead", "mems")
 
 
-def _refusals(file: DataFile, shape: Shape, current: list[str], legacy: list[str]) -> list[Finding]:
+def _store_errors(file: DataFile, shape: Shape) -> list[LoadError]:
+    return load_errors(file, shape, "WORKSPACE_STORE_PARSE" if file.is_utf8 else "WORKSPACE_STORE_IO")
+
+
+def _format_errors(file: DataFile, current: list[str], retired: list[str]) -> list[LoadError]:
     found = file.value.get("format") if isinstance(file.value, dict) else None
-    code = "WORKSPACE_STORE_PARSE" if file.is_utf8 else "WORKSPACE_STORE_IO"
-    faults = file.refusals(shape, "invalid-workspace", _REFUSED, code=code)
     if not isinstance(found, str) or found in current:
-        return faults
-    if found in legacy:
-        code, problem = "LEGACY_WORKSPACE_LAYOUT", "is retired"
+        return []
+    if found in retired:
+        code, problem = "LEGACY_WORKSPACE_LAYOUT", f"the format {quote(found)} is retired"
         help = f"create the workspace anew, or bring this file to the format `{current[0]}`"
     else:
-        code, problem = "WORKSPACE_STORE_FORMAT_MISMATCH", "is unknown"
+        code, problem = "WORKSPACE_STORE_FORMAT_MISMATCH", f"the format {quote(found)} is unknown"
         help = f"change it to `{current[0]}`; if a newer engine wrote it, upgrade memlint"
-    message = f"{_REFUSED}: the format {quote(found)} {problem}"
-    wrong_format = file.finding("invalid-workspace", ("format",), message, help=help, code=code)
-    # The engine reads the format of the mounts before their keys, and that of the settings after.
-    return [wrong_format] if shape is formats.MOUNTS else [wrong_format, *faults]
+    return [LoadError(file.document, file.span(("format",)), problem, help, code, file.content)]
 
 
-def _mount(root: str, file: DataFile, index: int, entry: Mapping[str, Any]) -> Mount:
+def _mount(root: str, file: DataFile, index: int, entry: Mapping[str, Any], disk: Disk) -> Mount:
     name, storage = entry["mem"], entry["storage"]
     kind = storage["type"]
     if kind == "cached-archive":
         path = locate(archive_cache(), storage["file"])
+    elif kind == "in-memory":
+        path = ""
     else:
-        path = "" if kind == "in-memory" else locate(root, storage["gitdir" if kind == "git-branch" else "path"])
-    if kind == "archive" and not os.path.exists(path):
+        path = locate(root, storage["gitdir" if kind == "git-branch" else "path"])
+    # An installed archive that was mounted by its path is sought in this machine's cache (`installed_archive_file`).
+    if kind == "archive" and not disk.is_file(path):
         file_name = os.path.basename(path)
         if re.fullmatch(rf"{re.escape(name)}-[0-9a-f]{{16}}\.mem", file_name):
             kind, path = "cached-archive", locate(archive_cache(), file_name)
@@ -143,27 +190,22 @@ def _mount(root: str, file: DataFile, index: int, entry: Mapping[str, Any]) -> M
     )
 
 
-def _duplicates(mounts: Sequence[Mount]) -> Iterator[Finding]:
+def _duplicates(mounts: Sequence[Mount]) -> Iterator[LoadError]:
     firsts: dict[str, Mount] = {}
     for mount in mounts:
-        first = firsts.setdefault(mount.name, mount)
+        first, file = firsts.setdefault(mount.name, mount), mount.file
         if first is not mount:
-            yield mount.file.finding(
-                "invalid-workspace",
-                (*mount.keys, "mem"),
-                f"{_REFUSED}: two mounts are named {quote(mount.name)}",
-                help="rename or remove one",
-                code="DUPLICATE_MEM",
-                related=[first.file.document.related(first.file.span((*first.keys, "mem")), "the first is here")],
-            )
+            span, first_span = file.span((*mount.keys, "mem")), file.span((*first.keys, "mem"))
+            problem, help = f"two mounts are named {quote(mount.name)}", "rename or remove one"
+            yield LoadError(file.document, span, problem, help, "DUPLICATE_MEM", mount.name.encode(), first_span)
 
 
-def _invalid_rule(settings: DataFile, index: int) -> Finding:
-    pattern = settings.value["mem_management"]["create"][index]["pattern"]
-    return settings.finding(
-        "invalid-workspace",
-        ("mem_management", "create", index, "pattern"),
-        f"the engine ignores every create rule and the links they grant: {quote(pattern)} is not a glob",
-        help="close each `[` and `{`, or escape it with `\\`",
-        severity="warning",
-    )
+def _too_many_patterns(settings: DataFile, mounts: Sequence[Mount]) -> list[LoadError]:
+    """Every mem's name is matched against the patterns, so the work grows with their product."""
+    rules = settings.value.get("mem_management", {}).get("create", [])
+    steps = sum(len(rule["pattern"]) + 1 for rule in rules) * sum(len(mount.name) + 1 for mount in mounts)
+    if steps <= limits.GRANT_STEPS:
+        return []
+    problem = "these create rules are more than memlint can match against the names of the mems"
+    span = settings.span(("mem_management", "create"))
+    return [LoadError(settings.document, span, problem, "use fewer or shorter patterns", None, settings.content)]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from memlint.checks.strict import Refusal, refusals
-from memlint.checks.table import LOAD_WARNINGS
+from memlint.checks import loading
+from memlint.checks.archive.strict import Refusal, refusals
+from memlint.checks.table import LOAD_WARNINGS, RULES
 from memlint.core.findings import Finding
 from memlint.sources.archive import Archive
 from memlint.workspace.install import CODE
@@ -18,16 +19,16 @@ def verdict(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
 
     Of the rest, only text that the installed copy would lose stays an error.
     """
+    result = loading.findings(workspace)
     if not workspace.mems:
-        return list(findings)
+        return result
     [mem] = workspace.mems
     assert isinstance(mem.source, Archive)
-    settled = {finding.place.path for finding in workspace.findings}
+    settled = {finding.place.path for finding in result}
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.place.path not in settled:
             by_path.setdefault(finding.place.path, []).append(finding)
-    result = list(workspace.findings)
     for location, refused in refusals(mem.source, mem.name, mem.schema):
         result += _merged(refused, by_path.pop(location, []))
     return result + [_regraded(finding) for others in by_path.values() for finding in others]
@@ -37,11 +38,17 @@ def _merged(refused: Sequence[Refusal], findings: Sequence[Finding]) -> Iterable
     """A refusal takes the help of the finding that it replaces, which knows the nearest name or the cause."""
     by_line = {finding.place.line: finding for finding in reversed(findings)}
     by_rule = {finding.rule: finding for finding in reversed(findings)}
-    lines = {refusal.finding.place.line for refusal in refused if not refusal.rules}
-    rules = {rule for refusal in refused for rule in refusal.rules}
-    for finding, same_rules, own_help in refused:
-        same = next(filter(None, map(by_rule.get, same_rules)), None) if same_rules else by_line.get(finding.place.line)
-        yield finding._replace(code=CODE, help=same.help if same and not own_help else finding.help)
+    lines: set[int] = set()
+    rules: set[str] = set()
+    for fault, own_help in refused:
+        if fault.stands_for:
+            rules.update(fault.stands_for)
+            same = next((by_rule[rule] for rule in fault.stands_for if rule in by_rule), None)
+        else:
+            lines.add(fault.place.line)
+            same = by_line.get(fault.place.line)
+        help = same.help if same and not own_help else fault.help
+        yield RULES["invalid-archive"].finding(fault._replace(help=help, stands_for=(same.rule,) if same else ()))
     for finding in findings:
         if finding.code in LOAD_WARNINGS or not (finding.place.line in lines or finding.rule in rules):
             yield _regraded(finding)

@@ -1,4 +1,7 @@
-"""The rules that `memstead install` holds an archive's entities to, which are stricter than those of loading."""
+"""The rules that `memstead install` holds an archive's entities to, which are stricter than those of loading.
+
+The engine's side is `validate_strict` in validator/strict.rs.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +9,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from memlint.checks.subject import Subject
-from memlint.core.findings import Finding, Span, quote
+from memlint.entity.reading import Reading
+from memlint.markdown.budget import OneFile
+from memlint.core.findings import Fault, Span, quote
 from memlint.core.whitespace import SPACE
 from memlint.entity import ids
 from memlint.entity.front_matter import layout_type
@@ -19,7 +23,8 @@ from memlint.markdown.model import TooDeepError
 from memlint.schema import builtin, formats, model
 from memlint.schema.values import value_fault
 from memlint.sources.archive import SCHEMA, Archive
-from memlint.workspace.install import REFUSED
+from memlint.checks.archive.install import REFUSED
+from memlint.workspace.install import CODE
 
 _ROWS = model.Section(
     key=RELATIONSHIPS,
@@ -31,9 +36,8 @@ _PLAIN_ROW = r"- \*\*[A-Z_]+\*\*: \[\[[\w:/-]+\]\]"
 
 
 class Refusal(NamedTuple):
-    finding: Finding
-    # The ordinary rules that report the same fault. With none, any finding on its line does.
-    rules: tuple[str, ...]
+    # It stands for the ordinary rules that report the same. With none, it stands for any finding on its line.
+    fault: Fault
     # Whether the ordinary finding's help would not satisfy `install`.
     own_help: bool
 
@@ -48,70 +52,72 @@ def refusals(archive: Archive, mem: str, schema: model.Schema) -> Iterator[tuple
     for path in archive.entity_paths():
         id = ids.entity_id(mem, path)
         # Either of these faults has a finding already.
-        with suppress(UnicodeDecodeError, TooDeepError):
+        with suppress(UnicodeDecodeError, TooDeepError), OneFile():
             text = archive.read(path).decode("utf-8-sig").replace("\r\n", "\n")
-            subject = Subject(archive.location(path), text, id, mem, schema)
+            entity = Reading(archive.location(path), text, id, mem, schema)
             # Unlike loading, `install` never falls back on a `spec` type of the archive's own schema.
-            if layout_type(text, subject.parsed.front_matter) not in schema.types:
-                subject = Subject(subject.path, text, id, mem, default)
-            found = list(_entity(subject, {*schema.types, *default.types}))
+            if layout_type(text, entity.parsed.front_matter) not in schema.types:
+                entity = Reading(entity.path, text, id, mem, default)
+            found = list(_all_refusals(entity, {*schema.types, *default.types}))
             if id in seen:
                 found.append(
-                    _refusal(subject, (0, 0), f"two files have the id {quote(id)}", "rename one", "duplicate-id")
+                    _refusal(entity, (0, 0), f"two files have the id {quote(id)}", "rename one", "duplicate-id")
                 )
-            yield subject.path, found
+            yield entity.path, found
         seen.add(id)
 
 
-def _refusal(subject: Subject, span: Span, problem: str, help: str, *rules: str, own_help: bool = False) -> Refusal:
-    return Refusal(subject.finding("invalid-archive", span, f"{REFUSED}: {problem}", help=help), rules, own_help)
+def _refusal(entity: Reading, span: Span, problem: str, help: str, *rules: str, own_help: bool = False) -> Refusal:
+    # The problem may be what the file lacks, so all of it is at stake.
+    fault = entity.fault(span, f"{REFUSED}: {problem}", help=help, code=CODE, stake=entity.text, stands_for=rules)
+    return Refusal(fault, own_help)
 
 
-def _entity(subject: Subject, types: set[str]) -> Iterator[Refusal]:
-    if not subject.parsed.front_matter:
+def _all_refusals(entity: Reading, types: set[str]) -> Iterator[Refusal]:
+    if not entity.parsed.front_matter:
         help = "start the file with `---`, its fields and `---`, or leave it out of the archive"
         rules = "malformed-front-matter", "stray-file", "unreadable-file"
-        yield _refusal(subject, subject.line_span(0), "this file has no front matter", help, *rules)
+        yield _refusal(entity, entity.line_span(0), "this file has no front matter", help, *rules)
         return
-    by_type = [*_fields(subject), *_sections(subject)]
-    field = subject.parsed.field("type")
+    by_type = [*_fields(entity), *_sections(entity)]
+    field = entity.parsed.field("type")
     if not field or field.value not in types:
         problem = f"it knows no type {quote(field.value)}" if field else "this file has no `type`"
-        span = (field.start, field.end) if field else subject.line_span(0)
+        span = (field.start, field.end) if field else entity.line_span(0)
         help = "give it a type of the schema, and embed that schema in the archive"
-        by_type = [_refusal(subject, span, problem, help, "unknown-type", "malformed-front-matter", "stray-file")]
+        by_type = [_refusal(entity, span, problem, help, "unknown-type", "malformed-front-matter", "stray-file")]
     yield from by_type
-    yield from _title(subject)
-    yield from _open_fences(subject)
-    rows = list(_rows(subject))
-    lines = {refusal.finding.place.line for refusal in rows}
+    yield from _title(entity)
+    yield from _open_fences(entity)
+    rows = list(_rows(entity))
+    lines = {refusal.fault.place.line for refusal in rows}
     yield from rows
-    yield from (refusal for refusal in _links(subject) if refusal.finding.place.line not in lines)
+    yield from (refusal for refusal in _links(entity) if refusal.fault.place.line not in lines)
 
 
-def _fields(subject: Subject) -> Iterator[Refusal]:
-    front_matter, layout = subject.parsed.front_matter, subject.layout
+def _fields(entity: Reading) -> Iterator[Refusal]:
+    front_matter, layout = entity.parsed.front_matter, entity.layout
     assert front_matter
     for field in front_matter.fields:
         if field.key not in layout.fields:
             problem = f"the type `{layout.name}` has no field {quote(field.key)}"
-            yield _refusal(subject, (field.start, field.end), problem, "remove it, or declare it in the schema")
+            yield _refusal(entity, (field.start, field.end), problem, "remove it, or declare it in the schema")
     missing = [
-        field.key for field in layout.fields.values() if field.required and field.key not in subject.parsed.values
+        field.key for field in layout.fields.values() if field.required and field.key not in entity.parsed.values
     ]
     if missing:
         names = ", ".join(map(quote, missing))
         problem, help = f"this entity lacks {names}", f"add {names}: `install` fills in no defaults"
-        yield _refusal(subject, subject.line_span(0), problem, help, "missing-field", own_help=True)
+        yield _refusal(entity, entity.line_span(0), problem, help, "missing-field", own_help=True)
     for declared in layout.type.metadata_fields:
-        if (given := subject.parsed.field(declared.key)) and (wanted := _misfit(subject, given, declared)):
-            problem = f"{quote(given.key)} is {quote(subject.source((given.value_start, given.value_end)))}"
-            yield _refusal(subject, (given.start, given.end), problem, f"make it {wanted}", own_help=True)
+        if (given := entity.parsed.field(declared.key)) and (wanted := _misfit(entity, given, declared)):
+            problem = f"{quote(given.key)} is {quote(entity.source((given.value_start, given.value_end)))}"
+            yield _refusal(entity, (given.start, given.end), problem, f"make it {wanted}", own_help=True)
 
 
-def _misfit(subject: Subject, field: Field, declared: model.Field) -> str | None:
+def _misfit(entity: Reading, field: Field, declared: model.Field) -> str | None:
     """What the value should be, if it is not."""
-    written = subject.source((field.value_start, field.value_end))
+    written = entity.source((field.value_start, field.value_end))
     number = re.fullmatch(r"-?([0-9]+)(\.[0-9]+)?", written)
     # A whole number past 64 bits stays a string.
     if number and (number[2] or (len(field.value) <= 20 and -(2**63) <= int(field.value) < 2**63)):
@@ -127,69 +133,68 @@ def _misfit(subject: Subject, field: Field, declared: model.Field) -> str | None
     return None
 
 
-def _sections(subject: Subject) -> Iterator[Refusal]:
-    for section in subject.layout.required_sections:
-        if not section.catch_all and not (stored_text(subject.text, subject.parsed, section.key) or "").strip(SPACE):
+def _sections(entity: Reading) -> Iterator[Refusal]:
+    for section in entity.layout.required_sections:
+        if not section.catch_all and not (stored_text(entity.text, entity.parsed, section.key) or "").strip(SPACE):
             heading = quote(f"## {section.heading}")
-            span = subject.parsed.title or subject.line_span(0)
+            span = entity.parsed.title or entity.line_span(0)
             problem, help = f"this entity has no text under {heading}", f"write its {heading} section"
-            yield _refusal(subject, span, problem, help, "missing-section", own_help=True)
+            yield _refusal(entity, span, problem, help, "missing-section", own_help=True)
 
 
-def _title(subject: Subject) -> Iterator[Refusal]:
-    lines = subject.lines_in((subject.parsed.body_start, len(subject.text)))
+def _title(entity: Reading) -> Iterator[Refusal]:
+    lines = entity.lines_in((entity.parsed.body_start, len(entity.text)))
     first = [span for span, _ in islice((line for line in lines if line[1].strip(SPACE)), 3)]
-    blanked = (subject.parsed.unfenced[start:end] for start, end in first)
+    blanked = (entity.parsed.unfenced[start:end] for start, end in first)
     if not any(line.startswith("# ") and line[2:].strip(SPACE) for line in blanked):
         problem, help = "no `# Title` is among the first three lines of text", "put one just below the front matter"
-        yield _refusal(subject, first[0] if first else (0, 0), problem, help, "missing-title")
+        yield _refusal(entity, first[0] if first else (0, 0), problem, help, "missing-title")
 
 
-def _open_fences(subject: Subject) -> Iterator[Refusal]:
-    last = subject.parsed.sections[-1] if subject.parsed.sections else None
-    for fence in subject.parsed.fences:
+def _open_fences(entity: Reading) -> Iterator[Refusal]:
+    last = entity.parsed.sections[-1] if entity.parsed.sections else None
+    for fence in entity.parsed.fences:
         if not fence.closed and last and last.is_prose:
-            yield _refusal(subject, subject.line_span(fence.start), "this fence is not closed", "close it")
+            yield _refusal(entity, entity.line_span(fence.start), "this fence is not closed", "close it")
 
 
-def _rows(subject: Subject) -> Iterator[Refusal]:
-    section = subject.parsed.section(RELATIONSHIPS)
+def _rows(entity: Reading) -> Iterator[Refusal]:
+    section = entity.parsed.section(RELATIONSHIPS)
     if not section or section.content_start >= section.content_end:
         return
-    lines = [span for span, _ in subject.lines_in((section.content_start, section.content_end))]
-    body = subject.source((section.content_start, section.content_end))
+    lines = [span for span, _ in entity.lines_in((section.content_start, section.content_end))]
+    body = entity.source((section.content_start, section.content_end))
     # Rows as the engine writes them need no markdown parser.
-    violations = (
-        [] if all(re.fullmatch(_PLAIN_ROW, line) for line in body.split("\n")) else formats.violations(_ROWS, body)
-    )
+    is_plain = all(re.fullmatch(_PLAIN_ROW, line) for line in body.split("\n"))
+    violations = [] if is_plain else formats.violations(_ROWS, body)
     malformed = {lines[violation.line - 1] for violation in violations}
-    malformed |= {subject.line_span(row.start) for row in subject.parsed.rows if not re.fullmatch("[A-Z_]+", row.type)}
+    malformed |= {entity.line_span(row.start) for row in entity.parsed.rows if not re.fullmatch("[A-Z_]+", row.type)}
     for span in sorted(malformed):
-        problem = f"{quote(subject.source(span))} is not a row of one list"
-        yield _refusal(subject, span, problem, "write `- **TYPE**: [[target]]`, with any description after ` — `")
-    for row in subject.parsed.rows:
-        if ids.mem_of(row.target) != subject.mem and subject.line_span(row.start) not in malformed:
+        problem = f"{quote(entity.source(span))} is not a row of one list"
+        yield _refusal(entity, span, problem, "write `- **TYPE**: [[target]]`, with any description after ` — `")
+    for row in entity.parsed.rows:
+        if ids.mem_of(row.target) != entity.mem and entity.line_span(row.start) not in malformed:
             problem = f"this row points into another mem, {quote(ids.mem_of(row.target))}"
             help = "remove the row, or export with `--self-contained`"
-            yield _refusal(subject, row.link_span, problem, help, own_help=True)
+            yield _refusal(entity, row.link_span, problem, help, own_help=True)
 
 
-def _links(subject: Subject) -> Iterator[Refusal]:
-    offset = subject.parsed.body_start
-    body = code.without_code(subject.text[offset:])
+def _links(entity: Reading) -> Iterator[Refusal]:
+    offset = entity.parsed.body_start
+    body = code.without_code(entity.text[offset:])
     opened: int | None = None
     for bracket in re.finditer(r"\[\[|\]\]|\Z", body):
         if (opened is None) == (bracket[0] == "]]"):
             start = offset + (bracket.start() if opened is None else opened)
-            problem = f"this `{subject.text[start : start + 2]}` has no partner"
-            yield _refusal(subject, (start, start + 2), problem, "pair it, or put it in backticks", own_help=True)
+            problem = f"this `{entity.text[start : start + 2]}` has no partner"
+            yield _refusal(entity, (start, start + 2), problem, "pair it, or put it in backticks", own_help=True)
             return
         opened = bracket.start() if bracket[0] == "[[" else None
     for link in re.finditer(r"\[\[([^\]]*+)\]\]", body):
-        if not _is_well_formed(link[1], subject.mem):
+        if not _is_well_formed(link[1], entity.mem):
             span = offset + link.start(), offset + link.end()
             help = "write `[[name]]` or `[[mem:name]]`, in lower case with hyphens, and with no `#` or `::`"
-            yield _refusal(subject, span, f"{quote(subject.source(span))} is not a valid link", help, own_help=True)
+            yield _refusal(entity, span, f"{quote(entity.source(span))} is not a valid link", help, own_help=True)
 
 
 def _is_well_formed(link: str, mem: str) -> bool:

@@ -1,4 +1,7 @@
-"""The last gate: the engine must be able to create each type's exemplar in an empty mem."""
+"""The last gate: the engine must be able to create each type's exemplar in an empty mem.
+
+The engine's side is `validate_schema_exemplars` in lifecycle/schema.rs.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -12,16 +15,20 @@ from memlint.core.whitespace import SPACE
 from memlint.data.yaml_nodes import Node
 from memlint.entity import ids
 from memlint.markdown.model import TooDeepError
-from memlint.schema import exemplar_text, formats, model
+from memlint.checks.schema import exemplar_text
+from memlint.schema import formats, model
 from memlint.schema.draft import TypeDraft
-from memlint.schema.exemplar_text import MEM
+from memlint.checks.schema.exemplar_text import MEM
 from memlint.schema.file import choose, listed, show
 from memlint.schema.model import Exemplar, ExemplarRelation, Field, Section
 from memlint.schema.partial import Unread, each
 from memlint.schema.values import RESERVED_KEYS, printed, value_fault
 
 
-def check(draft: TypeDraft, exemplar: Exemplar) -> None:
+def check(draft: TypeDraft) -> None:
+    exemplar = draft.type.exemplar
+    if not exemplar or not draft.is_listed():
+        return
     trial = _Trial(draft, exemplar)
     try:
         for step in (trial.title, trial.sections, trial.fields, trial.relations, trial.links, trial.obligations):
@@ -29,7 +36,7 @@ def check(draft: TypeDraft, exemplar: Exemplar) -> None:
                 step()
     except TooDeepError as error:
         message = f"this exemplar is not checked, as {error.reason}"
-        draft.file.report(draft.file.node(exemplar, "sections").span, message, error.help, rule="over-limit")
+        draft.file.report(draft.file.node(exemplar, "sections").span, message, error.help, over_limit=True)
 
 
 class _Trial:
@@ -42,9 +49,9 @@ class _Trial:
         # Once a key, value or relation has been refused, whatever seems missing may follow from that.
         self.is_sound = True
 
-    def refuse(self, at: Node | Span, reason: str, help: str) -> None:
+    def refuse(self, at: Node | Span, reason: str, help: str, *missing: str) -> None:
         self.is_sound = False
-        self.file.refuse(at, "this exemplar", reason, help)
+        self.file.refuse(at, "this exemplar", reason, help, missing=missing)
 
     def unknown(self, at: Node, name: str, reason: str, known: Collection[str]) -> str | None:
         """Report a key, and return the one that was probably meant."""
@@ -84,7 +91,7 @@ class _Trial:
         at = node or self.file.node(self.exemplar, "sections")
         if section.required and not text.strip(SPACE):
             help = f"give {quote(section.key)} some text in `sections`"
-            self.refuse(at, f"it lacks the required section {quote(section.key)}", help)
+            self.refuse(at, f"it lacks the required section {quote(section.key)}", help, section.key)
         elif section.format_severity == "block":
             # The engine holds even a section that is left out to its format.
             lines = text.split("\n")
@@ -112,7 +119,7 @@ class _Trial:
         ]
         if missing:
             reason = f"it lacks the required {listed(missing, 'and')}"
-            self.refuse(self.file.node(self.exemplar, "metadata"), reason, "add a value in `metadata`")
+            self.refuse(self.file.node(self.exemplar, "metadata"), reason, "add a value in `metadata`", *missing)
 
     def value(self, field: Field, value: str, node: Node) -> None:
         if (fault := value_fault(field, value)) is None:
@@ -192,7 +199,7 @@ class _Trial:
             applies = block.when_field is None or values.get(block.when_field, False) == block.when_value
             if block.severity == "block" and applies and names.isdisjoint(block.relationships):
                 due = listed(block.relationships) if block.relationships else "a relation of an empty list"
-                self.refuse(at, f"`required_outgoing` demands {due}", "add it to `relations`")
+                self.refuse(at, f"`required_outgoing` demands {due}", "add it to `relations`", *block.relationships)
         for constraint in self.type.constraints:
             if constraint.severity == "block" and (unmet := _unmet(constraint, values, filled)):
                 self.refuse(at, f"it breaks a blocking `{constraint.kind}` constraint", unmet)

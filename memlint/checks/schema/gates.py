@@ -1,4 +1,8 @@
-"""The five gates: what `schema validate` and `schema install` refuse in a package that a workspace would load."""
+"""The gates: what `schema validate` and `schema install` refuse in a package that a workspace would load.
+
+In the engine's loader.rs they are `check_reserved_metadata_keys`, `check_section_formats` and
+`check_system_message_markers`. The gate on headings has a rule of its own.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,36 +16,14 @@ from memlint.schema.model import Section, section_key
 from memlint.schema.partial import Unread, each, readable
 from memlint.schema.values import RESERVED_KEYS
 
-Gate = Callable[[Draft], None]
-
 _IDENTIFIERS = r"([a-z][a-z0-9_]*)(?:=([a-z][a-z0-9_]*))?"
 _MARKER = r"[A-Z][A-Za-z ]*: <[a-z_ -]+>"
 
 
-def _headings(package: Draft) -> None:
-    """Each heading must derive its section's key, or the engine files its text under another."""
-    faulty = []
-    for draft, section in _sections(package):
+def check_gates(package: Draft) -> None:
+    for gate in (_reserved_fields, _section_formats, _system_message, _exemplars):
         with suppress(Unread):
-            # Where the type's other keys use the derived name, the key is the one fault, and it has its finding.
-            if (derived := section_key(section.heading)) != section.key and not draft.lacks(derived):
-                faulty.append((draft, section))
-    violations = [
-        {"type_name": draft.stem, "key": s.key, "heading": s.heading, "derived_key": section_key(s.heading)}
-        for draft, s in faulty
-    ]
-    details = {"schema_ref": package.pin, "violations": violations}
-    for draft, section in faulty:
-        derived, heading = section_key(section.heading), section.key.replace("_", " ").title()
-        help = f"change the key to {show(derived)}"
-        draft.file.report(
-            draft.file.node(section, "heading").span,
-            f"the engine files text under {show(section.heading)} as {show(derived)}, never as {show(section.key)}",
-            f"change the heading to {quote(heading)}, or {help}" if section_key(heading) == section.key else help,
-            rule="heading-roundtrip",
-            code="SCHEMA_HEADING_ROUNDTRIP_VIOLATION",
-            details=details,
-        )
+            gate(package)
 
 
 def _reserved_fields(package: Draft) -> None:
@@ -53,7 +35,7 @@ def _reserved_fields(package: Draft) -> None:
 
 
 def _section_formats(package: Draft) -> None:
-    for draft, section in _sections(package):
+    for draft, section in package.sections():
         with suppress(Unread):
             for path, reason, help in formats.defects(section):
                 subject = "this column pattern" if "column_patterns" in path else f"this {quote(path[-1])}"
@@ -66,7 +48,7 @@ def _system_message(package: Draft) -> None:
     if not spans:
         return
     file, vocabulary = package.file, _vocabulary(package)
-    rules = [rule for _, section in _sections(package) for rule in section.write_rules]
+    rules = [rule for _, section in package.sections() for rule in section.write_rules]
     markers = {span: None for rule in rules for span in _code_spans(rule) if re.fullmatch(_MARKER, span)}
     node = file.node(package.manifest, "system_message")
     for span in spans:
@@ -101,23 +83,10 @@ def _vocabulary(package: Draft) -> dict[str, None]:
 
 
 def _exemplars(package: Draft) -> None:
-    def check(draft: TypeDraft) -> None:
-        if draft.type.exemplar and draft.is_listed():
-            from memlint.schema import exemplar
+    drafts = [draft for draft in package.types.values() if vars(draft.type).get("exemplar")]
+    if drafts:
+        from memlint.checks.schema import exemplar
+        from memlint.markdown.budget import OneFile
 
-            exemplar.check(draft, draft.type.exemplar)
-
-    each(check, package.types.values())
-
-
-def _sections(package: Draft) -> Iterator[tuple[TypeDraft, Section]]:
-    return ((draft, section) for draft in package.types.values() for section in readable(draft.type, "sections"))
-
-
-GATES: tuple[Gate, ...] = (
-    _headings,
-    _reserved_fields,
-    _section_formats,
-    _system_message,
-    _exemplars,
-)
+        with OneFile():
+            each(exemplar.check, drafts)

@@ -1,0 +1,1 @@
+"""The rules for schema packages, and the gates that `schema validate` adds to loading."""

@@ -1,0 +1,22 @@
+"""Makes a fault of the reason why the engine cannot use one of its files."""
+
+import os
+from typing import Any
+
+from memlint.core.findings import Fault
+from memlint.workspace.store import LoadError
+
+
+def refusal(error: LoadError, consequence: str, **rest: Any) -> Fault:
+    """The engine uses none of the file, so all of it is at stake."""
+    document = error.document
+    fault = document.fault(
+        error.span,
+        f"{consequence}: {error.problem}",
+        help=error.help,
+        related=[document.related(error.first, "the first is here")] if error.first else (),
+        stake=error.content.decode("utf-8-sig", "backslashreplace"),
+        **{"code": error.code, **rest},
+    )
+    # A link in a pull request can lead to any file of the machine, whose text must not reach the log.
+    return fault._replace(excerpt="") if os.path.islink(document.path) else fault
