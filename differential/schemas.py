@@ -8,11 +8,12 @@ import tempfile
 from pathlib import Path
 
 from differential.schema_mutations import Files, mutate
+from memlint.checks.table import rules_in
+from memlint.checks.table import run as run_rules
 from memlint.core.findings import Finding
 from memlint.schema import builtin, package
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
-from memlint.checks.table import rules_in, run as run_rules
 from memlint.workspace.packages import Located
 from memlint.workspace.schemas import Held, Schemas
 

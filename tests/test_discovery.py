@@ -8,10 +8,10 @@ from collections import Counter
 
 import pytest
 
+from memlint.checks import loading
 from memlint.errors import UsageError
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
-from memlint.checks import loading
 from tests.support import PIN, memo, mount, workspace, write
 from tests.test_workspace import CONFIG, MOUNTS, POT, SETTINGS, jot, posix
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differential.schema_mutations import mutate
+from differential.schemas import validate
 from memlint.core import limits
 from memlint.schema import builtin, package
-from differential.schemas import validate
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 from scripts import refresh_builtins

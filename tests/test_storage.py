@@ -14,7 +14,7 @@ from memlint.core import limits
 from memlint.errors import UsageError
 from memlint.sources.git import GitError, Repository, git
 from tests.support import PIN, memo, mount, workspace, write
-from tests.test_workspace import found, JOT, faults, load
+from tests.test_workspace import JOT, faults, found, load
 
 TWICE = memo(end="## Claim\nIt leaks.")
 

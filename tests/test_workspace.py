@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from memlint.schema.versions import is_pin
 from memlint.checks import loading
+from memlint.schema.versions import is_pin
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import LoadOptions, discover
 from memlint.workspace.grants import Grants
@@ -213,7 +213,7 @@ def test_a_read_only_mount_has_only_load_time_warnings(tmp_path):
         (jot("source", "Short notes", "Brief notes"), ["SCHEMA_AUTHORING_SOURCE_DIVERGED"]),
         (
             jot("source", "types:", "colour: red\ntypes:"),
-            ["SCHEMA_AUTHORING_SOURCE_DIVERGED", "SCHEMA_VALIDATION_FAILED"],
+            ["SCHEMA_VALIDATION_FAILED", "SCHEMA_AUTHORING_SOURCE_DIVERGED"],
         ),
         ({}, ["SCHEMA_AUTHORING_SOURCE_MISSING"]),
     ],

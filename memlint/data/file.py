@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import os
 from collections import Counter
 from functools import cached_property
 from itertools import islice
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from memlint.core import limits
 from memlint.core.document import Document, undecodable_offset
-from memlint.core.findings import Finding, Span
+from memlint.core.findings import Span
 from memlint.data.shapes import Keys, Repeating, Shape
 from memlint.sources.source import Source
 

@@ -94,7 +94,13 @@ def _types_match_files(package: Draft) -> None:
             file.refuse(node, subject, f"there is no file {quote(f'types/{node.text}.yaml')}", help)
     for stem in unlisted:
         reason = f"it leaves out the file {quote(f'types/{stem}.yaml')}"
-        file.refuse(file.node(package.manifest, "types"), "this list", reason, f"add {quote(stem)}, or remove the file", missing=[stem])
+        file.refuse(
+            file.node(package.manifest, "types"),
+            "this list",
+            reason,
+            f"add {quote(stem)}, or remove the file",
+            missing=[stem],
+        )
 
 
 def _one_last_resort(package: Draft) -> None:
@@ -176,7 +182,9 @@ def _exemplar_relations_are_whole(draft: TypeDraft) -> None:
     def check_relation(relation: model.ExemplarRelation) -> None:
         for key in ("target", "rel_type"):
             if getattr(relation, key) is None:
-                draft.file.refuse(draft.file.node(relation), "this relation", f"it lacks `{key}`", f"add `{key}`", missing=[key])
+                draft.file.refuse(
+                    draft.file.node(relation), "this relation", f"it lacks `{key}`", f"add `{key}`", missing=[key]
+                )
 
     each(check_relation, draft.type.exemplar.relations if draft.type.exemplar else ())
 

@@ -141,7 +141,9 @@ class _Decoder:
             values.update(dict.fromkeys(self.unknown_key(key, record, absent), UNREAD))
         if missing := [key for key in absent if key not in values and model.REQUIRED in keys[key].marks]:
             subject = name if node is self.file.root else "this entry"
-            self.file.refuse(node, subject, f"it lacks {listed(missing, 'and')}", f"add {listed(missing, 'and')}", missing=missing)
+            self.file.refuse(
+                node, subject, f"it lacks {listed(missing, 'and')}", f"add {listed(missing, 'and')}", missing=missing
+            )
             values.update(dict.fromkeys(missing, UNREAD))
         decoded = build(record, values)
         self.file.origins[decoded] = node

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Place, Related, Span, quote
-from memlint.data.file import first_undecodable, has_utf16_bom, to_text
 from memlint.core.suggest import nearest
 from memlint.data import yaml_nodes
+from memlint.data.file import first_undecodable, has_utf16_bom, to_text
 from memlint.data.yaml_nodes import Node, YamlError
 from memlint.schema.model import Record
 
@@ -128,7 +128,14 @@ class SchemaFile:
         return self._tally.errors >= limits.SCHEMA_FILE_FINDINGS
 
     def refuse(
-        self, at: Node | Span, subject: str, reason: str, help: str, *, first: Node | None = None, missing: Iterable[str] = ()
+        self,
+        at: Node | Span,
+        subject: str,
+        reason: str,
+        help: str,
+        *,
+        first: Node | None = None,
+        missing: Iterable[str] = (),
     ) -> None:
         """Report a refusal. `first` is the earlier node that this one clashes with, and `missing` what it lacks."""
         span = at.span if isinstance(at, Node) else at
@@ -151,7 +158,14 @@ class SchemaFile:
                 self.unknown[topic] = count
 
     def report(
-        self, span: Span, message: str, help: str, *, over_limit: bool = False, first: Node | None = None, stake: str = ""
+        self,
+        span: Span,
+        message: str,
+        help: str,
+        *,
+        over_limit: bool = False,
+        first: Node | None = None,
+        stake: str = "",
     ) -> None:
         if self.is_full or (span, message) in self._said:
             return

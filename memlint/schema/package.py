@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cached_property
 
 from memlint.core import limits
-from memlint.core.findings import Finding
 from memlint.schema import bounds, coherence, references, shapes
 from memlint.schema.decode import decode
 from memlint.schema.draft import Draft, TypeDraft

@@ -8,7 +8,7 @@ from memlint.core.paths import upward
 
 
 def as_stored(path: str) -> str:
-    """An absolute path with each name as its folder lists it. Paths are compared as text, so they must have one form."""
+    """An absolute path with each name as its folder lists it. Paths are compared as text, so each needs one form."""
     *below, stored = upward(path)
     for written in reversed(below):
         stored = stored_member(stored, os.path.basename(written))

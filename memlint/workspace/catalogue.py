@@ -4,7 +4,7 @@ The engine's side is `load_workspace_schemas_with_failures` and `resolve` in its
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple

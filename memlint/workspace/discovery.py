@@ -8,11 +8,11 @@ from memlint.core.paths import upward, within
 from memlint.errors import UsageError
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
+from memlint.sources.spelling import stored_member
 from memlint.workspace import packages
 from memlint.workspace.load import load
-from memlint.workspace.model import LoadOptions, Target, Workspace, WorkspaceAnomalies
 from memlint.workspace.mems import ANCHORS
-from memlint.sources.spelling import stored_member
+from memlint.workspace.model import LoadOptions, Target, Workspace, WorkspaceAnomalies
 from memlint.workspace.owners import Owners
 from memlint.workspace.search import Search
 from memlint.workspace.storage import Storage
@@ -189,7 +189,9 @@ class _Discovery:
         nesting = _Nesting([request.store for request in requests], self.owners)
         targets = [self._target(request, nesting) for request in requests]
         targets += [
-            self._unentered_target(folder, error) for folder, error in self.unentered.items() if not nesting.is_in_mem(folder)
+            self._unentered_target(folder, error)
+            for folder, error in self.unentered.items()
+            if not nesting.is_in_mem(folder)
         ]
         covered = {folder for target in targets for folder in target.workspace.packages}
         targets += [self._package_target(folder) for folder in self.packages if folder not in covered]

@@ -91,7 +91,7 @@ def _cached_archive(host: LoadedMount, name: str, cache_key: str | None, disk: D
 
 
 def _unignoring_repository(store: Store, disk: Disk) -> str | None:
-    """This reads `.gitignore` as `outer_repo_ignores_mem_repo` in the engine's workspace_root.rs does, with no globs."""
+    """The engine knows no globs here (`outer_repo_ignores_mem_repo` in workspace_root.rs)."""
     mem_repo = os.path.join(store.root, MEM_REPO)
     if store.bare or not store.mounts or not os.path.isdir(os.path.join(mem_repo, ".git")):
         return None

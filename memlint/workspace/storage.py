@@ -97,7 +97,9 @@ class Storage:
         if not self.disk.is_folder(mount.path):
             problem = f"the folder {_written(mount, 'path')} does not exist"
             reason = "missing_path" if mount.lazy else None
-            return Opened(None, quarantine=Quarantine("MOUNT_UNBACKED", problem, "restore it or correct the path", reason))
+            return Opened(
+                None, quarantine=Quarantine("MOUNT_UNBACKED", problem, "restore it or correct the path", reason)
+            )
         folder, paths = self.listing(mount.path)
         return Opened(folder, paths, DataFile.read(folder, CONFIG, untyped=True))
 
@@ -128,7 +130,9 @@ class Storage:
         if not self.disk.is_file(mount.path):
             if mount.storage == "cached-archive":
                 help = "run `memstead install` on the archive"
-                return Opened(None, quarantine=Quarantine("ARCHIVE_NOT_INSTALLED", f"{name} is not installed here", help))
+                return Opened(
+                    None, quarantine=Quarantine("ARCHIVE_NOT_INSTALLED", f"{name} is not installed here", help)
+                )
             problem = f"the archive {name} does not exist"
             return Opened(None, quarantine=Quarantine("MOUNT_UNBACKED", problem, "restore it or correct the path"))
         from memlint.sources.archive import SCHEMA, Archive

@@ -9,8 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from memlint.entity.reading import Reading
-from memlint.markdown.budget import OneFile
+from memlint.checks.archive.install import REFUSED
 from memlint.core.findings import Fault, Span, quote
 from memlint.core.whitespace import SPACE
 from memlint.entity import ids
@@ -18,12 +17,13 @@ from memlint.entity.front_matter import layout_type
 from memlint.entity.layout import FALLBACK_PIN
 from memlint.entity.model import RELATIONSHIPS, Field
 from memlint.entity.parse import stored_text
+from memlint.entity.reading import Reading
 from memlint.markdown import code
+from memlint.markdown.budget import OneFile
 from memlint.markdown.model import TooDeepError
 from memlint.schema import builtin, formats, model
 from memlint.schema.values import value_fault
 from memlint.sources.archive import SCHEMA, Archive
-from memlint.checks.archive.install import REFUSED
 from memlint.workspace.install import CODE
 
 _ROWS = model.Section(

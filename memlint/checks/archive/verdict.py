@@ -7,7 +7,6 @@ from memlint.checks.archive.strict import Refusal, refusals
 from memlint.checks.table import LOAD_WARNINGS, RULES
 from memlint.core.findings import Finding
 from memlint.sources.archive import Archive
-from memlint.workspace.install import CODE
 from memlint.workspace.model import Workspace
 
 # The installed copy keeps these rows, and the engine only passes over them when it loads.

@@ -9,16 +9,16 @@ from contextlib import suppress
 from functools import cached_property
 from unicodedata import normalize
 
+from memlint.checks.schema import exemplar_text
+from memlint.checks.schema.exemplar_text import MEM
 from memlint.core.findings import Span, quote
 from memlint.core.suggest import nearest
 from memlint.core.whitespace import SPACE
 from memlint.data.yaml_nodes import Node
 from memlint.entity import ids
 from memlint.markdown.model import TooDeepError
-from memlint.checks.schema import exemplar_text
 from memlint.schema import formats, model
 from memlint.schema.draft import TypeDraft
-from memlint.checks.schema.exemplar_text import MEM
 from memlint.schema.file import choose, listed, show
 from memlint.schema.model import Exemplar, ExemplarRelation, Field, Section
 from memlint.schema.partial import Unread, each

@@ -5,14 +5,12 @@ In the engine's loader.rs they are `check_reserved_metadata_keys`, `check_sectio
 """
 
 import re
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from memlint.core.findings import quote
 from memlint.schema import formats, model, shapes
-from memlint.schema.draft import Draft, TypeDraft
-from memlint.schema.file import choose, show
-from memlint.schema.model import Section, section_key
+from memlint.schema.draft import Draft
+from memlint.schema.file import choose
 from memlint.schema.partial import Unread, each, readable
 from memlint.schema.values import RESERVED_KEYS
 

@@ -37,7 +37,7 @@ def heading_roundtrip(schemas: Schemas) -> Iterator[Fault]:
 
 
 def fault_of(error: SchemaError, **rest: Any) -> Fault:
-    given = {"help": error.help, "related": error.related, "stake": error.stake}
+    given: dict[str, Any] = {"help": error.help, "related": error.related, "stake": error.stake}
     return error.document.fault(error.span, error.message, **(given | rest))
 
 

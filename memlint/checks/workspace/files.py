@@ -16,7 +16,9 @@ from memlint.workspace.store import MEM_REPO, MOUNTS, Store
 def invalid_workspace(workspace: Workspace) -> Iterator[Fault]:
     for error in workspace.store.errors:
         # An error without a code is one of memlint's limits.
-        yield refusal(error, "the engine refuses the whole workspace" if error.code else "this workspace is not checked")
+        yield refusal(
+            error, "the engine refuses the whole workspace" if error.code else "this workspace is not checked"
+        )
     yield from _invalid_patterns(workspace.store)
     yield from _misplaced(workspace)
     for loaded in workspace.loaded:

@@ -133,7 +133,9 @@ def _unpinned(loaded: LoadedMount) -> Iterator[Fault]:
         yield _quarantined(mount, mount.file, (*mount.keys, "mem"), quarantine)
 
 
-def _quarantined(mount: Mount, file: DataFile, keys: Keys, quarantine: Quarantine, about: str = "", **rest: Any) -> Fault:
+def _quarantined(
+    mount: Mount, file: DataFile, keys: Keys, quarantine: Quarantine, about: str = "", **rest: Any
+) -> Fault:
     """`about` is the pin or the folder that is at stake besides the mem."""
     return file.document.fault(
         file.span(keys),
