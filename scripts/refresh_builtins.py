@@ -10,7 +10,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from memlint.checks.schema.gates import check_gates
 from memlint.schema import builtin, model, package, shapes
+from memlint.schema.resolve import Tier
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
 
@@ -23,7 +25,7 @@ def main() -> None:
     if not folders:
         sys.exit(f"{crate} has no packages in builtins/schemas")
     schemas = [load(folder, "sealed" if (folder / "schema-format.json").exists() else "legacy") for folder in folders]
-    schemas.append(load(Path(builtin.MEMORY_KINDS_FOLDER), "validate"))
+    schemas.append(load(Path(builtin.MEMORY_KINDS_FOLDER), "authored"))
     output = Path(builtin.FOLDER)
     for stale in output.glob("*.json"):
         stale.unlink()
@@ -32,11 +34,12 @@ def main() -> None:
     print(f"wrote {len(schemas)} schemas to {output}")
 
 
-def load(folder: Path, tier: package.Tier) -> model.Schema:
+def load(folder: Path, tier: Tier) -> model.Schema:
     files = ["schema.yaml", *(f"types/{path.name}" for path in sorted(folder.glob("types/*.yaml")))]
     loaded = package.load(Folder(resolve(str(folder)), Disk()), files, tier)
-    if loaded.findings or not loaded.schema:
-        sys.exit("\n".join(f"{f.place.path}:{f.place.line}: {f.message}" for f in loaded.findings))
+    errors = loaded.errors_with(check_gates)
+    if errors or not loaded.schema:
+        sys.exit("\n".join(f"{error.place.path}:{error.place.line}: {error.message}" for error in errors))
     return loaded.schema
 
 

@@ -53,16 +53,16 @@ def all_code(text: str, budget: Budget) -> list[Span]:
 
 def block_tokens(text: str, environment: Environment) -> list[Token]:
     """The tokens of a text whose lines end in LF. A table's short rows are not filled with empty cells."""
-    return parse_blocks(parser(), text, environment, current())
+    return parse_blocks(_parser(), text, environment, current())
 
 
 def inline_tokens(text: str, environment: Environment) -> list[Token]:
     """The tokens of a block's content, given the environment that `block_tokens` filled."""
-    return parse_inline(parser(), text, environment, current())
+    return parse_inline(_parser(), text, environment, current())
 
 
 @cache
-def parser() -> MarkdownIt:
+def _parser() -> MarkdownIt:
     return new_parser()
 
 
@@ -71,7 +71,7 @@ def _parse(text: str, budget: Budget) -> _Parsed:
     source = _TAB_AFTER_FENCE.sub(r"\1.", text) if "\t" in text else text
     source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     environment: Environment = {}
-    tokens = parse_blocks(parser(), source, environment, budget)
+    tokens = parse_blocks(_parser(), source, environment, budget)
     line_starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
     return _Parsed(text, tokens, line_starts, environment)
 
