@@ -15,7 +15,8 @@ from differential.entity_samples import build
 from memlint.checks.table import LOAD_WARNINGS
 from memlint.core.findings import Finding
 from memlint.core.words import words
-from memlint.edit.losses import dropped_words
+from memlint.entity.nodes import dropped_spans
+from memlint.graph.fates import dropped_rows
 from memlint.entity.parse import stored_text
 from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
@@ -168,7 +169,7 @@ def _is_held_back(node: Node, key: Key, ours: list[Finding], graph: Graph) -> bo
         named = {one.details.get(key) for one in ours for key in ("target", "resolved_id", "target_id")}
         return name == node.id or name in named or (name in graph.nodes and not graph.loaded(name))
     if code == "ABSORBED_SECTION":
-        return any(one.rule == "missing-section" and one.fix for one in ours)
+        return any("unknown-section" in one.stands_for for one in ours)
     return code == "CONSTRAINT_UNSATISFIED" and _is_near_unread(node, key, graph)
 
 
@@ -221,6 +222,14 @@ def _loss_faults(node: Node, graph: Graph, tree: Tree, ours: list[Finding]) -> I
     lost = {word for word in words(tree.text) - words(rewritten) if re.fullmatch(MARKER, word)}
     if lost and not any(finding.severity == "error" or finding.dropped for finding in ours):
         yield f"lost in silence: {sorted(lost)}"
-    predicted = {word for word in dropped_words(node, graph, tree.text) if re.fullmatch(MARKER, word)}
+    predicted = {word for word in _dropped_words(node, graph, tree) if re.fullmatch(MARKER, word)}
     if predicted != lost and node.summary.state == "typed":
         yield f"loss: predicted {sorted(predicted)}, and the engine lost {sorted(lost)}"
+
+
+def _dropped_words(node: Node, graph: Graph, tree: Tree) -> set[str]:
+    """The words that memlint expects the engine to keep nowhere."""
+    kept = list(tree.text)
+    for start, end in [*dropped_spans(tree), *dropped_rows(tree, node, graph)]:
+        kept[start:end] = " " * (end - start)
+    return words(tree.text) - words("".join(kept))

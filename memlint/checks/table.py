@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from memlint.core.findings import Fault, Finding, Severity
 
 # A scope is a package below `checks`, and says what a rule can see.
-Scope = Literal["file", "graph", "schema", "workspace", "archive"]
+Scope = Literal["file", "graph", "schema", "workspace", "archive", "history"]
 Check = Callable[..., Iterable[Fault]]
 
 
@@ -27,6 +27,8 @@ class Rule(NamedTuple):
     # In the graph scope: the function of `graph/suspects.py` that tells from summaries which entities may be at fault.
     # Without one the rule sees every entity, which is slow and never wrong.
     suspects: str | None = None
+    # It is about the file as a whole, and so applies to a stray file or a tool's copy too.
+    about_the_file: bool = False
     # The file may not have loaded, so nothing is known of its entity.
     unread_file: bool = False
     # It is about a whole mem, and yet never keeps the mem from loading.
@@ -94,11 +96,12 @@ _RULES = (
     ),
     Rule("unreadable-file", "error", ("file.readable",), ("LOAD_ERROR",), needs_damage=True, unread_file=True),
     Rule("unterminated-fence", "error", ("file.hidden",), ("UNTERMINATED_FENCE",), needs_damage=True),
-    Rule("stray-file", "warning", ("file.strays",), needs_damage=True),
+    Rule("stray-file", "error", ("graph.files",), suspects="odd_files", about_the_file=True),
+    Rule("stray-copy", "warning", ("graph.files",), suspects="odd_files", about_the_file=True),
     Rule("unlinkable-name", "warning", ("file.names",)),
     Rule("missing-title", "warning", ("file.headings",), needs_damage=True),
     Rule("empty-link", "warning", ("file.names",)),
-    Rule("duplicate-id", "error", ("workspace.entities",)),
+    Rule("duplicate-id", "error", ("graph.files",), suspects="odd_files", about_the_file=True),
     Rule(
         "over-limit",
         "error",
@@ -179,6 +182,8 @@ _RULES = (
     ),
     Rule("unignored-mem-repo", "warning", ("workspace.files",), ("OUTER_REPO_NOT_IGNORING_MEM_REPO",)),
     # Advice.
+    Rule("missing-date", "note", ("file.names",)),
+    Rule("empty-field", "note", ("file.names",)),
     Rule("self-link", "note", ("file.names",), ("SELF_LINK_IGNORED",)),
     Rule("duplicate-row", "note", ("file.names",), ("DUPLICATE_RELATIONSHIP",)),
     Rule(

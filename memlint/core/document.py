@@ -52,6 +52,13 @@ class Document:
             yield (start, start + len(text)), text
             start += len(line) + 1
 
+    def shows(self, finding: Finding) -> bool:
+        """Whether this is the text that the finding was made on, as far as its line and its edits can tell."""
+        edits = finding.fix.edits if finding.fix else ()
+        if max(place.end_line for place in (finding.place, *(edit.place for edit in edits))) > len(self.lines):
+            return False
+        return self.lines[finding.place.line - 1].removesuffix("\r") == finding.excerpt
+
     def related(self, span: Span, message: str) -> Related:
         return Related(self.place(span), message)
 
@@ -69,10 +76,10 @@ class Document:
                 text = text.replace("\r\n", "\n").replace("\n", "\r\n")
         return Edit(self.place(span), text)
 
-    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False, spare: str = "") -> Fix:
+    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False) -> Fix:
         """Insertions at one offset keep the order they are given in."""
         ordered = sorted(edits, key=lambda edit: edit[0])
-        return Fix(title, safe, tuple(self.edit(span, text) for span, text in ordered), spare)
+        return Fix(title, safe, tuple(self.edit(span, text) for span, text in ordered))
 
     def fault(
         self,

@@ -8,9 +8,6 @@ Severity = Literal["error", "warning", "note"]
 # Start and end offsets into a file's text, in code points, the end exclusive.
 Span = tuple[int, int]
 
-# What a finding is known by while the lines around it move.
-Mark = tuple[str, str, str]
-
 
 class Place(NamedTuple):
     """A stretch of a file. Lines and columns count from 1, columns in code points, the end exclusive."""
@@ -40,8 +37,6 @@ class Fix(NamedTuple):
     safe: bool
     # An edit to a file that does not exist creates it.
     edits: tuple[Edit, ...]
-    # Text whose words even a safe fix may drop, such as conflict markers.
-    spare: str = ""
     # The old and the new path of each file that moves. Edits name a file by its old path.
     moves: tuple[tuple[str, str], ...] = ()
     # Each name that git or the user says has changed, and what it is now.
@@ -93,10 +88,6 @@ class Finding(NamedTuple):
     stake: str = ""
     # The rules whose findings follow from this one, and are held back in its favour.
     stands_for: tuple[str, ...] = ()
-
-    @property
-    def mark(self) -> Mark:
-        return self.place.path, self.rule, self.excerpt
 
 
 def quote(text: str, limit: int = 60) -> str:

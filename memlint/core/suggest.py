@@ -1,10 +1,6 @@
 """The nearest valid name for a misspelt one."""
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
-
-from memlint.core.words import keeps_words
+from collections.abc import Iterable
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
@@ -23,19 +19,3 @@ def distance(first: str, second: str) -> int:
     from rapidfuzz.distance import OSA
 
     return OSA.distance(first, second)
-
-
-class Match(NamedTuple):
-    name: str
-    # Whether it is another spelling of the same name, and not merely a similar one.
-    is_same: bool
-
-
-def best_match(text: str, names: Sequence[str]) -> Match | None:
-    same = [name for name in names if _bare(name) == _bare(text)]
-    name = same[0] if same else nearest(text, names) or nearest(text.lower(), names)
-    return Match(name, len(same) == 1 and keeps_words(text, name)) if name is not None and text else None
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold() or name

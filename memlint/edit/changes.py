@@ -15,3 +15,27 @@ class Change(NamedTuple):
     fixed: int = 0
     # Where the file is afterwards, if it moves.
     moved_to: str | None = None
+
+
+class ChangeSet:
+    """Changes that are made one after the other, as one change for each file."""
+
+    def __init__(self) -> None:
+        # By the path that each file has now.
+        self._changes: dict[str, Change] = {}
+
+    def extend(self, changes: list[Change]) -> None:
+        for change in changes:
+            path = change.moved_to or change.path
+            if earlier := self._changes.pop(change.path, None):
+                moved_to = None if path == earlier.path else path
+                change = Change(earlier.path, earlier.before, change.after, earlier.fixed + change.fixed, moved_to)
+            self._changes[path] = change
+
+    def origin(self, path: str) -> str:
+        """Where a file was before any change."""
+        return self._changes[path].path if path in self._changes else path
+
+    def sorted(self) -> list[Change]:
+        changes = (change for change in self._changes.values() if change.moved_to or change.before != change.after)
+        return sorted(changes, key=lambda change: change.path)

@@ -1,57 +1,72 @@
 """Making many fixes' edits to one text at once."""
 
 from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
 
 from memlint.core.document import Document
-from memlint.core.findings import Finding, Span
+from memlint.core.findings import Fix, Span
+
+_Replacement = tuple[Span, str]
 
 
-def apply(document: Document, findings: Iterable[Finding]) -> tuple[str, list[Finding]]:
-    """The text with as many of the findings' fixes as do not get in each other's way, and those findings."""
-    # Each edit's span and text. One that several fixes share is made once.
-    edits: dict[tuple[Span, str], None] = {}
-    replaced = bytearray(len(document.text) + 1)
-    # Insertions at one offset can only be put in order if they are of one kind, so each remembers its fix's title.
-    inserted: dict[int, str] = {}
-    applied = []
-    for finding in findings:
-        assert finding.fix
-        new = [pair for edit in finding.fix.edits if (pair := (document.span(edit.place), edit.text)) not in edits]
-        if any(_collides(span, finding.fix.title, replaced, inserted) for span, _ in new):
-            continue
+class Applied(NamedTuple):
+    text: str
+    # The fixes that did not get in each other's way, and where in the new text the edits of each now stand.
+    fixes: list[Fix]
+    spans: list[list[Span]]
+
+
+def apply(document: Document, fixes: Iterable[Fix]) -> Applied:
+    """Make the edits that the fixes have for this document. An edit that several share is made once."""
+    taken = _Taken(len(document.text))
+    made: list[tuple[Fix, list[_Replacement]]] = []
+    for fix in fixes:
+        own = [(document.span(edit.place), edit.text) for edit in fix.edits if edit.place.path == document.path]
+        if not _overlap(own) and taken.take(own):
+            made.append((fix, own))
+    pieces, position, length = [], 0, 0
+    landed: dict[_Replacement, Span] = {}
+    for (start, end), text in sorted(taken.replacements, key=lambda replacement: replacement[0]):
+        pieces += [document.text[position:start], text]
+        length += start - position + len(text)
+        landed[(start, end), text] = (length - len(text), length)
+        position = end
+    text = "".join([*pieces, document.text[position:]])
+    return Applied(text, [fix for fix, _ in made], [[landed[one] for one in own] for _, own in made])
+
+
+def _overlap(replacements: list[_Replacement]) -> bool:
+    return any(first[1] > second[0] for first, second in pairwise(sorted(span for span, _ in replacements)))
+
+
+class _Taken:
+    """The parts of a text that edits have laid claim to."""
+
+    def __init__(self, length: int) -> None:
+        self.replacements: dict[_Replacement, None] = {}
+        self._replaced = bytearray(length + 1)
+        self._inserted = bytearray(length + 1)
+        # Insertions at one offset can be put in order only if they go under the same headings.
+        self._headings: dict[int, tuple[str, ...]] = {}
+
+    def take(self, replacements: list[_Replacement]) -> bool:
+        new = [one for one in replacements if one not in self.replacements]
+        headings = tuple(text for _, text in replacements if text.lstrip().startswith("#") and "\n" not in text.strip())
+        if any(self._collides(span, headings) for span, _ in new):
+            return False
         for (start, end), _ in new:
             if start == end:
-                inserted[start] = finding.fix.title
-                replaced[start] |= 2
+                self._inserted[start] = 1
+                self._headings[start] = headings
             else:
-                replaced[start:end] = b"\1" * (end - start)
-        edits |= dict.fromkeys(new)
-        applied.append(finding)
-    pieces, position = [], 0
-    for (start, end), text in sorted(edits, key=lambda edit: edit[0]):
-        pieces += [document.text[position:start], text]
-        position = end
-    return "".join([*pieces, document.text[position:]]), applied
+                self._replaced[start:end] = b"\1" * (end - start)
+        self.replacements.update(dict.fromkeys(new))
+        return True
 
-
-def touched_text(document: Document, finding: Finding) -> str:
-    """What a finding's fix replaces, with the whole of each word that it cuts into."""
-    edits = finding.fix.edits if finding.fix else ()
-    return " ".join(_whole_words(document.text, document.span(edit.place)) for edit in edits)
-
-
-def _collides(span: Span, title: str, replaced: bytearray, inserted: dict[int, str]) -> bool:
-    """`replaced` has bit 1 set where a character is replaced, and bit 2 where text is inserted before it."""
-    start, end = span
-    if start == end:
-        return inserted.get(start, title) != title or bool(start and replaced[start - 1] & replaced[start] & 1)
-    return bool(replaced[start] & 1) or any(replaced[start + 1 : end])
-
-
-def _whole_words(text: str, span: Span) -> str:
-    start, end = span
-    while start and text[start - 1].isalnum():
-        start -= 1
-    while end < len(text) and text[end].isalnum():
-        end += 1
-    return text[start:end]
+    def _collides(self, span: Span, headings: tuple[str, ...]) -> bool:
+        start, end = span
+        if start < end:
+            return any(self._replaced[start:end]) or any(self._inserted[start + 1 : end])
+        is_inside = start > 0 and self._replaced[start - 1] and self._replaced[start]
+        return bool(is_inside) or self._headings.get(start, headings) != headings

@@ -1,151 +1,199 @@
-"""The one fixer. It applies findings' edits in memory until nothing changes, and knows no rule by name."""
+"""The one fixer. A rule proposes edits; this makes those that the proof lets through, and knows no rule."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import groupby
 
 from memlint.core.document import Document
-from memlint.core.findings import Finding, Mark
-from memlint.core.words import words
-from memlint.edit.changes import Change
-from memlint.edit.edits import apply, touched_text
-from memlint.edit.losses import Losses
-from memlint.project.project import Asks, Project
+from memlint.core.findings import Edit, Finding, Fix
+from memlint.edit.changes import Change, ChangeSet
+from memlint.edit.edits import apply
+from memlint.edit.proof.proof import Proof
+from memlint.edit.proof.version import Objection
+from memlint.edit.sieve import Accepted, Sieve
+from memlint.entity.tree import BOM
+from memlint.graph.fates import Edge, closing_cycles
+from memlint.project.project import PathFilter, Project
 
 # One repair can uncover the next, but not without end.
-_MOST_PASSES = 25
-_BOM = "\ufeff"
+_MOST_ROUNDS = 50
 
 
-class Outcome(NamedTuple):
-    changes: list[Change]
-    # A message for each safe fix that was withheld because it would have lost a word.
-    bugs: list[str]
+def proved(project: Project, findings: list[Finding]) -> list[Finding]:
+    """The findings, with only the fixes that would be made, each at the grade at which it would be."""
+    grades: dict[int, bool] = {}
+    files = _by_file(project, findings)
+    results = {sieve: _graded(sieve, fixes, set()) for sieve, fixes in files.items()}
+    barred = closing_cycles(project.graph, [edge for _, edges in results.values() for edge in edges])
+    for sieve, (graded, edges) in results.items():
+        grades |= graded if barred.isdisjoint(edges) else _graded(sieve, files[sieve], barred)[0]
+    for fix in _wide_fixes(findings):
+        found = objections_to(project, changes_of(project, fix), fix)
+        if all(one.is_about_grade for one in found):
+            grades[id(fix)] = fix.safe and not found
+    return [_regraded(finding, grades) if finding.fix else finding for finding in findings]
 
 
-def plan(project: Project, shown: Callable[[list[Finding]], list[Finding]], asks: Asks, *, unsafe: bool) -> Outcome:
+def plan(
+    project: Project, shown: Callable[[list[Finding]], list[Finding]], may_fix: PathFilter, *, unsafe: bool
+) -> list[Change]:
     """Fix the findings that `shown` lets through. The project is left holding the result, and nothing is written."""
-    fixer = _Fixer(project, shown, asks, unsafe)
-    if unsafe:
-        fixer.settle(asks)
-    else:
-        fixer.settle_safely()
-    changes = [change for _, change in sorted(fixer.changes.items()) if change.after != change.before]
-    return Outcome(changes, list(fixer.bugs.values()))
+    changes = ChangeSet()
+
+    def includes(path: str) -> bool:
+        return may_fix(changes.origin(path))
+
+    for _ in range(_MOST_ROUNDS):
+        findings = [one for one in shown(project.findings(includes)) if one.fix and includes(one.place.path)]
+        findings = [one for one in findings if one.fix and (one.fix.safe or unsafe)]
+        step = _within_files(project, findings, unsafe=unsafe)
+        hold(project, step)
+        step = step or _across_files(project, findings, unsafe=unsafe)
+        if not step:
+            break
+        changes.extend(step)
+    return changes.sorted()
 
 
-class _Fixer:
-    def __init__(
-        self, project: Project, shown: Callable[[list[Finding]], list[Finding]], asks: Asks, unsafe: bool
-    ) -> None:
-        self.project = project
-        self.changes: dict[str, Change] = {}
-        self.bugs: dict[Mark, str] = {}
-        # Fixes that changed nothing. They must not keep the others waiting.
-        self._inert: set[Mark] = set()
-        self._shown = shown
-        self._asks = asks
-        self._unsafe = unsafe
+def changes_of(project: Project, fix: Fix) -> list[Change]:
+    """One fix as a change set. The project is left as it is."""
+    moves = dict(fix.moves)
+    by_path: dict[str, Fix] = dict.fromkeys(moves, fix._replace(edits=()))
+    for path, edits in groupby(sorted(fix.edits, key=_path_of), _path_of):
+        by_path[path] = fix._replace(edits=tuple(edits))
+    changes = []
+    for path, own in sorted(by_path.items()):
+        before = None
+        with suppress(FileNotFoundError):
+            before = project.content(path)
+        text = (before or b"").decode(errors="surrogateescape")
+        edited = apply(Document(path, text.removeprefix(BOM)), [own]).text
+        after = (BOM * text.startswith(BOM) + edited).encode(errors="surrogateescape")
+        changes.append(Change(path, before, after, 0 if changes else 1, moves.get(path)))
+    return changes
 
-    def settle(self, asks: Asks, skipped: Collection[Mark] = ()) -> None:
-        for _ in range(_MOST_PASSES):
-            by_file: dict[str, list[Finding]] = {}
-            for finding in self._fixable(asks):
-                if finding.mark not in skipped:
-                    by_file.setdefault(finding.place.path, []).append(finding)
-            if not [path for path, findings in by_file.items() if self._fix_file(path, findings)]:
-                return
 
-    def settle_safely(self) -> None:
-        """Keep only the repairs after which the engine drops nothing that it keeps now."""
-        if not self._fixable(self._asks):
-            return
-        losses = Losses(self.project)
-        self.settle(self._asks)
-        repaired = dict(self.changes)
-        if losses.grown(repaired.values()):
-            self._undo(repaired)
-            self._accept(sorted(repaired), repaired, losses)
+def objections_to(project: Project, changes: list[Change], fix: Fix) -> list[Objection]:
+    """Prove a change set whole. `fix` gives the evidence for it."""
+    found = []
+    new_edges: set[Edge] = set()
+    for change in changes:
+        paths = [change.path, *([change.moved_to] if change.moved_to else [])]
+        if not all(map(project.writable, paths)):
+            found.append(Objection(f"{change.path} may not be changed"))
+        if change.moved_to and project.exists(change.moved_to):
+            found.append(Objection(f"{change.moved_to} would be overwritten"))
+        if change.before != change.after:
+            verdict = Proof(project, change.path, change.before or b"").judge(change.after or b"", [fix])
+            found += verdict.objections
+            new_edges |= verdict.new_edges
+    if closing_cycles(project.graph, new_edges):
+        found.append(Objection("a row would close a cycle"))
+    return found
 
-    def _accept(self, paths: list[str], repaired: dict[str, Change], losses: Losses) -> None:
-        """Halve the files until the repairs that do harm are found."""
-        for path in paths:
-            self._set(repaired[path])
-        if not losses.grown(repaired[path] for path in paths):
-            return
-        self._undo(paths)
-        if len(paths) > 1:
-            self._accept(paths[: len(paths) // 2], repaired, losses)
-            self._accept(paths[len(paths) // 2 :], repaired, losses)
-            return
-        # Within the file, each fix is tried by itself, with those that it uncovers.
-        [path] = paths
-        waiting = dict.fromkeys(finding.mark for finding in self._fixable(path.__eq__))
-        harmful: set[Mark] = set()
-        for mark in list(waiting):
-            del waiting[mark]
-            last = self.changes[path]
-            self.settle(path.__eq__, {*waiting, *harmful})
-            if losses.grown([self.changes[path]]):
-                self._set(last)
-                harmful.add(mark)
-        self.project.harmful.update(harmful)
 
-    def _fixable(self, asks: Asks) -> list[Finding]:
-        findings = self._shown(self.project.findings(asks))
-        findings = [finding for finding in findings if finding.fix and (finding.fix.safe or self._unsafe)]
-        paths = {
-            path for path in {finding.place.path for finding in findings} if asks(path) and self.project.writable(path)
-        }
-        barred = self._inert.union(self.bugs)
-        findings = [finding for finding in findings if finding.place.path in paths and finding.mark not in barred]
-        # A guess may be needless once the sure repairs of its file are made.
-        sure = {finding.place.path for finding in findings if finding.fix and finding.fix.safe}
-        return sorted(
-            (one for one in findings if one.fix and (one.fix.safe or one.place.path not in sure)),
-            key=lambda one: one.place,
-        )
+def hold(project: Project, changes: list[Change]) -> None:
+    """Have the project take its files to be as the changes leave them."""
+    for change in changes:
+        if change.moved_to:
+            project.update(change.path, None)
+        project.update(change.moved_to or change.path, change.after)
 
-    def _fix_file(self, path: str, findings: list[Finding]) -> bool:
-        """Whether the file needs another pass."""
+
+def _within_files(project: Project, findings: list[Finding], *, unsafe: bool) -> list[Change]:
+    files = _by_file(project, findings)
+    results = {sieve: _next_step(sieve, fixes, set(), unsafe=unsafe) for sieve, fixes in files.items()}
+    barred = closing_cycles(project.graph, [edge for accepted in results.values() for edge in accepted.new_edges])
+    changes = []
+    for sieve, accepted in results.items():
+        if not barred.isdisjoint(accepted.new_edges):
+            accepted = _next_step(sieve, files[sieve], barred, unsafe=unsafe)
+        if accepted.fixes:
+            changes.append(Change(sieve.document.path, sieve.before, accepted.content, len(accepted.fixes)))
+    return changes
+
+
+def _next_step(sieve: Sieve, fixes: list[Fix], barred: set[Edge], *, unsafe: bool) -> Accepted:
+    """The sure repairs come first, since they can make a guess needless."""
+    sieve.allow_search()
+    sure = [fix for fix in fixes if fix.safe]
+    for accepted in _batches(sieve, sure, barred, safe=True):
+        if accepted.fixes:
+            return accepted
+    for accepted in _batches(sieve, fixes if unsafe else [], barred, safe=False):
+        if accepted.fixes:
+            return accepted
+    return Accepted([], sieve.before, set(), [])
+
+
+def _across_files(project: Project, findings: list[Finding], *, unsafe: bool) -> list[Change]:
+    """The fixes that reach beyond their own file, one after the other. The project is left holding the result."""
+    made: list[Change] = []
+    touched: set[str] = set()
+    for fix in _wide_fixes(findings):
+        if not touched.isdisjoint(_paths(fix)):
+            continue
+        changes = changes_of(project, fix)
+        if all(unsafe and one.is_about_grade for one in objections_to(project, changes, fix)):
+            hold(project, changes)
+            made += changes
+            touched |= _paths(fix)
+    return made
+
+
+def _graded(sieve: Sieve, fixes: list[Fix], barred: set[Edge]) -> tuple[dict[int, bool], set[Edge]]:
+    """Whether each fix that holds is safe, by its id, and the edges that they bring to life."""
+    sieve.allow_search()
+    grades: dict[int, bool] = {}
+    edges: set[Edge] = set()
+    for safe in (True, False):
+        open_fixes = [fix for fix in fixes if id(fix) not in grades and (fix.safe or not safe)]
+        for accepted in _batches(sieve, open_fixes, barred, safe=safe):
+            grades |= dict.fromkeys(map(id, accepted.fixes), safe)
+            edges |= accepted.new_edges
+    return grades, edges
+
+
+def _batches(sieve: Sieve, fixes: list[Fix], barred: set[Edge], *, safe: bool) -> Iterator[Accepted]:
+    """Fixes that change the same text are proved apart, each against the file as it is."""
+    while fixes and sieve.may_search:
+        accepted = sieve.accept(fixes, safe=safe, barred=barred)
+        yield accepted
+        fixes = accepted.waiting
+
+
+def _by_file(project: Project, findings: list[Finding]) -> dict[Sieve, list[Fix]]:
+    """The fixes that stay within their finding's file, if that file may be changed."""
+    grouped: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.place):
+        if finding.fix and not _is_wide(finding):
+            grouped.setdefault(finding.place.path, []).append(finding)
+    files = {}
+    for path, own in grouped.items():
         with suppress(OSError, UnicodeDecodeError):
-            content = self.project.content(path)
-            whole = content.decode()
-            document = Document(path, whole.removeprefix(_BOM))
-            # A file may have changed since it was summarized, so its findings count only once its content is held.
-            if path not in self.changes:
-                self._set(Change(path, content, content, 0))
-                return True
-            text, applied = apply(document, findings)
-            if self._loses_words(document, text, applied):
-                return True
-            after = (whole[: len(whole) - len(document.text)] + text).encode()
-            last = self.changes[path]
-            self._set(last._replace(after=after, fixed=last.fixed + len(applied)))
-            if after == content:
-                self._inert.update(finding.mark for finding in applied)
-            return True
-        return False
+            sieve = Sieve(project, path)
+            # A file may have changed since it was checked.
+            files[sieve] = [finding.fix for finding in own if finding.fix and sieve.document.shows(finding)]
+    return files
 
-    def _loses_words(self, document: Document, text: str, applied: list[Finding]) -> bool:
-        if not (gone := words(document.text) - words(text)):
-            return False
-        count = len(self.bugs)
-        for finding in applied:
-            assert finding.fix
-            touched = touched_text(document, finding)
-            if finding.fix.safe and (lost := sorted((gone & words(touched)) - words(finding.fix.spare))):
-                self.bugs[finding.mark] = (
-                    f"{document.path}:{finding.place.line}: the fix for {finding.rule} was not made, as it would lose "
-                    f"the word `{lost[0]}`; this is a bug in memlint, please report it"
-                )
-        return len(self.bugs) > count
 
-    def _set(self, change: Change) -> None:
-        self.changes[change.path] = change
-        self.project.update(change.path, change.after)
+def _wide_fixes(findings: list[Finding]) -> list[Fix]:
+    return [finding.fix for finding in findings if finding.fix and _is_wide(finding)]
 
-    def _undo(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            before = self.changes[path].before
-            self._set(Change(path, before, before, 0))
+
+def _is_wide(finding: Finding) -> bool:
+    return finding.fix is not None and (bool(finding.fix.moves) or _paths(finding.fix) != {finding.place.path})
+
+
+def _paths(fix: Fix) -> set[str]:
+    return {*map(_path_of, fix.edits), *(path for move in fix.moves for path in move)}
+
+
+def _path_of(edit: Edit) -> str:
+    return edit.place.path
+
+
+def _regraded(finding: Finding, grades: dict[int, bool]) -> Finding:
+    assert finding.fix
+    safe = grades.get(id(finding.fix))
+    return finding._replace(fix=None if safe is None else finding.fix._replace(safe=safe))

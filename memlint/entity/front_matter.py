@@ -50,6 +50,20 @@ def written(value: str) -> str:
     return '"{}"'.format(value.replace("\\", "\\\\").replace('"', '\\"'))
 
 
+def unescaped_characters(text: str) -> str:
+    """The text with each `\\u00e9` as its character, as JSON and YAML read it. Half of a pair stays as it is."""
+    if "\\" not in text:
+        return text
+    escape = r"(?i:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}|\\x[0-9a-fA-F]{2}"
+    return re.sub(rf"\\\\|({escape})", _character, text)
+
+
+def _character(escape: re.Match[str]) -> str:
+    if not escape[1]:
+        return escape[0]
+    return escape[1].encode().decode("unicode_escape").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _field(text: str, line_start: int, line_end: int, dropped: list[Span]) -> Field | None:
     line = text[line_start:line_end].rstrip(SPACE)
     end = line_start + len(line)

@@ -1,10 +1,12 @@
 """Reading a line as the row that its author meant, whatever its bullet, emphasis, colon or style of link."""
 
+import posixpath
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from memlint.core.words import keeps_words
+from memlint.core.names import canonical
 from memlint.entity import ids
 from memlint.entity.escapes import unescaped
 from memlint.schema.model import Schema
@@ -39,8 +41,8 @@ class LooseRow(NamedTuple):
     # Whether reading it took a guess.
     guessed: bool
     escaped: bool
-    # Text that is only markup, although it has letters or digits.
-    markup: str
+    # Whether each target is written as a wiki link, and so is surely meant as one.
+    has_links: bool
 
 
 class Targets(NamedTuple):
@@ -48,7 +50,6 @@ class Targets(NamedTuple):
     rest: str
     guessed: bool
     escaped: bool
-    markup: str
 
 
 @lru_cache(maxsize=64)
@@ -57,7 +58,8 @@ def relation_names(schema: Schema) -> list[str]:
     return [name for name in dict.fromkeys([*schema.relations, *across]) if name != "_default"]
 
 
-def read_row(line: str) -> LooseRow | None:
+def read_row(line: str, folder: str = "") -> LooseRow | None:
+    """`folder` is that of the line's file in its mem, from which a markdown link counts."""
     line = line if line.isascii() else line.translate(_LOOK_ALIKES)
     head = re.match(_HEAD, line)
     if not head:
@@ -65,46 +67,56 @@ def read_row(line: str) -> LooseRow | None:
     rel_type = re.sub(r"\\?_|[- ]", "_", head["name"]).upper()
     marked = bool(head["open"] or head["colon"])
     rest = line[head.end() :]
-    targets = read_targets(rest)
+    targets = read_targets(rest, folder)
     if not targets.links and marked:
         targets = _bare_targets(rest)
     if not targets.links:
         return None
-    markup = f"{head['bullet']} {targets.markup}"
-    return LooseRow(rel_type, targets.links, targets.rest, marked, targets.guessed, targets.escaped, markup)
+    has_links = "[[" in rest.replace("\\", "")
+    return LooseRow(rel_type, targets.links, targets.rest, marked, targets.guessed, targets.escaped, has_links)
 
 
-def read_targets(text: str) -> Targets:
+def read_targets(text: str, folder: str = "") -> Targets:
     """The links that the text starts with."""
-    links, position, guessed, escaped, markup = [], 0, False, False, ""
-    while match := re.compile(f"(?P<separator>{_SEPARATOR}){_TARGET}").match(text, position):
+    links, position, guessed, escaped = [], 0, False, False
+    while match := re.compile(_SEPARATOR + _TARGET).match(text, position):
         if match["url"]:
-            link = _markdown_link(match["label"], match["url"])
+            link = _markdown_link(match["label"], match["url"], folder)
         else:
             link = unescaped(match["code"] or match["link"]).strip()
         if not ids.undecorated(link):
             break
-        links.append(link)
+        links.append(_as_a_name(link))
         position = match.end()
         guessed |= bool(match["code"])
         escaped |= bool(match["link"]) and ("\\[" in match[0] or "\\]" in match[0])
-        markup += f" {match['separator']} {match['url'] or ''}"
-    return Targets(links, text[position:], guessed, escaped, markup)
+    return Targets(links, text[position:], guessed, escaped)
 
 
-def _markdown_link(label: str, url: str) -> str:
+def _markdown_link(label: str, url: str, folder: str) -> str:
     from urllib.parse import unquote
 
-    target = unquote(url).strip().removeprefix("./").removesuffix(".md")
+    path = posixpath.normpath(posixpath.join(folder, unquote(url).strip()))
+    target = path.removeprefix("/").removesuffix(".md")
     return target if keeps_words(label, target) else f"{target}|{label}"
+
+
+def _as_a_name(link: str) -> str:
+    """`Tea Cosy` as `tea-cosy`, since the engine drops a row whose target is spelt another way."""
+    name = ids.unlabelled(link)
+    if ids.is_linkable(ids.path_of(ids.resolve(link, "mem"))) or not ids.is_linkable(canonical(name)):
+        return link
+    return canonical(name) + link[len(name) :]
 
 
 def _bare_targets(text: str) -> Targets:
     """Names with no brackets: slugs, or a short title."""
     name = r"[`\"'<]?(\w[\w/:.-]*+)[`\"'>]?"
+    if "://" in text:
+        return Targets([], text, False, False)
     if match := re.fullmatch(rf"({name}(?:, ?{name})*)(?P<tail>\s+(?:[—–(]|--? ).*)?\s*", text):
-        links = [link.rstrip(".") for link in re.findall(name, match[1])]
-        return Targets([] if "://" in text else links, match["tail"] or "", False, False, "")
+        links = [_as_a_name(link.rstrip(".")) for link in re.findall(name, match[1])]
+        return Targets(links, match["tail"] or "", False, False)
     if re.fullmatch(r"[^\W_a-z][^\W_]*+(?: [^\W_]++){1,4}\s*", text):
-        return Targets([ids.slug(text)], "", True, False, "")
-    return Targets([], text, False, False, "")
+        return Targets([canonical(text)], "", True, False)
+    return Targets([], text, False, False)

@@ -55,6 +55,16 @@ class Tree(Reading):
         """The causes of one kind."""
         return (damage.cause for damage in self.damage if isinstance(damage.cause, kind))
 
+    def is_damaged(self, offset: int) -> bool:
+        return any(start <= offset < end for damage in self.damage for start, end in damage.spans)
+
+    def damage_of(self, cause: object) -> Damage:
+        return self._by_cause[id(cause)]
+
+    @cached_property
+    def _by_cause(self) -> dict[int, Damage]:
+        return {id(damage.cause): damage for damage in self.damage}
+
     @cached_property
     def state(self) -> State:
         for damage in self.damage:

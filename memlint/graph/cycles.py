@@ -42,3 +42,27 @@ def back_edges(edges: Mapping[str, list[Edge]]) -> Iterator[tuple[str, Edge, Cyc
                 depths[node] = -1
                 stack.pop()
                 del path[-1:]
+
+
+def components(targets: Mapping[str, list[str]]) -> dict[str, str]:
+    """A name for each node that it shares with just the nodes on its cycles. This is Kosaraju's algorithm."""
+    sources: dict[str, list[str]] = {node: [] for node in targets}
+    for node, others in targets.items():
+        for other in others:
+            sources[other].append(node)
+    seen: set[str] = set()
+    finished = [node for root in targets for node in _postorder(root, targets, seen)]
+    seen.clear()
+    return {node: root for root in reversed(finished) for node in _postorder(root, sources, seen)}
+
+
+def _postorder(root: str, neighbours: Mapping[str, list[str]], seen: set[str]) -> Iterator[str]:
+    stack = [] if root in seen else [(root, iter(neighbours[root]))]
+    seen.add(root)
+    while stack:
+        other = next((other for other in stack[-1][1] if other not in seen), None)
+        if other is None:
+            yield stack.pop()[0]
+        else:
+            seen.add(other)
+            stack.append((other, iter(neighbours[other])))

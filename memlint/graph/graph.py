@@ -1,14 +1,17 @@
 """The entities of a workspace, and which of their rows the engine keeps as edges."""
 
-from collections.abc import Container
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.entity import ids
 from memlint.graph.cycles import Cycle, Edge, back_edges
 from memlint.graph.summary import Summary
 from memlint.schema.model import Relation, Schema
 from memlint.workspace.model import SKIPPED, Mem, Workspace
+
+if TYPE_CHECKING:
+    from memlint.entity.copies import Copy
 
 
 class Node:
@@ -50,15 +53,21 @@ class Graph:
         # Every file but the blank ones. Of two files with one id, the engine keeps the later.
         self.nodes: dict[str, Node] = {}
         self.shadowed: list[Node] = []
+        # The ids that the blank files would have.
+        self.blank: set[str] = set()
+        # The reverse index, built when it is first needed and then kept up to date.
+        self._referrers: dict[str, set[str]] | None = None
         self._verdicts: dict[tuple[str, ...], Verdict] = {}
 
     def add(self, mem: Mem, path: str, summary: Summary) -> None:
         """Files come in the order in which the engine loads them."""
-        if summary.state != "blank":
-            id = ids.entity_id(mem.name, path)
-            if id in self.nodes:
-                self.shadowed.append(self.nodes[id])
-            self.nodes[id] = Node(id, mem, path, summary)
+        id = ids.entity_id(mem.name, path)
+        if summary.state == "blank":
+            self.blank.add(id)
+            return
+        if id in self.nodes:
+            self.shadowed.append(self.nodes[id])
+        self.nodes[id] = Node(id, mem, path, summary)
 
     def replace(self, mem: Mem, path: str, summary: Summary | None) -> tuple[str, Node | None, Node | None]:
         """Change or remove a file. Returns its id, and that id's node before and after."""
@@ -66,19 +75,30 @@ class Graph:
         old = self.nodes.pop(id, None)
         files = {node.path: node.summary for node in (*self.shadowed, old) if node and node.id == id}
         self.shadowed = [node for node in self.shadowed if node.id != id]
+        self.blank.discard(id)
         for name, content in sorted({**files, path: summary}.items()):
             if content:
                 self.add(mem, name, content)
-        return id, old, self.nodes.get(id)
+        new = self.nodes.get(id)
+        if self._referrers is not None:
+            for target in old.summary.targets if old else ():
+                self._referrers[target].discard(id)
+            for target in new.summary.targets if new else ():
+                self._referrers.setdefault(target, set()).add(id)
+        return id, old, new
 
     def node_at(self, mem: Mem, path: str) -> Node | None:
         node = self.nodes.get(ids.entity_id(mem.name, path))
         return node if node and node.path == path else None
 
-    def referrers(self, targets: Container[str]) -> set[str]:
-        """The entities with a row or a link that names one of the targets."""
-        found = {id for id, node in self.nodes.items() for row in node.summary.rows if row[1] in targets}
-        return found | {id for id, node in self.nodes.items() for link in node.summary.loose_links if link in targets}
+    def referrers(self, targets: Iterable[str]) -> set[str]:
+        """The entities with a row or a link that names one of the targets. An entity's links to itself are left out."""
+        if self._referrers is None:
+            self._referrers = {}
+            for id, node in self.nodes.items():
+                for target in node.summary.targets:
+                    self._referrers.setdefault(target, set()).add(id)
+        return {id for target in targets for id in self._referrers.get(target, ())}
 
     def loaded(self, id: str) -> Node | None:
         """The entity, unless the engine has at most a stub of it."""
@@ -115,6 +135,22 @@ class Graph:
             self._verdicts[key] = verdict
         return verdict
 
+    def allowed_types(self, node: Node, target: str) -> list[str]:
+        """The relation types that the entity may write to the target, sorted."""
+        names = self.verdict(node, "", target).vocabulary
+        return sorted(name for name in names if name != "_default" and not self.verdict(node, name, target).reason)
+
+    def copy_at(self, node: Node) -> "Copy | None":
+        """What a file is a copy of, if a tool has left it behind. No tool's name for one can be linked to."""
+        path = ids.path_of(node.id)
+        if ids.is_linkable(path):
+            return None
+        from memlint.entity.copies import copy_at
+
+        copy = copy_at(path)
+        is_alone = copy and copy.kind == "numbered" and f"{node.mem.name}--{copy.origin}" not in self.nodes
+        return None if is_alone else copy
+
     def keeps(self, node: Node, rel_type: str, target: str) -> bool:
         """Whether a row survives loading."""
         closes_a_cycle = (target, rel_type) in self.cycles.get(node.id, ())
@@ -127,7 +163,7 @@ class Graph:
     @cached_property
     def cycles(self) -> dict[str, dict[Edge, Cycle]]:
         """By source, the edges that the engine drops to break a cycle."""
-        spaces = {mem.name: _acyclic_spaces(mem.schema) for mem in self.workspace.mems}
+        spaces = {mem.name: acyclic_spaces(mem.schema) for mem in self.workspace.mems}
         edges: dict[tuple[str, ...], dict[str, list[Edge]]] = {}
         for id, node in self.nodes.items():
             spaces_of_type = spaces[node.mem.name]
@@ -143,7 +179,7 @@ class Graph:
 
     def acyclic_rows(self, mem: Mem, summary: Summary) -> set[tuple[str, str]]:
         """The rows that bear on `cycles`."""
-        spaces = _acyclic_spaces(mem.schema)
+        spaces = acyclic_spaces(mem.schema)
         return {(rel_type, target) for rel_type, target, _ in summary.rows if rel_type in spaces}
 
     @cached_property
@@ -205,7 +241,8 @@ def _benefit_of_doubt(schema: Schema, rel_type: str) -> Verdict | None:
     return None
 
 
-def _acyclic_spaces(schema: Schema) -> dict[str, list[tuple[str, ...]]]:
+@lru_cache(maxsize=64)
+def acyclic_spaces(schema: Schema) -> dict[str, list[tuple[str, ...]]]:
     """For each relation type, the sets of types within which it may close no cycle."""
     relationships = schema.manifest.relationships
     spaces: dict[str, list[tuple[str, ...]]] = {}

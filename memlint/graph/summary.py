@@ -35,6 +35,11 @@ class Summary(NamedTuple):
     facts: Facts | None = None
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def targets(self) -> list[str]:
+        """The ids that its rows and links name."""
+        return [*self.loose_links, *[row[1] for row in self.rows]]
+
 
 # A summary in built-in types only, which `marshal` stores fast and loads without running code.
 Packed = tuple[Any, ...]

@@ -36,14 +36,18 @@ class Checker:
         # The entities to look at again, and the targets whose referrers are.
         self._stale: set[str] = set(graph.nodes)
         self._stale_targets: set[str] = set()
+        # The files that were updated, and whether an id has come or gone, since the last settling.
+        self._edited: set[str] = set()
+        self._names_changed = False
         self._changed: set[str] | None = None
+        self._vouched_for: set[str] | None = None
 
-    def findings(self, asks: Callable[[str], bool]) -> list[Finding]:
+    def findings(self, wanted: Callable[[str], bool]) -> list[Finding]:
         self._settle()
-        nodes = [node for id in sorted(self._noisy) if asks((node := self.graph.nodes[id]).location)]
+        nodes = [node for id in sorted(self._noisy) if wanted((node := self.graph.nodes[id]).location)]
         self._inspect(nodes)
         found = [*mems.with_stranded(self.graph), *(finding for node in nodes for finding in self._findings_of(node))]
-        return found + [finding for finding in self._shared_findings() if asks(finding.place.path)]
+        return found + [finding for finding in self._shared_findings() if wanted(finding.place.path)]
 
     def replace(self, mem: Mem, path: str, summary: Summary | None) -> None:
         """Give a file a new summary, or none if it is gone."""
@@ -52,10 +56,7 @@ class Checker:
         self._changed = self._changed or set()
         self._changed |= {location, *(node.location for node in (old, new, *graph.shadowed) if node)}
         self._stale.add(id)
-        if any(rule.suspects is None for rule in table.rules_in("graph")):
-            self._stale.update(graph.nodes)
-        # Places in this file have moved.
-        self._stale.update(id for id, found in self._found.items() if _points_into(found, location))
+        self._edited.add(location)
         before, after = (node.summary if node else Summary("blank") for node in (old, new))
         if (before.state, before.type) != (after.state, after.type):
             self._stale_targets.add(id)
@@ -64,10 +65,13 @@ class Checker:
             graph.forget("cycles")
         if not (old and new) or "refused" in (before.state, after.state):
             # Any broken link may now have another nearest name.
-            self._stale |= self._suspects
+            self._names_changed = True
             self._stale_targets.add(id)
             self._inspector = None
         self._stale_targets.update(row[1] for row in {*before.rows} ^ {*after.rows} if not graph.loaded(row[1]))
+        # Whether a stray file is furniture depends on the links to it.
+        linked = (graph.nodes.get(target) for target in {*before.targets} ^ {*after.targets})
+        self._stale.update(node.id for node in linked if node and node.summary.state == "stray")
         if before._replace(findings=(), stranded=()) != after._replace(findings=(), stranded=()):
             graph.forget("stub_referrers", "first_unchecked")
             self._breaches = None
@@ -76,6 +80,13 @@ class Checker:
         self._ledgers, self._breaches, self._inspector = Ledgers(self.graph.workspace), None, None
         self._stale |= self._noisy
         self._changed = self._changed or set()
+
+    def vouched_for(self) -> set[str]:
+        if self._vouched_for is None:
+            from memlint.checks.obligations.survey import vouched_for
+
+            self._vouched_for = vouched_for(self.graph, self._ledgers)
+        return self._vouched_for
 
     def take_changed(self) -> set[str]:
         self._settle()
@@ -87,6 +98,13 @@ class Checker:
         graph, stale = self.graph, self._stale
         if not stale and self._breaches is not None:
             return
+        # Places in an edited file have moved.
+        stale.update(id for id, found in self._found.items() if _points_into(found, self._edited))
+        if self._names_changed:
+            stale |= self._noisy
+        if any(rule.suspects is None for rule in table.rules_in("graph")):
+            stale.update(graph.nodes)
+        self._edited, self._names_changed, self._vouched_for = set(), False, None
         if self._stale_targets:
             stale.update(graph.referrers(self._stale_targets))
         if self._breaches is None:
@@ -112,16 +130,23 @@ class Checker:
 
     def _inspect(self, nodes: list[Node]) -> None:
         """Work out the graph findings of those nodes that may have some."""
-        if not (wanted := [node for node in nodes if node.id in self._suspects and node.id not in self._found]):
+        if not (unseen := [node for node in nodes if node.id in self._suspects and node.id not in self._found]):
             return
+        self._found.update(self._inspector_for_now().inspect(unseen, self._breaches or {}))
+
+    def _inspector_for_now(self) -> "Inspector":
         from memlint.project.inspector import Inspector
 
         self._inspector = self._inspector or Inspector(self.graph, self._ledgers.acknowledgements)
-        self._found.update(self._inspector.inspect(wanted, self._breaches or {}))
+        return self._inspector
 
     def _findings_of(self, node: Node) -> list[Finding]:
         self._inspect([node])
-        findings = [*node.summary.findings, *self._found.get(node.id, ())]
+        return self._shown(node, [*node.summary.findings, *self._found.get(node.id, ())])
+
+    def _shown(self, node: Node, findings: list[Finding]) -> list[Finding]:
+        if self.graph.copy_at(node):
+            findings = mems.for_a_copy(findings)
         if node.mem.read_only:
             return mems.for_read_only(findings)
         if not self._ledgers.acknowledgements:
@@ -132,7 +157,10 @@ class Checker:
 
     def _shared_findings(self) -> Iterator[Finding]:
         """Those that belong to no one entity."""
-        yield from mems.duplicate_ids(self.graph)
+        for twin in self.graph.shadowed:
+            # The engine may load either of two files with one id, so both are checked.
+            [(_, found)] = self._inspector_for_now().inspect([twin], {})
+            yield from self._shown(twin, [*twin.summary.findings, *found])
         for location, (source, path) in self.ledger_files.items():
             with suppress(OSError):
                 yield from mems.ledger_findings(location, source.read(path))
@@ -142,5 +170,5 @@ class Checker:
             yield from stale_acknowledgements(self.graph, self._ledgers, self._findings_of)
 
 
-def _points_into(findings: list[Finding], location: str) -> bool:
-    return any(related.place.path == location for finding in findings for related in finding.related)
+def _points_into(findings: list[Finding], locations: set[str]) -> bool:
+    return any(related.place.path in locations for finding in findings for related in finding.related)

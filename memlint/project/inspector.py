@@ -10,6 +10,7 @@ from memlint.checks.obligations.breach import Breach
 from memlint.core import limits
 from memlint.core.findings import Finding
 from memlint.entity.tree import Tree, read_tree
+from memlint.markdown.budget import OneFile
 from memlint.graph.graph import Graph, Node
 
 # How many entities that findings point into are kept parsed.
@@ -26,9 +27,15 @@ class Inspector:
     def inspect(
         self, nodes: list[Node], breaches: Mapping[str, Sequence[Breach]]
     ) -> Iterator[tuple[str, list[Finding]]]:
-        for node, tree in open_entities(nodes):
+        every_rule = table.rules_in("graph")
+        for node, content in _contents(nodes):
             context = Context(node, breaches.get(node.id, ()), self._graph, self._names, self._open, self._acknowledged)
-            yield node.id, table.run(table.rules_in("graph"), "graph", tree, context) if tree else []
+            is_entity = node.summary.state in ("typed", "untyped")
+            rules = every_rule if is_entity else [rule for rule in every_rule if rule.about_the_file]
+            with OneFile():
+                is_read = node.summary.state != "unread"
+                findings = table.run(rules, "graph", tree_of(node, content), context) if is_read else []
+            yield node.id, findings
 
     def _open(self, node: Node) -> Tree | None:
         if node not in self._opened:
@@ -40,11 +47,15 @@ class Inspector:
 
 def open_entities(nodes: list[Node]) -> Iterator[tuple[Node, Tree | None]]:
     """Each node's file, parsed. None for one that has no text to check."""
+    for node, content in _contents(nodes):
+        yield node, tree_of(node, content) if node.summary.state in ("typed", "untyped") else None
+
+
+def _contents(nodes: list[Node]) -> Iterator[tuple[Node, bytes | OSError]]:
     for _, group in groupby(nodes, lambda node: node.mem.name):
         members = list(group)
         contents = members[0].mem.source.read_many([node.path for node in members], limits.ENTITY_BYTES)
-        for node, content in zip(members, contents, strict=True):
-            yield node, tree_of(node, content) if node.summary.state in ("typed", "untyped") else None
+        yield from zip(members, contents, strict=True)
 
 
 def tree_of(node: Node, content: bytes | OSError) -> Tree:

@@ -1,6 +1,6 @@
 """A loaded workspace that can be updated and asked for findings. Every front end works through it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from memlint.checks.obligations.facts import needs_of
 from memlint.core.findings import Finding, Mark
@@ -14,7 +14,7 @@ from memlint.sources.source import Source
 from memlint.workspace.ledgers import CHANGES, CHECKS
 from memlint.workspace.model import Mem, Workspace
 
-Asks = Callable[[str], bool]
+PathFilter = Callable[[str], bool]
 
 _EXCLUDED = Summary("unread")
 
@@ -32,8 +32,6 @@ class Project:
         """`excluded` takes a mem's folder and a file's location. `progress` takes the files read and their total."""
         self.workspace = workspace
         self.graph = Graph(workspace)
-        # The findings whose safe fix the fixer found to make the engine drop something else.
-        self.harmful: set[Mark] = set()
         self._excluded = excluded
         self._needs = needs_of(mem.schema for mem in workspace.mems)
         loaded = load_summaries(
@@ -44,14 +42,13 @@ class Project:
                 self.graph.add(mem, path, unpack(summaries[path]) if path in summaries else _EXCLUDED)
         self.checker = Checker(self.graph, self._needs.anything, self._ledger_files())
 
-    def findings(self, asks: Asks | None = None) -> list[Finding]:
+    def findings(self, wanted: PathFilter | None = None) -> list[Finding]:
         """The workspace's own findings, and those of the files asked for. No setting has been applied to them."""
         if self.workspace.archive:
             from memlint.checks.archive import verdict
 
             return verdict(self.workspace, self.checker.findings(_everything))
-        findings = self.checker.findings(asks or _everything)
-        return [self._regraded(finding) for finding in findings] if self.harmful else findings
+        return self.checker.findings(wanted or _everything)
 
     def update(self, location: str, content: bytes | None) -> None:
         """Take an entity file or a ledger to hold `content`, whatever is on disk. None means that it is gone."""
@@ -78,7 +75,17 @@ class Project:
         """The present content of a file that is `writable`, or OSError."""
         if ledger := self.checker.ledger_files.get(location):
             return ledger[0].read(ledger[1])
-        return next(folder.read(path) for _, folder, path in self._owners(location))
+        for _, folder, path in self._owners(location):
+            return folder.read(path)
+        raise FileNotFoundError(location)
+
+    def exists(self, location: str) -> bool:
+        """Whether there is a file where an entity could be."""
+        return any(folder.disk.is_file(location) for _, folder, _ in self._owners(location))
+
+    def vouched_for(self) -> Container[str]:
+        """The entities with a check that a gate rests on, and that any change to their file would void."""
+        return self.checker.vouched_for() if self._needs.digest else ()
 
     def writable(self, location: str) -> bool:
         """Whether a fix may change the file."""
@@ -87,21 +94,16 @@ class Project:
         owners = [mem for mem, _, _ in self._owners(location)]
         return bool(owners) and not any(mem.read_only or self._is_excluded(mem, location) for mem in owners)
 
-    def files(self, asks: Asks | None = None) -> int:
+    def files(self, wanted: PathFilter | None = None) -> int:
         """How many of the entity files asked for were checked."""
         nodes: Iterable[Node] = (*self.graph.nodes.values(), *self.graph.shadowed)
-        return sum(map(asks or _everything, {node.location for node in nodes if node.summary is not _EXCLUDED}))
+        return sum(map(wanted or _everything, {node.location for node in nodes if node.summary is not _EXCLUDED}))
 
     def kind(self, id: str) -> str | None:
         """An entity's `memory_kind` field, or else its type."""
         if not (node := self.graph.nodes.get(id)):
             return None
         return node.summary.type if node.summary.memory_kind is None else node.summary.memory_kind
-
-    def _regraded(self, finding: Finding) -> Finding:
-        if finding.fix and finding.mark in self.harmful:
-            return finding._replace(fix=finding.fix._replace(safe=False))
-        return finding
 
     def _owners(self, location: str) -> Iterator[tuple[Mem, Folder, str]]:
         for mem in self.workspace.mems:

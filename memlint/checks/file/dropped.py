@@ -1,13 +1,21 @@
 """Text that the engine drops and that no other rule explains."""
 
+import os
 import re
+import textwrap
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.core.findings import Fault, Fix, Span, quote
+from memlint.checks.effects import held_back
+from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, Span, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name, similar
 from memlint.entity import ids
-from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
 from memlint.entity.tree import Tree
+from memlint.entity.model import Row
+from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
+from memlint.schema import model
+
 
 _REASONS = {
     "front matter": "front matter holds only `key: value` lines",
@@ -15,43 +23,100 @@ _REASONS = {
     "empty section": "the section is empty and not declared",
     "relationships": "`## Relationships` holds only rows",
 }
+# A rule, a lone bullet or a stray mark says nothing once it is gone.
+_SAYS_NOTHING = r"[\s*_=+#.,;:\]\\–—−-]*"
 # A row that is struck out, quoted, ticked, commented out or in code was put aside on purpose.
 _SET_ASIDE = r"(?m)~~|<!--|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"
 
 
 def dropped_text(tree: Tree) -> Iterator[Fault]:
-    advice = f"{repairs.catch_all_advice(tree)}, or delete it"
-    for span, where in tree.of(DroppedPassage):
-        text = tree.source(span)
-        message = f"the engine drops {quote(text)}: {_REASONS[where]}"
-        if where == "front matter":
-            # In the body a comment's hash would make a heading.
-            text = re.sub(r"(?m)^[ \t]*+#+ *", "", text)
-        colon = _missing_colon(tree, span)
-        help = colon.title if colon else "delete it" if repairs.is_punctuation(text) else advice
-        yield tree.fault(span, message, help=help, fix=colon or _rescue(tree, span, text), dropped=True)
+    rows = {row.end: row for row in tree.parsed.rows}
+    for passage in tree.of(DroppedPassage):
+        text = tree.source(passage.span)
+        help, fix = _remedy(tree, passage, rows)
+        message = f"the engine drops {quote(text)}: {_REASONS[passage.where]}"
+        yield tree.fault(passage.span, message, help=help, fix=fix, dropped=True, stands_for=held_back(tree, passage))
     for span, row in tree.of(DroppedLabel):
         text = tree.source(span)
-        fix = repairs.move_to_catch_all(tree, (span, ""), f"{ids.link_to(row.target, tree.mem)}: {text[1:]}")
-        message = f"the engine drops {quote(text)}: a row keeps no label or anchor"
-        yield tree.fault(span, message, help=advice, fix=fix, dropped=True)
+        yield tree.fault(
+            span,
+            f"the engine drops {quote(text)}: a row keeps no label or anchor",
+            help=f"{repairs.catch_all_advice(tree)}, or delete it",
+            fix=repairs.move_to_catch_all(tree, (span, ""), f"{ids.link_to(row.target, tree.mem)}: {text[1:]}"),
+            dropped=True,
+        )
+
+
+def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[str, Fix | None]:
+    """`rows` are those of the entity, by their end."""
+    span, where = passage
+    text = tree.source(span)
+    # Text on a line of its own goes with its line, and other text leaves its neighbours where they are.
+    ends_line = not tree.text[span[1] : tree.line_span(span[1])[1]].strip()
+    removal = repairs.cut(tree, span) if ends_line else (span, "")
+    if re.fullmatch(_SAYS_NOTHING, text):
+        return "delete it", tree.fix("delete it", removal, safe=True)
+    if where == "front matter" and (colon := _missing_colon(tree, span)):
+        return colon.title, colon
+    if where == "preamble" and (field := _field_in(tree, text)):
+        return f"move the line of `{field}` above the `---` that closes the front matter", None
+    home = _home_of_lead_text(tree) if where == "preamble" else None
+    help = f"move it into `## {home.heading}`, or delete it" if home else f"{repairs.catch_all_advice(tree)}, or delete it"
+    # In a section its link would be live, and would gain a row.
+    if "[[" in text and re.search(_SET_ASIDE, text):
+        return help, None
+    text = _with_indent(tree, span)
+    if home:
+        return help, _to_its_home(tree, home, removal, text)
+    if where == "front matter":
+        # In the body a comment's hash would make a heading.
+        text = re.sub(r"(?m)^[ \t]*+#+ +", "", text)
+    elif (row := rows.get(removal[0][0])) and tree.source(removal[0]).count("\n") == text.count("\n") + 1:
+        # A note right below a row is about that row.
+        text = f"{row.type} {ids.link_to(row.target, tree.mem)}:\n{text}" if tree.text[span[0] - 1] != "\n" else text
+    return help, repairs.move_to_catch_all(tree, removal, text)
 
 
 def _missing_colon(tree: Tree, span: Span) -> Fix | None:
-    match = re.fullmatch(r"(\w+)( *[=：] *| +)\S.*", tree.source(span)) if span[0] < tree.preamble[0] else None
+    match = re.fullmatch(r"(\w+)( *[=：] *| +)\S.*", tree.source(span))
     if not match or match[1] not in tree.layout.fields or match[1] in tree.parsed.values:
         return None
     gap = (span[0] + match.start(2), span[0] + match.end(2))
     return tree.fix(f"write a colon after `{match[1]}`", (gap, ": "))
 
 
-def _rescue(tree: Tree, span: Span, text: str) -> Fix | None:
-    # Text on a line of its own goes with its line, and other text leaves its neighbours where they are.
-    ends_line = not tree.text[span[1] : tree.line_span(span[1])[1]].strip()
-    removal = repairs.cut(tree, span) if ends_line else (span, "")
-    if repairs.is_punctuation(text):
-        return tree.fix("delete it", removal, safe=True)
-    # In a section its link would be live, and would gain a row.
-    if "[[" in text and re.search(_SET_ASIDE, text):
+def _field_in(tree: Tree, text: str) -> str | None:
+    return next((key for key in re.findall(r"(?m)^(\w+): ", text) if key in tree.layout.fields), None)
+
+
+def _with_indent(tree: Tree, span: Span) -> str:
+    """The passage with as much of its indent as has a meaning: that of code, and that within a list."""
+    line_start = tree.line_span(span[0])[0]
+    indent = tree.text[line_start : span[0]]
+    if indent.strip():
+        return tree.source(span)
+    text = (indent + tree.source(span)).replace("\r\n", "\n")
+    starts_a_block = not tree.source(tree.line_span(max(line_start - 1, 0))).lstrip().startswith(("- ", "* "))
+    return text if starts_a_block and len(indent.expandtabs(4)) >= 4 else textwrap.dedent(text)
+
+
+def _home_of_lead_text(tree: Tree) -> model.Section | None:
+    """An empty required section, or else the section that the text leads into."""
+    if not tree.typed:
         return None
-    return repairs.move_to_catch_all(tree, removal, text)
+    for declared in tree.layout.required_sections:
+        section = tree.first_sections.get(declared.key)
+        if (not section or section.is_empty) and declared.key not in tree.meant_sections:
+            return declared
+    first = next(iter(tree.layout.type.sections))
+    return None if first.key in tree.meant_sections else first
+
+
+def _to_its_home(tree: Tree, home: model.Section, removal: repairs.Replacement, text: str) -> Fix:
+    if section := tree.first_sections.get(home.key):
+        offset = section.heading_end
+        pieces = [f"\n{text}" if section.is_empty else f"\n{text}\n"]
+    else:
+        offset = len(tree.text[: tree.preamble[1]].rstrip())
+        pieces = [f"\n\n## {home.heading}", f"\n{text}"]
+    return tree.fix(f"move the text into `## {home.heading}`", removal, *(((offset, offset), piece) for piece in pieces))

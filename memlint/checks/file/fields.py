@@ -1,31 +1,43 @@
 """An entity's type and fields against its schema."""
 
+import os
+import re
+import textwrap
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.checks.file.misread import describe_value
-from memlint.core.findings import Fault, backticked, quote
-from memlint.core.suggest import best_match, distance, nearest
-from memlint.entity.recovery.fields import (
-    RESERVED,
-    ImpossibleValue,
-    MissingFields,
-    RefusedValue,
-    UnknownField,
-    UnknownType,
-)
-from memlint.entity.recovery.yaml_fields import MisreadValue
+from memlint.checks.effects import held_back
+from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, Span, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name, similar
+from memlint.entity import ids
 from memlint.entity.tree import Tree
+from memlint.checks.file.front_matter import likely_type
+from memlint.checks.file.misread import describe_value
+from memlint.core.suggest import nearest
+from memlint.entity.forms import form_of
+from memlint.entity.front_matter import written
+from memlint.entity.model import Field
+from memlint.entity.recovery.fields import RESERVED, ImpossibleValue, MissingFields, RefusedValue, UnknownField, UnknownType
+from memlint.entity.recovery.yaml_fields import MisreadValue
+from memlint.entity.times import engine_time
+from memlint.schema import model
 
 
 def unknown_type(tree: Tree) -> Iterator[Fault]:
     for (field,) in tree.of(UnknownType):
         declared, span = list(tree.schema.types), repairs.value_span(field)
-        meant = best_match(field.value, declared)
+        meant, fitting = best_match(field.value, declared), likely_type(tree)
+        help = did_you_mean(meant and meant.name, use_one_of(declared))
+        if fitting and not (meant and (meant.is_same or meant.name == fitting)):
+            meant = Match(fitting, False)
+            help = f"write `type: {fitting}`, which fits the sections and fields here, or {use_one_of(declared)}"
+        # An empty value has only its line to point at.
+        fix, suggestions = repairs.respell(tree, span, meant if field.value else None)
         yield tree.fault(
             span,
-            f"{tree.schema.pin} has no type {quote(field.value)}, so the engine reads this as a `{tree.layout.name}`",
-            help=f"change it to `{meant.name}`" if meant else f"use one of {backticked(declared)}",
+            f"{tree.schema.pin} has no type {quote(field.value)}, so the engine reads this as the type `{tree.layout.name}`",
+            help=fix.title if fix else help,
             code="UNKNOWN_ENTITY_TYPE",
             details={
                 "name": field.value,
@@ -33,29 +45,30 @@ def unknown_type(tree: Tree) -> Iterator[Fault]:
                 "declared": declared,
                 "suggestion": nearest(field.value, declared),
             },
-            fix=repairs.respell(tree, span, meant),
+            fix=fix,
+            suggestions=suggestions,
+            stake=tree.text[: tree.parsed.body_start],
         )
 
 
 def unknown_field(tree: Tree) -> Iterator[Fault]:
     declared = list(tree.layout.fields)
-    for field, span, meant in tree.of(UnknownField):
-        line = tree.source(span)
-        if meant:
-            fix = repairs.respell(tree, field.key_span, meant)
-        else:
-            fix = repairs.move_to_catch_all(tree, repairs.cut(tree, span), line)
+    for unknown in tree.of(UnknownField):
+        field, line = unknown.field, tree.source(unknown.span)
         details: dict[str, object] = {"key": field.key, "entity_type": tree.parsed.type}
         if field.key not in RESERVED:
             details |= {"declared": sorted(declared), "suggestion": nearest(field.key, declared)}
+        help, fix, suggestions = _remedy(tree, unknown)
         yield tree.fault(
-            span,
-            f"a `{tree.layout.name}` has no field {quote(field.key)}, so the engine drops {quote(line)}",
-            help=f"change the key to `{meant.name}`" if meant else f"{repairs.catch_all_advice(tree)}, or delete it",
+            unknown.span,
+            f"the type `{tree.layout.name}` has no field {quote(field.key)}{unseen(field.key)}, so the engine drops {quote(line)}",
+            help=help,
             code="UNDECLARED_METADATA_KEY" if field.key in RESERVED else "UNKNOWN_METADATA_FIELD",
             details=details,
             fix=fix,
+            suggestions=suggestions,
             dropped=True,
+            stands_for=held_back(tree, unknown),
         )
 
 
@@ -72,11 +85,13 @@ def missing_field(tree: Tree) -> Iterator[Fault]:
     for (missing,) in tree.of(MissingFields):
         field, first = tree.parsed.field("type"), missing[0]
         assert field
-        choices = f", with one of {backticked(first.enum_values)}" if first.enum_values else ""
+        keys = backticked(declared.key for declared in missing)
+        lines = backticked(f"{declared.key}: {form_of(declared)}" for declared in missing)
+        choose = ", with one of the values shown" if any(declared.enum_values for declared in missing) else ""
         yield tree.fault(
             (field.start, field.value_end),
-            f"a `{tree.layout.name}` needs {backticked(declared.key for declared in missing)} in its front matter",
-            help=f"add the line `{first.key}: …`{choices}",
+            f"the type `{tree.layout.name}` needs {keys} in the front matter",
+            help=f"add the {'line' if len(missing) == 1 else 'lines'} {lines}{choose}",
             code="REQUIRED_FIELD_UNSET",
             details={
                 "field": first.key,
@@ -84,33 +99,74 @@ def missing_field(tree: Tree) -> Iterator[Fault]:
                 "enum_values": list(first.enum_values or ()),
                 "missing": [{"field": one.key, "enum_values": list(one.enum_values or ())} for one in missing],
             },
+            stake=keys,
         )
+
+
+def _remedy(tree: Tree, unknown: UnknownField) -> tuple[str, Fix | None, list[Fix]]:
+    field, span, meant = unknown
+    unused = [key for key in tree.layout.fields if key not in tree.parsed.values]
+    rescue = f"{repairs.catch_all_advice(tree)} or delete it"
+    if unused and field.key not in RESERVED:
+        rescue += f", or {use_one_of(unused, f'`memlint explain {tree.layout.name}` lists')} as its key"
+    if meant:
+        declared = tree.layout.fields[meant.name]
+        edits = [(field.key_span, meant.name)]
+        if (value := _respelt(field, declared)) and value != field.value:
+            edits.append((field.value_span, written(value)))
+        rename = tree.fix(f"change the key to `{meant.name}`", *edits, safe=meant.is_same)
+        if meant.is_same:
+            return rename.title, rename, []
+        return did_you_mean(f"{meant.name}: {form_of(declared)}", rescue), None, [rename]
+    # In prose, a misspelt field would be out of sight and still missing.
+    if any(tree.of(MissingFields)) or nearest(canonical(field.key), tree.layout.fields) or same_name(field.key, tree.layout.fields):
+        return rescue, None, []
+    return rescue, repairs.move_to_catch_all(tree, repairs.cut(tree, span), tree.source(span)), []
+
+
+def _respelt(field: Field, declared: model.Field) -> str | None:
+    """The same value in the spelling that the field takes."""
+    if declared.field_type == "date":
+        return engine_time(field.value)
+    return same_name(field.value, declared.enum_values or ())
 
 
 def _refused(tree: Tree, refused: RefusedValue) -> Fault:
-    field, declared, fault = refused
-    span, fix = repairs.value_span(field), None
-    details: dict[str, object] = {"field": field.key, "value": fault.value, "entity_type": tree.parsed.type}
-    if fault.code == "INVALID_ENUM_VALUE":
+    field, declared, refusal = refused
+    span = repairs.value_span(field)
+    details: dict[str, object] = {"field": field.key, "value": refusal.value, "entity_type": tree.parsed.type}
+    right = _respelt(field, declared)
+    meant = Match(right, True) if right else None
+    if refusal.code == "INVALID_ENUM_VALUE":
         allowed = list(declared.enum_values or ())
-        meant = best_match(field.value, allowed)
-        if meant and (meant.is_same or (len(meant.name) >= 5 and distance(field.value, meant.name) <= 1)):
-            fix = repairs.respell(tree, span, meant)
         details |= {"allowed": allowed, "suggestion": nearest(field.value, allowed)}
-        expected = "one of its values"
-        help = f"change it to `{meant.name}`" if meant else f"use one of {backticked(allowed)}"
+        meant = meant or best_match(field.value, allowed)
+        why, help = "is not one of its values", did_you_mean(meant and meant.name, use_one_of(allowed))
     else:
         details["expected_type"] = declared.field_type.capitalize()
-        expected, help = {
-            "date": ("a date", "write it as `2026-03-01` or `2026-03-01T09:00:00Z`"),
-            "number": ("a number", "write digits only, as in `12` or `0.5`"),
-        }.get(
-            declared.field_type,
-            ("a match for its pattern", f"make it match {quote(declared.value_pattern or '', 200)}"),
-        )
-    value = quote(fault.value) if fault.value else "an empty value"
-    message = f"the engine would refuse to write {value} for {quote(field.key)}, as it is not {expected}"
-    return tree.fault(span, message, help=help, code=fault.code, details=details, fix=fix)
+        why, help = _expected(declared, is_respelt=bool(right))
+    fix, suggestions = repairs.respell(tree, span, meant)
+    value = quote(refusal.value) if refusal.value else "an empty value"
+    return tree.fault(
+        span,
+        f"the engine refuses to write {value} for {quote(field.key)}, as it {why}",
+        help=fix.title if fix else help,
+        code=refusal.code,
+        details=details,
+        fix=fix,
+        suggestions=suggestions,
+        stake=tree.source(field.span),
+    )
+
+
+def _expected(declared: model.Field, *, is_respelt: bool) -> tuple[str, str]:
+    """Why a value is refused, and the help."""
+    if declared.field_type == "date":
+        why = "is a time as a YAML library spells it" if is_respelt else "is not a date"
+        return why, "write it as `YYYY-MM-DD`, or in UTC as `YYYY-MM-DDTHH:MM:SSZ`"
+    if declared.field_type == "number":
+        return "is not a number", "write digits only, as in `12` or `0.5`"
+    return "does not match the field's pattern", f"make it match {to_type(declared.value_pattern or '')}"
 
 
 def _impossible(tree: Tree, impossible: ImpossibleValue) -> Fault:
@@ -119,8 +175,8 @@ def _impossible(tree: Tree, impossible: ImpossibleValue) -> Fault:
     if declared.field_type == "boolean":
         if field.value.lower() in ("true", "false"):
             fix = tree.fix("write it in lower case", (span, field.value.lower()), safe=True)
-        what, help = "neither `true` nor `false`", "write `true` or `false`"
+        why, help = "it is neither `true` nor `false`", "write `true` or `false`"
     else:
-        what, help = "on no calendar", "write the date as year, month, day"
-    message = f"the engine stores {quote(field.value)} for {quote(field.key)}, although it is {what}"
+        why, help = "there is no such date", "write the date as `YYYY-MM-DD`, with the month before the day"
+    message = f"the engine stores {quote(field.value)} for {quote(field.key)}, although {why}"
     return tree.fault(span, message, help=help, severity="warning", fix=fix)

@@ -5,19 +5,54 @@ from collections.abc import Iterator
 from memlint.checks import repairs
 from memlint.core.findings import Fault, Fix, quote
 from memlint.entity.recovery import front_matter as causes
+from memlint.checks.wording import did_you_mean, unseen, use_one_of
+from memlint.entity.recovery.wrappers import Wrapped
+from memlint.schema.model import LEADING_FIELDS, TRAILING_FIELDS
+from memlint.core.names import Match
 from memlint.entity.tree import Tree
 
-_LOSS = "so it reads the entity as a `spec` and drops its fields"
+_LOSS = "so it takes the entity for a `spec` and drops its fields"
 _NO_TYPE = "with no `type` field the engine reads this as a `spec`, and drops the fields that a `spec` lacks"
 _NOT_AT_THE_TOP = f"the engine sees front matter only at the very start of a file, {_LOSS}"
 _FORM = "write `---` alone on the first line, then `key: value` lines, then `---`"
 _FORMATTER = f"{_FORM}; give the formatter its front matter plugin (mdformat-frontmatter, remark-frontmatter)"
 
 
+_COMMON = {field.key for field in (*LEADING_FIELDS, *TRAILING_FIELDS)}
+_WRAPPERS = {
+    "code fence": ("a code fence stands around the front matter, so the engine sees none", "delete the two lines of the fence"),
+    "line numbers": (
+        "a tool's line number or anchor starts each line, so the engine sees no front matter, heading or row",
+        "delete the prefix from each line, or restore the file from git",
+    ),
+}
+
+
 def malformed_front_matter(tree: Tree) -> Iterator[Fault]:
     for damage in tree.damage:
         if fault := _unseen(tree, damage.cause) or _without_type(tree, damage.cause) or _surplus(tree, damage.cause):
-            yield fault
+            # Without its type, no more of the file is checked against the schema.
+            yield fault if tree.typed else fault._replace(stake=tree.text)
+
+
+def likely_type(tree: Tree) -> str | None:
+    """The one type that fits the file's sections and fields best."""
+    scores = {}
+    for name, declared in tree.schema.types.items():
+        sections = sum(section.key in tree.first_sections for section in declared.sections)
+        missing = sum(section.required and section.key not in tree.first_sections for section in declared.sections)
+        fields = sum(field.key in tree.parsed.values for field in declared.metadata_fields if field.key not in _COMMON)
+        scores[name] = (sections + fields, -missing)
+    best = max(scores.values(), default=(0, 0))
+    fitting = [name for name, score in scores.items() if score == best]
+    return fitting[0] if len(fitting) == 1 and (best[0] or len(scores) == 1) else None
+
+
+def _type_advice(tree: Tree, lines: str) -> str:
+    """`lines` says what to write, with `{}` for the type's line."""
+    if likely := likely_type(tree):
+        return f"{lines.format(f'`type: {likely}`')}; that type fits the sections and fields here"
+    return f"{lines.format('`type: TYPE`')}; for the type, {use_one_of(list(tree.schema.types))}"
 
 
 def _unseen(tree: Tree, cause: object) -> Fault | None:
@@ -25,7 +60,7 @@ def _unseen(tree: Tree, cause: object) -> Fault | None:
     top = tree.line_span(0)
     match cause:
         case causes.NoFrontMatter():
-            help = f"start the file with the lines `---`, `type: {_likely_type(tree)}` and `---`"
+            help = _type_advice(tree, "start the file with the lines `---`, {} and `---`")
             return tree.fault(top, "with no front matter the engine reads this as a `spec`", help=help)
         case causes.Toml():
             return tree.fault(top, f"the engine reads no TOML, {_LOSS}", help=_FORM)
@@ -34,12 +69,12 @@ def _unseen(tree: Tree, cause: object) -> Fault | None:
         case causes.Displaced(block):
             help = "move the block and its `---` lines to the top"
             return tree.fault(tree.line_span(block.span[0]), _NOT_AT_THE_TOP, help=help, fix=_to_the_top(tree, block))
-        case causes.InCodeFence(block, opener, closer):
-            fix = tree.fix("delete the backticks around the file", (opener, ""), (closer, ""))
-            return tree.fault(tree.line_span(block.span[0]), _NOT_AT_THE_TOP, help=fix.title, fix=fix)
-        case causes.Flattened(heading, fields):
-            message = f"a formatter made a heading of the front matter; the engine sees none, {_LOSS}"
-            fix = tree.fix("restore the front matter", ((0, heading[1]), "\n".join(["---", *fields, "---"])))
+        case Wrapped(wrapper, span, edits) if wrapper in _WRAPPERS:
+            message, help = _WRAPPERS[wrapper]
+            return tree.fault(span, message, help=help, fix=tree.fix(f"delete the {wrapper}", *edits) if edits else None)
+        case causes.MadeAHeading(heading, end, fields):
+            message = f"a formatter or an editor made a heading of the front matter; the engine sees none, {_LOSS}"
+            fix = tree.fix("restore the front matter", ((0, end), "\n".join(["---", *fields, "---"])))
             return tree.fault(heading, message, help=_FORMATTER, fix=fix)
         case causes.Unclosed(block, rule):
             line = tree.place(rule).line
@@ -53,15 +88,16 @@ def _without_type(tree: Tree, cause: object) -> Fault | None:
     match cause:
         case causes.EmptyBlock():
             message = "the engine takes all down to the next `---` for this empty front matter, and drops it"
-            return tree.fault(tree.line_span(0), message, help=f"add the line `type: {_likely_type(tree)}`")
+            return tree.fault(tree.line_span(0), message, help=_type_advice(tree, "add the line {}"))
         case causes.MisspeltTypeKey(field, is_same):
-            fix = tree.fix("spell the key `type`", (field.key_span, "type"), safe=is_same)
-            return tree.fault(field.key_span, _NO_TYPE, help=f"change {quote(field.key)} to `type`", fix=fix)
+            fix, suggestions = repairs.respell(tree, field.key_span, Match("type", is_same))
+            help = f"change {quote(field.key)} to `type`" if fix else did_you_mean("type", "add a line for the type")
+            return tree.fault(field.key_span, _NO_TYPE + unseen(field.key), help=help, fix=fix, suggestions=suggestions)
         case causes.TypeWithoutColon(span):
             fix = tree.fix("put a colon after `type`", (span, "type: "), safe=True)
             return tree.fault(tree.line_span(span[0]), _NO_TYPE, help="write a colon and a space after `type`", fix=fix)
         case causes.NoType():
-            return tree.fault(tree.line_span(0), _NO_TYPE, help=f"add the line `type: {_likely_type(tree)}`")
+            return tree.fault(tree.line_span(0), _NO_TYPE, help=_type_advice(tree, "add the line {}"))
     return None
 
 
@@ -71,9 +107,10 @@ def _surplus(tree: Tree, cause: object) -> Fault | None:
             message = "the engine closes the front matter at three dashes, and drops the others"
             fix = tree.fix("close it with `---`", (extra, ""), safe=True)
             return tree.fault((extra[0] - 3, extra[1]), message, help="write exactly `---`", fix=fix)
-        case causes.SecondBlock(span):
-            message = "the engine reads only the first block of front matter, and drops this one"
-            return tree.fault(span, message, help="move its fields into the first block")
+        case causes.SecondBlock(span, seam):
+            message = "the engine reads only the first block of front matter, and drops this second block"
+            join = tree.fix("join the two blocks", (seam, "")) if seam else None
+            return tree.fault(span, message, help="make one block of the two, with each key once", fix=join, dropped=True)
     return None
 
 
@@ -85,12 +122,14 @@ def _bad_fences(tree: Tree, fences: causes.BadFences) -> Fault:
     if unescaped:
         edits.append((block.span, unescaped))
     is_sure = bool(block.closer) and not unescaped
-    fix = tree.fix("restore the `---` lines", *edits, safe=is_sure, spare=tree.text[: block.span[0]])
+    fix = tree.fix("restore the `---` lines", *edits, safe=is_sure)
     if opens:
         message = f"the engine finds no `---` that closes the front matter, {_LOSS}"
         help = "write `---` alone on the line below the last field"
         return tree.fault(block.closer or tree.line_span(0), message, help=help, fix=fix)
-    message = f"the engine sees front matter only if the first line is exactly `---`, {_LOSS}"
+    first = tree.source(tree.line_span(0))
+    why = ", as a space follows the dashes" if first.rstrip(" ") == "---" else unseen(first)
+    message = f"the first line is not exactly `---`{why}; the engine sees no front matter, {_LOSS}"
     return tree.fault(tree.line_span(0), message, help=_FORMATTER if unescaped else _FORM, fix=fix)
 
 
@@ -105,9 +144,3 @@ def _to_the_top(tree: Tree, block: causes.Block) -> Fix | None:
         return None
     whole = (opener[0], block.closer[1])
     return tree.fix("move the block to the top", ((0, 0), f"{tree.source(whole)}\n\n"), repairs.cut(tree, whole))
-
-
-def _likely_type(tree: Tree) -> str:
-    keys = {section.key for section in tree.parsed.sections}
-    fit = {name: sum(s.key in keys for s in declared.sections) for name, declared in tree.schema.types.items()}
-    return max(fit, key=fit.__getitem__, default="…")

@@ -1,27 +1,42 @@
 """Lines that are meant as a title or a section's heading, and that the engine does not read as one."""
 
+import os
 import re
+import textwrap
 from collections.abc import Iterator
-from unicodedata import category
 
-from memlint.core.findings import Fault, quote
-from memlint.core.words import keeps_words
+from memlint.checks import repairs
+from memlint.checks.effects import held_back
+from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, Span, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name, similar
+from memlint.entity import ids
+from memlint.entity.tree import Tree
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery.headings import NearHeading, NearTitle, NoTitle
-from memlint.entity.tree import Tree
+from memlint.entity.recovery.outlines import Outline
 
 
 def malformed_heading(tree: Tree) -> Iterator[Fault]:
     yield from (_near_heading(tree, near) for near in tree.of(NearHeading))
     for heading, title in tree.of(NearTitle):
         line = tree.source(heading.span)
-        # `#word` may be a tag, and a line in bold or at another level may be anything.
-        safe = heading.level == 1 and not re.match(r"\s*#\w+\s*$|\s*<", line)
+        # `#Word` may be a tag, and a line in bold or at another level may be anything.
+        safe = heading.level == 1 and not re.match(r"\s*(?:#\w|<)", line)
         yield tree.fault(
             heading.span,
-            f"the engine does not read {quote(line)} as the title, and drops it",
-            help=f"write {quote(f'# {title}', 200)}",
+            f"the engine does not read {quote(line)} as the title{unseen(line)}, and drops it",
+            help=f"write {to_type(f'# {title}')}",
             fix=tree.fix("make it the title", (heading.span, f"# {title}"), safe=safe),
+        )
+    for outline in tree.of(Outline):
+        yield tree.fault(
+            outline.first_heading,
+            "an outliner has put a bullet before each heading, so the engine sees no section and drops all the text",
+            help="delete the bullet before each heading, and the indent of the lines below it",
+            fix=tree.fix("make headings of them", *((span, "") for span in outline.surplus)),
+            stake=tree.text,
+            dropped=True,
         )
 
 
@@ -31,23 +46,38 @@ def missing_title(tree: Tree) -> Iterator[Fault]:
             span, source = title, f"takes {quote(tree.source(title))} from inside a section"
         else:
             span, source = tree.line_span(tree.preamble[1]), "uses the file's name"
-        message = f"there is no title before the first section, so the engine {source}"
-        yield tree.fault(span, message, help="add a line `# Title` below the front matter")
+        # That is the title which the engine gives the entity anyway.
+        name = ids.path_of(tree.id).rpartition("/")[2]
+        start = tree.line_span(tree.parsed.body_start)[1]
+        fix = tree.fix("take the file's name for the title", ((start, start), f"\n\n# {name}"))
+        yield tree.fault(
+            span,
+            f"there is no title before the first section, so the engine {source}",
+            help=f"add a title below the front matter, such as {to_type(f'# {name}')}",
+            fix=fix if tree.typed and not title else None,
+        )
 
 
 def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     heading = near.heading
-    right = f"## {tree.heading_for(near.key)}"
+    name = tree.heading_for(near.key)
     line = tree.source(tree.line_span(heading.span[0]))
-    # A number or a picture before the name goes to no other place, so dropping it is not safe.
-    markup = "h2" if line.lstrip().startswith("<") else ""
-    same_words = keeps_words(tree.source(heading.span), f"{right} {markup}")
-    safe = heading.level == 2 and same_words and not any(category(character) == "So" for character in heading.text)
+    # Within a section the engine keeps such a line whole, and only a hash in the wrong place is sure to be a slip.
+    is_in_prose = tree.is_prose(heading.span[0]) and not near.section
+    is_slip = re.match(r"\s*##", line) and near.key not in tree.first_sections
+    may_be_meant = is_in_prose and not (near.is_needed or is_slip or tree.damage_of(near).rows)
+    edit = tree.fix(f"write `## {name}`", (heading.span, f"## {name}"), safe=heading.level == 2 and not may_be_meant)
+    # A number, a picture or another word in it would be lost.
+    is_same = canonical(heading.text.strip(" \t\xa0\u200b\ufeff#*_`:：.\\")) == canonical(name)
     return tree.fault(
         heading.span,
-        f"the engine does not read {quote(line)} as the heading `{right}`, so {_effect(tree, near)}",
-        help=f"write `{right}`",
-        fix=tree.fix(f"write `{right}`", (heading.span, right), safe=safe, spare=markup),
+        f"the engine does not read {quote(line)} as the heading `## {name}`{unseen(line)}, so {_effect(tree, near)}",
+        help=f"write `## {name}`" if is_same else did_you_mean(f"## {name}", "give it another name, as a `###` heading"),
+        severity="warning" if may_be_meant else None,
+        fix=edit if is_same else None,
+        suggestions=[] if is_same else [edit._replace(safe=False)],
+        stake=tree.source((heading.span[0], near.below[1])),
+        stands_for=held_back(tree, near),
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memlint.checks import repairs
+from memlint.checks.wording import to_type
 from memlint.core.findings import Fault, Fix, quote
 from memlint.core.words import keeps_words
 from memlint.entity.conflicts import later_modification
@@ -27,22 +28,28 @@ def misread_field(tree: Tree) -> Iterator[Fault]:
 
 def describe_value(tree: Tree, misread: MisreadValue) -> Fault:
     field, value = misread.field, misread.value
-    span, raw = field.value_span, tree.source(field.value_span)
-    fix: Fix | None
-    if misread.form == "quotes":
-        message = (
-            f'the engine reads {quote(field.key)} as {quote(field.value)}: it knows only the escapes `\\"` and `\\\\`'
-        )
-        fix = tree.fix("quote it as the engine does", (span, written(value)), safe=misread.is_sure, spare=raw)
-        return tree.fault(span, message, help=f"write {quote(written(value))}", fix=fix)
-    if misread.form == "number":
-        message = f"the engine reads {quote(raw)} as a number, and writes it back as {quote(field.value)}"
-        fix = tree.fix("quote the value", (span, f'"{raw}"'), safe=True) if misread.is_sure else None
-        help = f'write `"{raw}"`' if fix and len(raw) < 60 else "write fewer digits, or quote the value"
-        return tree.fault(span, message, help=help, fix=fix)
-    message = f"the engine keeps the brackets of {quote(raw)} as part of the first and last members"
-    fix = _rewrite(tree, field, field.end, value, safe=misread.is_sure)
-    return tree.fault(span, message, help=f"write {quote(f'{field.key}: {value}')}", fix=fix, severity="warning")
+    span, raw, key = field.value_span, tree.source(field.value_span), quote(field.key)
+    if misread.form == "backslashes":
+        message = f"the engine keeps the backslashes in {key} as they are, where YAML would read escapes"
+        literal = value.replace("\\", "\\\\").replace('"', '\\"')
+        help = "if they are meant, write " + to_type(f'"{literal}"') + "; otherwise write the characters themselves"
+        return tree.fault(span, message, help=help, severity="warning")
+    if misread.form == "number" and not misread.is_sure:
+        message = f"the engine writes the number {quote(raw)} back as {quote(field.value)}"
+        return tree.fault(span, message, help="write fewer digits, or quote the value")
+    message = {
+        "quotes": f'the engine reads {key} as {quote(field.value)}, since it knows only the escapes `\\"` and `\\\\`',
+        "number": f"the engine reads {quote(raw)} as a number, and writes it back as {quote(field.value)}",
+        "brackets": f"the engine keeps the brackets of {quote(raw)} as part of the first and last members",
+    }[misread.form]
+    line = _line(tree, field, value)
+    return tree.fault(
+        span,
+        message,
+        help=f"write {to_type(line)}",
+        fix=tree.fix("write the value as the engine reads it", (field.span, line), safe=misread.is_sure),
+        severity="warning" if misread.form == "brackets" else None,
+    )
 
 
 def _several_lines(tree: Tree, lines: SeveralLines) -> Fault:
@@ -51,11 +58,14 @@ def _several_lines(tree: Tree, lines: SeveralLines) -> Fault:
     if value is None:
         message = f"the engine reads no nested values: it takes {key} for empty and {below} for fields"
         return tree.fault(span, message, help="write the value on the key's line")
+    line = _line(tree, field, value)
+    # A comment among the lines has no place on one line.
+    is_whole = not re.search(r"(?:^|\s)# ", tree.source(span)) or "# " in value
     return tree.fault(
         span,
         f"the engine reads only the first line of {key}, and drops {below}",
-        help=f"write it on one line: {quote(f'{field.key}: {value}')}",
-        fix=_rewrite(tree, field, end, value, safe=is_sure),
+        help=f"{'write' if is_whole else 'move the comment into a section, and write'} it on one line: {to_type(line)}",
+        fix=tree.fix("write the value on one line", (span, line), safe=is_sure) if is_whole else None,
     )
 
 
@@ -63,26 +73,21 @@ def _comment(tree: Tree, cut: CutAtComment) -> Fault:
     field = cut.field
     comment = tree.source((field.value_end, field.end))
     span = (field.end - len(comment.lstrip()), field.end)
-    if cut.may_be_value:
-        help = "put the value in double quotes"
-        fix = _rewrite(tree, field, field.end, tree.source((field.value_start, field.end)), safe=False)
+    fix: Fix | None
+    if cut.may_be_value and not comment.lstrip().startswith("# "):
+        line = _line(tree, field, tree.source((field.value_start, field.end)))
+        help = f"if it belongs to the value, write {to_type(line)}; otherwise {repairs.catch_all_advice(tree)}"
+        fix = tree.fix("put the value in double quotes", (field.span, line))
     else:
         help = repairs.catch_all_advice(tree)
-        fix = repairs.move_to_catch_all(tree, repairs.cut(tree, span), f"{field.key}: {comment.lstrip(' #')}")
+        fix = repairs.move_to_catch_all(tree, repairs.cut(tree, span), f"{field.key} ({comment.lstrip(' #')})")
     message = f"the engine ends the value of {quote(field.key)} at ` #`, and drops {quote(comment)}"
     return tree.fault(span, message, help=help, fix=fix, dropped=True)
 
 
-def _rewrite(tree: Tree, field: Field, end: int, value: str, *, safe: bool) -> Fix | None:
-    """Put the value on the key's line, unless a comment among the old lines would be lost."""
+def _line(tree: Tree, field: Field, value: str) -> str:
     text = written(value) if tree.layout.fields[field.key].field_type == "string" else value
-    span, line = (field.start, end), f"{field.key}: {text}".rstrip()
-    # A block scalar's header, such as `|2`, is no word.
-    header = re.match(r"[|>][-+0-9]*", field.value)
-    spare = header[0] if header else ""
-    if not keeps_words(tree.source(span), f"{line} {spare}"):
-        return None
-    return tree.fix("write the value as the engine reads it", (span, line), safe=safe, spare=spare)
+    return f"{field.key}: {text}".rstrip()
 
 
 def _repeated(tree: Tree, key: RepeatedKey) -> Fault:
@@ -91,7 +96,7 @@ def _repeated(tree: Tree, key: RepeatedKey) -> Fault:
     return tree.fault(
         field.span,
         f"{quote(field.key)} is repeated, so the engine drops {quote(field.value)} for {quote(winner.value)}",
-        help=fix.title if fix else "keep the line that is right",
+        help=fix.title if fix else "delete the line that is wrong",
         related=[tree.related(winner.span, "the engine keeps this one")],
         fix=fix,
         dropped=True,
@@ -99,17 +104,14 @@ def _repeated(tree: Tree, key: RepeatedKey) -> Fault:
 
 
 def _merge(tree: Tree, field: Field, winner: Field) -> Fix | None:
-    spans = [(one.start, one.end) for one in (field, winner)]
-    lines = [tree.source(span) for span in spans]
-    if later := later_modification(*lines):
-        earlier = spans[lines[0] == later]
-        spare = tree.source(earlier)
-        return tree.fix("keep the later time", repairs.cut(tree, earlier), safe=True, spare=spare)
-    if field.value == winner.value and keeps_words(*lines):
-        return tree.fix("delete the repeat", repairs.cut(tree, spans[0]), safe=True)
+    if later := later_modification(tree.source(field.span), tree.source(winner.span)):
+        earlier = winner if tree.source(field.span) == later else field
+        return tree.fix("keep the later time", repairs.cut(tree, earlier.span), safe=True)
+    if field.value == winner.value and field.end == field.value_end:
+        return tree.fix("delete the repeat", repairs.cut(tree, field.span), safe=True)
     declared = tree.layout.fields.get(field.key)
     if declared and declared.serialization == "csv_array" and field.end == field.value_end:
         members = dict.fromkeys(part.strip() for part in f"{field.value},{winner.value}".split(",") if part.strip())
         both = ((winner.value_start, winner.value_end), written(", ".join(members)))
-        return tree.fix("list the members of both on one line", repairs.cut(tree, spans[0]), both)
+        return tree.fix("list the members of both on one line", repairs.cut(tree, field.span), both)
     return None

@@ -5,8 +5,25 @@ from collections.abc import Iterator
 
 from memlint.core import limits
 from memlint.core.findings import Fault, Span
-from memlint.entity.recovery.unreadable import CannotRead, LoneReturns, NotUtf8, NulBytes, TooComplex, TooLarge, Utf16
+from memlint.entity.recovery.unreadable import CannotRead, LfsPointer, NotUtf8, TooComplex, TooLarge, Utf16
+from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
+
+
+_GARBLED = {
+    "UTF-16": (
+        "the file turns into UTF-16 here, and the engine sees no heading, row or link among its NUL bytes",
+        "write that part again as UTF-8; in Windows PowerShell use `Add-Content -Encoding utf8`, as `>>` appends UTF-16",
+    ),
+    "carriage returns": (
+        "the engine ends no line at a carriage return (CR) alone, so it runs these lines together",
+        "save the file with LF or CRLF line ends",
+    ),
+}
+_REOPEN = (
+    "first reopen the file in its own encoding, such as Latin-1 or Windows-1252, and then save it as UTF-8; "
+    "saving it as it shows now destroys its accents"
+)
 
 
 def unreadable_file(tree: Tree) -> Iterator[Fault]:
@@ -16,25 +33,20 @@ def unreadable_file(tree: Tree) -> Iterator[Fault]:
     for wide in tree.of(Utf16):
         yield _left_out(tree, (0, 0), "it is saved as UTF-16", "save the file as UTF-8", wide.content)
     for content, offset, byte in tree.of(NotUtf8):
-        yield _left_out(
-            tree, (offset, offset + 1), f"byte 0x{byte:02X} is not UTF-8", "save the file as UTF-8", content
-        )
-    for nul in tree.of(NulBytes):
-        yield tree.fault(
-            (nul.offset, nul.offset + 1),
-            "the engine stores the NUL bytes here as text, and sees no heading, row or link among them",
-            help="save all of the file as UTF-8: `>>` in Windows PowerShell appends UTF-16",
-            stake=tree.text,
-        )
-    for returns in tree.of(LoneReturns):
-        line_feeds = [((start, end), "\n" * (end - start)) for start, end in returns.runs]
-        yield tree.fault(
-            returns.first_harmful,
-            "the engine ends no line at a carriage return (CR) alone, so it runs these lines together",
-            help="save the file with LF or CRLF line ends",
-            fix=tree.fix("end the lines with LF", *line_feeds, safe=True),
-            stake=tree.text,
-        )
+        why, help = f"byte 0x{byte:02X} is not UTF-8", _REOPEN
+        if b"\0" in content:
+            why, help = "a part of it is UTF-16", _GARBLED["UTF-16"][1]
+        yield _left_out(tree, (offset, offset + 1), why, help, content)
+    for _ in tree.of(LfsPointer):
+        message = "this is a Git LFS pointer and not the entity's text, and the engine's next write would replace it"
+        help = "run `git lfs pull`, or give actions/checkout `lfs: true`"
+        yield tree.fault(tree.line_span(0), message, help=help, stake=tree.text)
+    for wrapped in tree.of(Wrapped):
+        if wrapped.wrapper in _GARBLED:
+            message, help = _GARBLED[wrapped.wrapper]
+            is_sure = wrapped.wrapper == "carriage returns"
+            fix = tree.fix("write it as plain text", *wrapped.edits, safe=is_sure) if wrapped.edits else None
+            yield tree.fault(wrapped.span, message, help=help, fix=fix, stake=tree.text)
 
 
 def over_limit(tree: Tree) -> Iterator[Fault]:

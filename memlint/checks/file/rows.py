@@ -1,14 +1,22 @@
 """Would-be rows that make no relation: malformed, wrapped, or outside Relationships."""
 
+import os
+import re
+import textwrap
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.core.findings import Fault, Fix, Span, quote
-from memlint.core.suggest import nearest
+from memlint.checks.effects import held_back
+from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, Span, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name, similar
+from memlint.entity import ids
+from memlint.entity.tree import Tree
+from memlint.checks.vocabulary import unknown_relation_help
 from memlint.entity.loose_rows import LooseRow, relation_names
 from memlint.entity.recovery.rows import MisplacedRow, NearRow, WrappedRow
-from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
+from memlint.graph.graph import fits
 
 
 def malformed_row(tree: Tree) -> Iterator[Fault]:
@@ -22,49 +30,78 @@ def malformed_row(tree: Tree) -> Iterator[Fault]:
         )
     for near in tree.of(NearRow):
         if not near.row.escaped:
-            span = _without_indent(tree, near.span)
-            right, fix = _repair(tree, near.row, near.span)
-            message = f"the engine does not read {quote(tree.source(span))} as a row, and drops it"
-            yield tree.fault(span, message, help=f"write {quote(right, 120)}", fix=fix, dropped=True)
+            line = tree.source(near.span)
+            # An indent is the fault only if nothing else is.
+            why = unseen(line if line.lstrip().startswith(row_text(near.row.type, near.row.links[0])) else line.strip())
+            yield _near_row(tree, near, f"the engine does not read {quote(line)} as a row{why}, and drops it")
 
 
 def escaped_link(tree: Tree) -> Iterator[Fault]:
     for near in tree.of(NearRow):
         if near.row.escaped:
-            span = _without_indent(tree, near.span)
-            right, fix = _repair(tree, near.row, near.span)
-            message = f"the link is escaped, so the engine sees no row and drops {quote(tree.source(span))}"
-            help = f"write {quote(right, 120)}, and {repairs.FORMATTER_ADVICE}"
-            yield tree.fault(span, message, help=help, fix=fix, dropped=True)
+            message = f"the link is escaped, so the engine sees no row and drops {quote(tree.source(near.span))}"
+            fault = _near_row(tree, near, message)
+            yield fault._replace(help=f"{fault.help}, and {FORMATTER_ADVICE}")
 
 
 def misplaced_row(tree: Tree) -> Iterator[Fault]:
-    for span, row in tree.of(MisplacedRow):
+    for misplaced in tree.of(MisplacedRow):
+        span, row, may_be_prose = misplaced
         line = tree.source(span).strip()
-        additions = repairs.add_rows(tree, line)
+        additions = repairs.add_rows(tree, _as_rows(row, row.type))
+        moves = [tree.fix("move it into `## Relationships`", repairs.cut(tree, span), *additions)] if additions else []
+        is_sure = not may_be_prose and not _has_its_own_heading(tree, span[0])
         yield tree.fault(
             span,
             f"the engine reads rows only under `## Relationships`, so {quote(line)} makes no `{row.type}` relation",
-            help="move the line into `## Relationships`",
-            fix=tree.fix("move it into `## Relationships`", repairs.cut(tree, span), *additions) if additions else None,
+            help=f"{'move' if is_sure else 'if it is meant as a relation, move'} the line into `## Relationships`",
+            severity="warning" if may_be_prose else None,
+            fix=moves[0] if moves and is_sure else None,
+            suggestions=[] if is_sure else moves,
             dropped=span[0] < tree.preamble[1],
+            stands_for=held_back(tree, misplaced),
         )
 
 
-def _without_indent(tree: Tree, span: Span) -> Span:
-    return span[1] - len(tree.source(span).lstrip()), span[1]
+def _has_its_own_heading(tree: Tree, offset: int) -> bool:
+    """Under a heading such as `Rejected`, a row may say the opposite of what it would say in Relationships."""
+    section = tree.section_at(offset)
+    if not section:
+        return False
+    return section.key not in tree.layout.sections or repairs.above_subheadings(tree, section) < offset
 
 
-def _repair(tree: Tree, row: LooseRow, span: Span) -> tuple[str, Fix | None]:
-    """The first row as it should stand, and the fix."""
-    names = relation_names(tree.schema)
-    rel_type = row.type
-    if rel_type not in names and tree.schema.manifest.relationships.mode == "strict":
-        rel_type = nearest(rel_type, names) or ""
-    if not rel_type:
-        fix = repairs.move_to_catch_all(tree, repairs.cut(tree, span), tree.source(span).strip())
-        return row_text("RELATION", row.links[0]), fix
-    lines = [row_text(rel_type, link) for link in row.links]
-    safe = rel_type == row.type and not row.guessed
-    text = "\n".join(lines) + row.tail.rstrip()
-    return lines[0], tree.fix("write it as a row", (span, text), safe=safe, spare=row.markup)
+def _near_row(tree: Tree, near: NearRow, message: str) -> Fault:
+    end = near.span[1]
+    help, fix, suggestions = _remedy(tree, near)
+    return tree.fault(
+        (end - len(tree.source(near.span).lstrip()), end),
+        message,
+        help=help,
+        fix=fix,
+        suggestions=suggestions,
+        dropped=True,
+        stands_for=held_back(tree, near),
+    )
+
+
+def _remedy(tree: Tree, near: NearRow) -> tuple[str, Fix | None, list[Fix]]:
+    row = near.row
+    targets = [ids.resolve(link, tree.mem) for link in row.links]
+    if not all(ids.is_linkable(ids.path_of(target)) for target in targets):
+        return f"write `- **{row.type}**: [[name]]`, where the name is that of the target's file, without `.md`", None, []
+    if row.type not in relation_names(tree.schema) and tree.schema.manifest.relationships.mode == "strict":
+        relations = tree.schema.relations.values()
+        allowed = [one.name for one in relations if one.name != "_default" and fits(one, tree.parsed.type, "")]
+        help, like = unknown_relation_help(tree, row.type, targets[0], allowed)
+        suggestions = [tree.fix(f"write it as a `{like}` row", (near.span, _as_rows(row, like)))] if like else []
+        return f"{tree.schema.pin} declares no `{row.type}` either; {help}", None, suggestions
+    text = _as_rows(row, row.type)
+    help = "write " + " and ".join(map(to_type, text.split("\n")[:3])) + (" and so on" if len(targets) > 3 else "")
+    if not row.has_links:
+        help = f"if {quote(row.links[0])} is an entity, {help}; otherwise {repairs.catch_all_advice(tree)}"
+    return help, tree.fix("write it as a row", (near.span, text), safe=not row.guessed), []
+
+
+def _as_rows(row: LooseRow, rel_type: str) -> str:
+    return "\n".join(row_text(rel_type, link) for link in row.links) + row.tail.rstrip()

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memlint.checks import repairs
+from memlint.checks.effects import held_back
+from memlint.checks.wording import did_you_mean, use_one_of
 from memlint.core.findings import Fault, Fix, backticked, quote
 from memlint.entity.model import Section
 from memlint.entity.recovery.sections import MissingSections, RepeatedSection, RespeltHeading, UnknownSection
@@ -14,7 +16,8 @@ from memlint.schema import model
 def duplicate_heading(tree: Tree) -> Iterator[Fault]:
     keys = Counter(section.key for section in tree.parsed.sections)
     spellings = Counter(section.heading for section in tree.parsed.sections)
-    for section, kept, is_warned_of in tree.of(RepeatedSection):
+    for repeat in tree.of(RepeatedSection):
+        section, kept, is_warned_of = repeat
         details: dict[str, object]
         if is_warned_of:
             details = {"entity_id": tree.id, "section_key": kept.key, "heading": kept.heading}
@@ -26,30 +29,34 @@ def duplicate_heading(tree: Tree) -> Iterator[Fault]:
         yield tree.fault(
             section.heading_span,
             f"the engine keeps only the first {quote(f'## {kept.heading}')}, and drops {lost}",
-            help="move its text into the first, and delete this heading",
+            help="move its text into the first and delete this heading, or make this a `###` heading",
             code="DUPLICATE_SECTION_HEADING" if is_warned_of else "REPEATED_SECTION_HEADING",
             details=details,
             related=[tree.related(kept.heading_span, "the section that the engine keeps")],
             fix=_merge(tree, kept, section, content),
             dropped=True,
             stake=tree.source(section.span),
+            stands_for=held_back(tree, repeat),
         )
 
 
 def unknown_section(tree: Tree) -> Iterator[Fault]:
     catch_all = tree.layout.catch_all
-    for section, meant in tree.of(UnknownSection):
-        fate = f"files it under `## {catch_all.heading}`" if section.kept_as else "drops it, as it is empty"
-        declared = backticked(one.heading for one in tree.layout.sections.values())
+    absent = [f"## {one.heading}" for key, one in tree.layout.sections.items() if key not in tree.first_sections]
+    for section, like in tree.of(UnknownSection):
+        if section.kept_as:
+            fate, help = f"files it under `## {catch_all.heading}`", "make it a `###` heading"
+        else:
+            fate, help = "drops it, as it is empty", "write it as text within a section"
+        help += f", or {use_one_of(absent)}" if absent else ""
         yield tree.fault(
             section.heading_span,
-            f"a `{tree.layout.name}` has no section {quote(section.heading)}, so the engine {fate}",
-            help=f"change it to `## {meant.heading}`"
-            if meant
-            else f"make it a `###` heading, or use one of {declared}",
+            f"the type `{tree.layout.name}` has no section {quote(section.heading)}, so the engine {fate}",
+            help=did_you_mean(like and f"## {like.heading}", help),
             code="ABSORBED_SECTION",
             details={"heading": section.heading, "entity_type": tree.parsed.type, "absorbed_into": catch_all.key},
-            fix=_rename(tree, section, meant, safe=False) if meant else None,
+            severity=None if section.kept_as else "error",
+            suggestions=[_rename(tree, section, like, safe=False)] if like else [],
             dropped=section.kept_as is None,
         )
 
@@ -57,19 +64,25 @@ def unknown_section(tree: Tree) -> Iterator[Fault]:
 def missing_section(tree: Tree) -> Iterator[Fault]:
     for shown, missing, misspelt in tree.of(MissingSections):
         headings = backticked(f"## {declared.heading}" for declared in shown)
-        message, fix = f"a `{tree.layout.name}` needs text under {headings}", None
+        message = f"the type `{tree.layout.name}` needs text under {headings}"
+        span, help = tree.parsed.title or tree.line_span(0), f"add {headings} with some text"
+        if len(shown) > 1:
+            help += " under each"
         if misspelt:
-            span, help = misspelt.heading_span, f"change it to {headings}"
+            span, help = misspelt.heading_span, did_you_mean(f"## {shown[0].heading}", help)
             message += f", and the engine does not take {quote(f'## {misspelt.heading}')} for it"
-            fix = _rename(tree, misspelt, shown[0], safe=False)
         elif empty := tree.first_sections.get(shown[0].key):
-            span, help = empty.heading_span, "write the section's text"
-        else:
-            span, help = tree.parsed.title or tree.line_span(0), "add the heading and its text"
+            span, help = empty.heading_span, f"write some text under {headings}"
         listed = [{"entity_type": tree.parsed.type, "key": one.key, "heading": one.heading} for one in missing]
-        details = {"entity_type": tree.parsed.type, "missing_count": len(missing), "sections": listed}
         yield tree.fault(
-            span, message, help=help, code="MISSING_REQUIRED_SECTION", details=details, fix=fix, stake=headings
+            span,
+            message,
+            help=help,
+            code="MISSING_REQUIRED_SECTION",
+            details={"entity_type": tree.parsed.type, "missing_count": len(missing), "sections": listed},
+            suggestions=[_rename(tree, misspelt, shown[0], safe=False)] if misspelt else [],
+            stake=headings,
+            stands_for=["unknown-section"] if misspelt else [],
         )
 
 
@@ -90,14 +103,13 @@ def heading_divergence(tree: Tree) -> Iterator[Fault]:
         )
 
 
-def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix | None:
-    if any(not fence.closed and fence.start < later.content_end for fence in tree.parsed.fences[-1:]):
-        return None
+def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix:
     ends_in_row = tree.parsed.rows and tree.parsed.rows[-1].end == kept.content_end
-    gap = "\n" if kept.content_start == kept.content_end or (ends_in_row and content[:2] == "- ") else "\n\n"
-    addition = [((kept.content_end, kept.content_end), gap + content)] if content else []
-    removal = repairs.cut(tree, (later.start, later.content_end))
-    return tree.fix("merge it into the first", *addition, removal, safe=True)
+    # Text that brings no sub-heading of its own must not come to stand under one.
+    offset = kept.content_end if content.startswith("### ") else repairs.above_subheadings(tree, kept)
+    gap = "\n" if offset == kept.heading_end or (ends_in_row and content[:2] == "- ") else "\n\n"
+    addition = [((offset, offset), gap + content)] if content else []
+    return tree.fix("merge it into the first", *addition, repairs.cut(tree, later.span), safe=True)
 
 
 def _rename(tree: Tree, section: Section, declared: model.Section, *, safe: bool) -> Fix:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.graph.context import Context
+from memlint.checks.wording import unseen
 from memlint.core.findings import Fault, Fix, quote
 from memlint.entity import ids
 from memlint.entity.loose_rows import read_targets
@@ -14,7 +15,12 @@ from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
 
 # A dash of any sort, also as an HTML entity or as UTF-8 read in a Windows code page, or other punctuation.
-_DELIMITER = r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[-=]>|(?:\\?[-‐-―−])+|[:：,;→])?\s*"
+# A dash that touches what follows is a sign, as in `-5` or `--force`, unless it touches the link too.
+_DELIMITER = (
+    r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[-=]>|[：,;→—]|:(?![()])"
+    r"|(?:\\?[-‐-―−])++(?=\s|$)|^[-–]++(?=[^\W\d]))?\s*"
+)
+_NEXT_ROW = r"- \*\*\w+\*\*: \[\["
 
 
 def ambiguous_delimiter(tree: Tree, context: Context) -> Iterator[Fault]:
@@ -42,7 +48,7 @@ def forbidden_description(tree: Tree, context: Context) -> Iterator[Fault]:
             yield tree.fault(
                 (row.link_end + 1, row.end),
                 f"the engine drops {quote(row.description)}: a `{row.type}` row may have no description",
-                help=repairs.catch_all_advice(tree),
+                help=f"{repairs.catch_all_advice(tree)}, or delete it",
                 code="DESCRIPTION_NOT_PERMITTED",
                 details=_details(tree, row),
                 fix=_move(tree, row, row.description),
@@ -67,7 +73,7 @@ def _ambiguous(tree: Tree, row: Row, description: str | None, details: dict[str,
     why = f"a `{row.type}` row ends at its link" if description == "forbidden" else "only ` — ` starts a description"
     return tree.fault(
         (row.end - len(row.tail.lstrip() or row.tail), row.end),
-        f"the engine drops {quote(row.tail)}: {why}",
+        f"the engine drops {quote(row.tail)}{unseen(row.tail.lstrip(' '))}: {why}",
         help=help,
         code="AMBIGUOUS_DESCRIPTION_DELIMITER",
         details={**details, "trailing": row.tail},
@@ -78,26 +84,27 @@ def _ambiguous(tree: Tree, row: Row, description: str | None, details: dict[str,
 
 def _remedy(tree: Tree, row: Row, description: str | None) -> tuple[str, Fix | None]:
     tail = (row.link_end, row.end)
-    if repairs.is_punctuation(row.tail):
+    if re.fullmatch(r"[\s.,;:\]\\–—-]*", row.tail):
         fix = None if rows.is_wrapped(tree, row) else tree.fix("delete it", (tail, ""), safe=True)
         return "delete it, or finish the description on this line", fix
-    if re.match(r"\s*+- \*\*\w+\*\*: \[\[", row.tail):
-        title = "start the next row on a line of its own"
-        return title, tree.fix(title, (tail, f"\n{row.tail.lstrip()}"), safe=True)
+    if re.match(rf"\s*+{_NEXT_ROW}", row.tail):
+        title = "start each row on a line of its own"
+        return title, tree.fix(title, (tail, re.sub(rf"(?:^|(?<=\]\]))\s*+(?={_NEXT_ROW})", "\n", row.tail)), safe=True)
     more = read_targets(row.tail)
     if more.links and not re.match(r"\s+\w", more.rest):
         lines = "".join(f"\n{row_text(row.type, link)}" for link in more.links)
         title = "give each target a row of its own"
-        return title, tree.fix(title, (tail, lines + more.rest), safe=not more.guessed, spare=more.markup)
+        # A markdown link may only describe the first target.
+        return title, tree.fix(title, (tail, lines + more.rest), safe=not more.guessed and "](" not in row.tail)
     delimiter = re.match(_DELIMITER, row.tail)
     assert delimiter
     text, wrong = row.tail[delimiter.end() :], delimiter[1] or ""
     if description == "forbidden":
-        return repairs.catch_all_advice(tree), _move(tree, row, text)
+        return f"{repairs.catch_all_advice(tree)}, or delete it", _move(tree, row, text)
     help = f"replace {quote(wrong)} with `—`" if wrong not in ("", "—") else "write a space, `—` and a space before it"
     change = ((row.link_end, row.link_end + delimiter.end()), " — ")
     safe = bool(wrong) or text.startswith("(")
-    return help, tree.fix("write ` — `", change, safe=safe, spare=wrong) if description and text else None
+    return help, tree.fix("write ` — `", change, safe=safe) if description and text else None
 
 
 def _move(tree: Tree, row: Row, text: str) -> Fix | None:

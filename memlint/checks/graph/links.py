@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.checks.graph import targets
+from memlint.checks.graph.remedies import for_missing_target
+from memlint.checks.graph.targets import Meant, Remedy, retarget
+from memlint.checks.wording import grant_advice, to_type, use_one_of
 from memlint.checks.graph.context import Context
 from memlint.core.findings import Fault, Fix, Related, quote
 from memlint.entity import ids
@@ -66,72 +68,62 @@ def _dangles(target: str, links: list[Link], context: Context) -> bool:
 
 
 def _dangling_link(tree: Tree, links: list[Link], rows: list[Row], context: Context) -> Fault:
-    first = links[0]
+    first, graph = links[0], context.graph
+    otherwise = "create the entity or remove the link; to show brackets as text, put them in backticks"
     # A row outside the grammar has a finding and a fix of its own.
-    help, fix = _suggestion(tree, links, rows if ids.is_linkable(ids.path_of(first.target)) else [], context)
+    valid_rows = rows if ids.is_linkable(ids.path_of(first.target)) else []
+    remedy = for_missing_target(tree, links, valid_rows, context, otherwise)
     return tree.fault(
         first.span,
-        f"no entity has the id {quote(first.target, 200)}{_unmounted(first.target, context.graph)}",
-        help=help or "create the entity or remove the link; to show brackets as text, put them in backticks",
+        f"no entity has the id {quote(first.target, 200)}{_unmounted(first.target, graph)}",
+        help=remedy.help,
         code="DANGLING_LINK_TARGET_MISSING",
         details=_details(tree, first.target, first.section),
         related=_other_uses(tree, links[1:], rows),
-        fix=fix,
+        fix=remedy.fix,
+        suggestions=remedy.suggestions,
+        stands_for=["dangling-relation"] if _leaves_stub(context.node, rows, graph) else [],
     )
 
 
 def _leaves_stub(node: Node, rows: list[Row], graph: Graph) -> bool:
     """Whether the engine reports the rows' missing target. A name outside the grammar is just an invalid row."""
+    if not rows:
+        return False
     reasons = {graph.verdict(node, row.type, row.target).reason for row in rows}
-    mem = graph.mems.get(ids.mem_of(rows[0].target)) if rows else None
-    return not mem.read_only and "grammar" not in reasons if mem else None in reasons
+    mem = graph.mems.get(ids.mem_of(rows[0].target))
+    if not mem:
+        return None in reasons
+    return not mem.read_only and "grammar" not in reasons
 
 
 def _dangling_relation(tree: Tree, rows: list[Row], context: Context) -> Fault:
     graph, target = context.graph, rows[0].target
     mem = graph.mems.get(ids.mem_of(target))
-    help, fix = _suggestion(tree, [], rows, context)
+    otherwise = f"{'create the entity' if mem else 'mount the mem'} or delete the row"
+    remedy = for_missing_target(tree, [], rows, context, otherwise)
     details = _details(tree, target, None)
     if mem:
         details["referrers"] = graph.stub_referrers.get(target, [])[:_MOST]
     return tree.fault(
-        (rows[0].link_start, rows[0].link_end),
+        rows[0].link_span,
         f"no entity has the id {quote(target, 200)}{_unmounted(target, graph)}, so this row points at an empty stub",
-        help=help or f"{'create the entity' if mem else 'mount the mem'}, or delete the row",
+        help=remedy.help,
         code="UNRESOLVED_STUB" if mem else "DANGLING_RELATION_TARGET_MISSING",
         details=details,
         related=_other_uses(tree, [], rows[1:]),
-        fix=fix,
+        fix=remedy.fix,
+        suggestions=remedy.suggestions,
     )
 
 
-def _suggestion(tree: Tree, links: list[Link], rows: list[Row], context: Context) -> tuple[str, Fix | None]:
-    link_spans, row_spans = [link.span for link in links], [row.link_span for row in rows]
-    link = tree.source([*link_spans, *row_spans][0])
-    text = link[2:-2]
-    if "[[" in text or not link.endswith("]]"):
-        return "close the first `[[`, or put it in backticks: the engine reads on to the next `]]`", None
-    if not ids.undecorated(text):
-        return "name an entity in the link: the engine has no links to a heading of the same file", None
-    if not (meant := context.names.meant(tree, text)):
-        return "", None
-    change = f"change it to {quote(targets.new_link(tree, meant, link_spans, row_spans), 240)}"
-    help = change if meant.basis == "title" else f"{change}, or create the entity"
-    return help, targets.retarget(tree, meant, link_spans, row_spans)
-
-
 def _unrelated(tree: Tree, node: Node, links: list[Link], graph: Graph) -> Fault:
-    target, alias, fix = links[0].target, tree.schema.manifest.alias_target_rel_type, None
-    link = ids.link_to(target, tree.mem)
-    row = row_text("RELATION", link)
-    if alias and _would_hold(node, alias, target, graph):
-        row = row_text(alias, link)
-        additions = repairs.add_rows(tree, row)
-        fix = tree.fix("add the row", *additions, safe=True) if additions else None
+    target = links[0].target
+    help, fix = _missing_row(tree, node, target, graph)
     return tree.fault(
         links[0].span,
         f"no row points at {quote(target, 200)}, so this link makes no relation in the engine's graph",
-        help=f"add {quote(row, 240)} under `## Relationships`",
+        help=help,
         code="DANGLING_LINK_NOT_RELATED",
         details=_details(tree, target, links[0].section),
         related=_other_uses(tree, links[1:], []),
@@ -139,10 +131,24 @@ def _unrelated(tree: Tree, node: Node, links: list[Link], graph: Graph) -> Fault
     )
 
 
-def _would_hold(node: Node, rel_type: str, target: str, graph: Graph) -> bool:
-    verdict = graph.verdict(node, rel_type, target)
-    needs_text = verdict.relation and verdict.relation.per_edge_description == "required"
-    return not verdict.reason and not needs_text and graph.is_granted(node, target)
+def _missing_row(tree: Tree, node: Node, target: str, graph: Graph) -> tuple[str, Fix | None]:
+    """The help and the fix. Neither advises a row that the engine would drop."""
+    if not ids.is_linkable(ids.path_of(target)):
+        return f"no row can point at that name: first rename {quote(f'{ids.path_of(target)}.md', 200)}", None
+    if not graph.is_granted(node, target):
+        return f"remove the link, or {grant_advice(tree.mem, ids.mem_of(target))} and then add a row", None
+    allowed = graph.allowed_types(node, target)
+    plain = [name for name in allowed if graph.verdict(node, name, target).description != "required"]
+    alias, link = tree.schema.manifest.alias_target_rel_type, ids.link_to(target, tree.mem)
+    if alias and alias in plain:
+        row = row_text(alias, link)
+        additions = repairs.add_rows(tree, row)
+        fix = tree.fix("add the row", *additions, safe=True) if additions else None
+        return f"add {to_type(row)} under `## Relationships`", fix
+    if not allowed:
+        return "remove the link or put it in backticks, since the schema allows no relation to that entity", None
+    example = row_text(plain[0], link) if plain else f"{row_text(allowed[0], link)} — why"
+    return f"add a row under `## Relationships`, such as {to_type(example)}; for its type, {use_one_of(allowed)}", None
 
 
 def _has_nested_prefix(node: Node, target: str, graph: Graph) -> bool:
@@ -164,17 +170,19 @@ def _nested_prefix(tree: Tree, node: Node, links: list[Link], rows: list[Row], c
     hits = hits or [id for id in [f"{node.mem.name}--{path}"] if graph.loaded(id)]
     candidate = hits[0] if len(hits) == 1 else None
     mounted = prefix in graph.mems or prefix in graph.workspace.absent
-    help, fix = _suggestion(tree, links, rows, context) if graph.is_missing(target) else ("", None)
-    if candidate and candidate != node.id:
-        help = f"change it to `[[{ids.link_to(candidate, tree.mem)}]]`"
+    otherwise = "write the mem's full name and an entity that it has, as in `[[mem:name]]`"
+    remedy = for_missing_target(tree, links, rows, context, otherwise) if graph.is_missing(target) else Remedy(otherwise)
+    if candidate and candidate != node.id and context.names.may_link(node, candidate):
+        # The prefix is evidence only for a mem whose name ends in it.
+        is_sure = ids.mem_of(candidate).rpartition("-")[2] == prefix
         spans = [link.span for link in links], [row.link_span for row in rows]
-        fix = targets.retarget(tree, targets.Meant(candidate, "guess"), *spans)
+        remedy = retarget(tree, Meant(candidate, "place" if is_sure else "likeness"), *spans, otherwise)
     cause = f"`{prefix}` has no such entity" if mounted else f"`{prefix}` is only the end of a mem's name"
     for link in reversed({link.section: link for link in reversed(links)}.values()):
         yield tree.fault(
             link.span,
             f"the engine resolves this link to {quote(target, 200)}, and {cause}",
-            help=help or "write the mem's full name and an entity that it has, as in `[[mem:name]]`",
+            help=remedy.help,
             code="SUSPICIOUS_NESTED_PREFIX",
             details={
                 "from": tree.id,
@@ -185,7 +193,9 @@ def _nested_prefix(tree: Tree, node: Node, links: list[Link], rows: list[Row], c
                 "prefix_mounted": mounted,
             },
             related=_other_uses(tree, [], rows),
-            fix=fix,
+            fix=remedy.fix,
+            suggestions=remedy.suggestions,
+            stands_for=["dangling-link"] if graph.is_missing(target) else [],
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from unicodedata import is_normalized
 
-from memlint.checks.table import LOAD_WARNINGS
+from memlint.checks.table import LOAD_WARNINGS, RULES
 from memlint.core.document import Document
 from memlint.core.findings import Finding, Related, quote
 from memlint.graph.graph import Graph
@@ -13,21 +13,17 @@ _MOST_RELATED = 100
 
 def for_read_only(findings: Iterable[Finding]) -> list[Finding]:
     """Someone else's mem cannot be repaired here, so only what the engine says of it is passed on."""
-    return [finding._replace(severity="warning", fix=None) for finding in findings if finding.code in LOAD_WARNINGS]
+    return [finding._replace(severity="warning", fix=None, suggestions=()) for finding in findings if finding.code in LOAD_WARNINGS]
 
 
-def duplicate_ids(graph: Graph) -> Iterator[Finding]:
-    for node in graph.shadowed:
-        if not node.mem.read_only and node.summary.state != "unread":
-            winner = Document(graph.nodes[node.id].location, "")
-            yield Document(node.location, "", node.id).finding(
-                "duplicate-id",
-                (0, 0),
-                f"the engine leaves this file out, as another has the id {quote(node.id, 200)}: the two names look "
-                f"alike, and this has its accents {'composed' if is_normalized('NFC', node.path) else 'decomposed'}",
-                help="merge the two files, or rename one; `git status` shows the bytes of each name",
-                related=[winner.related((0, 0), "the file that the engine keeps")],
-            )
+def for_a_copy(findings: Iterable[Finding]) -> list[Finding]:
+    """A copy is to be deleted and not repaired, so beside that only what the engine says of it is passed on."""
+    kept = (finding for finding in findings if finding.code in LOAD_WARNINGS or _is_about_the_file(finding))
+    return [finding._replace(fix=None, suggestions=()) for finding in kept]
+
+
+def _is_about_the_file(finding: Finding) -> bool:
+    return RULES[finding.rule].about_the_file or RULES[finding.rule].unread_file
 
 
 def with_stranded(graph: Graph) -> Iterator[Finding]:

@@ -3,6 +3,11 @@
 from collections.abc import Iterator
 
 from memlint.checks.graph import targets
+from memlint.checks.graph.remedies import for_missing_target
+from memlint.checks.graph.targets import Remedy
+from memlint.checks.vocabulary import inverse_of, unknown_relation_help
+from memlint.checks.wording import did_you_mean, grant_advice
+from memlint.core.names import same_name, similar
 from memlint.checks.graph.context import Context
 from memlint.core.findings import Fault, Fix, Related, backticked, quote
 from memlint.core.suggest import nearest
@@ -44,12 +49,12 @@ def _surviving_rows(tree: Tree, context: Context) -> Iterator[tuple[Row, Verdict
             yield row, context.graph.verdict(context.node, row.type, row.target)
 
 
-def _invalid(tree: Tree, node: Node, row: Row, reason: str, why: str, help: str, fix: Fix | None) -> Fault:
+def _invalid(tree: Tree, node: Node, row: Row, reason: str, why: str, remedy: Remedy) -> Fault:
     recovery = {"kind": "remove_explicit_relation", "source_id": node.id, "target_id": row.target, "rel_type": row.type}
     return tree.fault(
         (row.start, row.link_end),
         f"the engine drops {quote(tree.source((row.start, row.link_end)))}: {why}",
-        help=help,
+        help=remedy.help,
         code="PARSED_RELATION_INVALID",
         details={
             "entity_id": node.id,
@@ -59,59 +64,47 @@ def _invalid(tree: Tree, node: Node, row: Row, reason: str, why: str, help: str,
             "origin": "readonly" if node.mem.read_only else "writable",
             "recovery": None if node.mem.read_only else recovery,
         },
-        fix=fix,
+        fix=remedy.fix,
+        suggestions=remedy.suggestions,
         dropped=True,
+        stake=tree.source(row.span),
     )
 
 
-def _explain(tree: Tree, row: Row, verdict: Verdict, context: Context) -> tuple[str, str, Fix | None]:
-    """Why the row is invalid, the help, and the fix."""
+def _explain(tree: Tree, row: Row, verdict: Verdict, context: Context) -> tuple[str, Remedy]:
+    """Why the row is invalid, and what to do."""
+    graph = context.graph
     if verdict.reason == "grammar":
-        return _bad_target(tree, row, context)
-    other = context.graph.nodes.get(row.target)
-    source_type, target_type = tree.parsed.type, other.summary.type if other else ""
-    fitting = [
-        name
-        for name, relation in verdict.vocabulary.items()
-        if name != "_default" and fits(relation, source_type, target_type)
-    ]
-    choices = f"use one of {backticked(sorted(fitting))}" if fitting else "delete the row"
+        return "a target's name may have only small letters, digits, `-` and `/`", _bad_target(tree, row, context)
+    allowed = graph.allowed_types(context.node, row.target)
+    help, like = unknown_relation_help(tree, row.type, row.target, allowed)
     if relation := verdict.relation:
-        end, allowed, found = "points only at", relation.target_types, target_type
-        if relation.source_types and source_type not in relation.source_types:
-            end, allowed, found = "starts only at", relation.source_types, source_type
-        return f"`{row.type}` {end} {backticked(allowed)}, not at {quote(found)}", choices, None
+        other = graph.nodes.get(row.target)
+        end, types, found = "point at", relation.target_types, other.summary.type if other else ""
+        if relation.source_types and tree.parsed.type not in relation.source_types:
+            end, types, found = "start at", relation.source_types, tree.parsed.type
+        return f"`{row.type}` may {end} only {backticked(types)}, and not {quote(found)}", Remedy(help)
     why = f"{tree.schema.pin} declares no {quote(row.type)}"
     if verdict.reason != "unknown_rel_type":
-        why += f" into a mem of the schema `{context.graph.mems[ids.mem_of(row.target)].schema.name}`"
-        choices += ", or declare it under `cross_mem_relationships`"
-    # A type that the schema knows is no slip, although it may not cross into the other mem.
-    if row.type in tree.schema.relations or not (name := nearest(row.type, fitting)):
-        return why, choices, None
-    fix = tree.fix(
-        f"change it to `{name}`",
-        ((row.type_start, row.type_end), name),
-        safe=keeps_words(row.type, name) and keeps_words(name, row.type),
-    )
-    return why, f"change it to `{name}`", fix
+        why += f" into a mem of the schema `{graph.mems[ids.mem_of(row.target)].schema.name}`"
+        help += ", or declare it under `cross_mem_relationships`"
+    if same := same_name(row.type, allowed):
+        fix = tree.fix(f"change it to `{same}`", (row.type_span, same), safe=True)
+        return why, Remedy(fix.title, fix)
+    return why, Remedy(help, None, (tree.fix(f"change it to `{like}`", (row.type_span, like)),) if like else ())
 
 
-def _bad_target(tree: Tree, row: Row, context: Context) -> tuple[str, str, Fix | None]:
-    why = "a target's name has only small letters, digits, `-` and `/`"
-    span = row.link_span
+def _bad_target(tree: Tree, row: Row, context: Context) -> Remedy:
     if row.target in context.graph.nodes:
-        return why, "rename the target's file, and then this link", None
-    if not (meant := context.names.meant(tree, tree.source(span)[2:-2])):
-        return why, "write the name of the target's file, without `.md`", None
-    help = f"change it to `[[{ids.link_to(meant.id, tree.mem)}]]`"
-    return why, help, targets.retarget(tree, meant, [], [span])
+        return Remedy("rename the target's file, and then this link")
+    return for_missing_target(tree, [], [row], context, "write the name of the target's file, without `.md`")
 
 
 def _cycle(tree: Tree, node: Node, row: Row, cycle: Cycle, context: Context) -> Fault:
     why = "it points at its own entity" if cycle.length == 1 else f"it closes a cycle of {cycle.length} entities"
     help = f"{'correct its target' if cycle.length == 1 else 'delete the row that is wrong'}, or use another type"
-    finding = _invalid(tree, node, row, "cycle", f"{why}, which `{row.type}` may not", help, None)
-    return finding._replace(related=tuple(_other_rows(cycle, context)))
+    fault = _invalid(tree, node, row, "cycle", f"{why}, which a `{row.type}` row may not do", Remedy(help))
+    return fault._replace(related=tuple(_other_rows(cycle, context)))
 
 
 def _other_rows(cycle: Cycle, context: Context) -> Iterator[Related]:
@@ -126,7 +119,7 @@ def _ungranted(tree: Tree, row: Row) -> Fault:
     return tree.fault(
         row.link_span,
         f"the workspace grants no links from `{tree.mem}` to `{other}`, so the engine would not write this row",
-        help=f'list `"{other}"` for `{tree.mem}` under `[cross_mem_links]` in workspace.toml, or delete the row',
+        help=f"{grant_advice(tree.mem, other)}, or delete the row",
         code="CROSS_MEM_EDGE_UNGRANTED",
         details={
             "from": tree.id,
@@ -139,11 +132,12 @@ def _ungranted(tree: Tree, row: Row) -> Fault:
 
 
 def _undeclared(tree: Tree, row: Row, verdict: Verdict) -> Fault:
-    name = nearest(row.type, verdict.vocabulary)
+    like = None if inverse_of(row.type, verdict.vocabulary) else similar(row.type, verdict.vocabulary)
     return tree.fault(
         (row.type_start, row.type_end),
         f"{tree.schema.pin} declares no {quote(row.type)}, and the engine keeps the row only as the schema is open",
-        help=f"change it to `{name}`, or declare it" if name else "declare it in the schema",
+        help=did_you_mean(like, "declare it in the schema"),
+        suggestions=[tree.fix(f"change it to `{like}`", (row.type_span, like))] if like else [],
         code="UNDECLARED_RELATIONSHIP_OPEN",
         details={"rel_type": row.type},
     )

@@ -18,6 +18,11 @@ def in_breach(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> 
     return (node for node in nodes if node.id in breached)
 
 
+def odd_files(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
+    """Stray files and copies. A copy has a finding of its own, since no row can point at its name."""
+    return (node for node in nodes if node.summary.state == "stray" or (node.summary.findings and graph.copy_at(node)))
+
+
 def first_unchecked(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
     return (node for node in nodes if node.id in graph.first_unchecked)
 

@@ -1,18 +1,24 @@
 """Which entity a broken link was meant to name, and the edit that makes it do so."""
 
-import posixpath
+import os
 import re
-from bisect import bisect_left
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+import textwrap
+from collections.abc import Iterator
 
-from memlint.checks.repairs import Replacement
-from memlint.core.findings import Fix, Span
-from memlint.core.suggest import distance, nearest
-from memlint.core.words import keeps_words
+from memlint.checks import repairs
+from memlint.checks.effects import held_back
+from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, Span, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name, similar
 from memlint.entity import ids
 from memlint.entity.tree import Tree
-from memlint.graph.graph import Graph
+import posixpath
+from bisect import bisect_left
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+from memlint.checks.repairs import Replacement
+from memlint.graph.graph import Graph, Node
+
 
 # A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
 # backwards. Comparing it with these neighbours only keeps many suggestions in a large mem linear.
@@ -21,8 +27,14 @@ _NEIGHBOURS = 40
 
 class Meant(NamedTuple):
     id: str
-    # `title`: the link spells it another way. `guess`: likely enough for an unsafe fix. `hint`: only for the help.
-    basis: str
+    # The link spells the same name another way, gives that name without its folder or mem, or is merely like it.
+    evidence: Literal["spelling", "place", "likeness"]
+
+
+class Remedy(NamedTuple):
+    help: str
+    fix: Fix | None = None
+    suggestions: tuple[Fix, ...] = ()
 
 
 class Names:
@@ -31,48 +43,52 @@ class Names:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
 
-    def meant(self, tree: Tree, link: str) -> Meant | None:
+    def meant(self, node: Node, link: str) -> Meant | None:
         """`link` is the text between the brackets."""
-        name, target = ids.undecorated(link), ids.resolve(link, tree.mem)
-        mem, path = ids.mem_of(target).lower().strip(), _slugs(ids.path_of(target))
-        # A title may hold what reads as a mem's prefix or a folder.
-        titles = [] if ids.is_linkable(name.replace(":", "/")) and "--" not in name else [_slugs(name), ids.slug(name)]
-        for id in (f"{mem}--{path}", *(f"{tree.mem}--{title}" for title in titles)):
-            if id in self._graph.nodes:
-                return Meant(id, "title")
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(ids.path_of(tree.id)), link.split("|")[0]))
-        for id in (ids.resolve(beside, tree.mem), f"{mem}--{_slugs(ids.path_of(target).replace('_', '-'))}"):
-            if id in self._graph.nodes:
-                return Meant(id, "guess")
-        base = posixpath.basename(path)
-        at_top = [
-            id for other in self._graph.mems if "/" not in other and (id := f"{other}--{base}") in self._graph.nodes
+        name, target = ids.undecorated(link), ids.resolve(link, node.mem.name)
+        mem, path = canonical(ids.mem_of(target)), _canonical_path(ids.path_of(target))
+        folder = posixpath.dirname(ids.path_of(node.id))
+        beside = posixpath.normpath(posixpath.join(folder, _canonical_path(ids.unlabelled(link)).removesuffix(".md")))
+        # In `[[C#]]` the hash is a part of the name.
+        spelling: Literal["likeness", "spelling"] = "likeness" if link.partition("|")[0].endswith("#") else "spelling"
+        candidates = [
+            Meant(f"{mem}--{path}", spelling),
+            # A title may hold what reads as a mem's prefix.
+            Meant(f"{node.mem.name}--{_canonical_path(name)}", spelling),
+            Meant(f"{node.mem.name}--{beside}", "place" if folder else spelling),
+            *self._namesakes(mem, path, is_prefixed=mem != node.mem.name),
+            Meant(f"{node.mem.name}--{ids.slug(name)}", "likeness"),
         ]
-        namesakes = at_top + self._in_folders.get(base, [])[:_NEIGHBOURS]
-        if namesakes := [id for id in namesakes if ids.mem_of(id) == mem] or namesakes:
-            return Meant(namesakes[0], "guess" if len(namesakes) == 1 else "hint")
-        return self._similar(tree, mem, path)
+        found = next((one for one in candidates if self.may_link(node, one.id)), None)
+        return found or self._similar(node, mem, path)
 
-    def _similar(self, tree: Tree, mem: str, path: str) -> Meant | None:
+    def may_link(self, node: Node, id: str) -> bool:
+        """Whether the entity is one to offer: a row can point at it, and it is no stray file or copy."""
+        other = self._graph.nodes.get(id)
+        if not other or other.summary.state == "stray" or not ids.is_linkable(ids.path_of(id)):
+            return False
+        return self._graph.is_granted(node, id) and not self._graph.copy_at(other)
+
+    def _namesakes(self, mem: str, path: str, *, is_prefixed: bool) -> list[Meant]:
+        found = self._by_last_part.get(posixpath.basename(path), [])[:_NEIGHBOURS]
+        found = [id for id in found if ids.mem_of(id) == mem] or found
+        # A folder or a mem that the link does name is not replaced without asking.
+        is_sure = len(found) == 1 and f"/{ids.path_of(found[0])}".endswith(f"/{path}")
+        is_sure = is_sure and (not is_prefixed or f"-{ids.mem_of(found[0])}".endswith(f"-{mem}"))
+        return [Meant(id, "place" if is_sure else "likeness") for id in found]
+
+    def _similar(self, node: Node, mem: str, path: str) -> Meant | None:
         forwards, backwards = self._sorted.get(mem, ([], []))
         near = {*_around(forwards, path), *(name[::-1] for name in _around(backwards, path[::-1]))}
-        paths = sorted(name for name in near if f"{mem}--{name}" != tree.id)
-        if not (best := nearest(path, paths)):
-            return None
-        steps = distance(path, best)
-        rival = nearest(path, [name for name in paths if name != best])
-        # Names that differ in a number, as those of a series do, are different entities and no slip.
-        is_slip = steps <= (1 if len(path) < 8 else 2) and re.findall(r"\d+", path) == re.findall(r"\d+", best)
-        return Meant(
-            f"{mem}--{best}", "guess" if is_slip and not (rival and distance(path, rival) == steps) else "hint"
-        )
+        best = similar(path, near - {ids.path_of(node.id)})
+        return Meant(f"{mem}--{best}", "likeness") if best and self.may_link(node, f"{mem}--{best}") else None
 
     @cached_property
-    def _in_folders(self) -> dict[str, list[str]]:
-        """The ids that hold a `/`, by their last part."""
+    def _by_last_part(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for id in sorted(id for id in self._graph.nodes if "/" in id):
-            found.setdefault(id.partition("--")[2].rpartition("/")[2], []).append(id)
+        for id in sorted(self._graph.nodes):
+            if "." not in id:
+                found.setdefault(id.partition("--")[2].rpartition("/")[2], []).append(id)
         return found
 
     @cached_property
@@ -84,25 +100,18 @@ class Names:
         return {mem: (sorted(names), sorted(name[::-1] for name in names)) for mem, names in paths.items()}
 
 
-def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span]) -> Fix | None:
-    """Point body links and rows at the entity that was meant."""
-    if meant.basis == "hint" or not ids.is_linkable(ids.path_of(meant.id)):
-        return None
-    name, changes = ids.link_to(meant.id, tree.mem), _changes(tree, meant, links, row_links)
-    is_plain = all(keeps_words(tree.source(span), f"{text} {tree.mem} md") for span, text in changes)
-    safe = meant.basis == "title" and is_plain and not any("\\|" in tree.source(span) for span in links)
-    return tree.fix(f"link to `{name}`", *changes, safe=safe, spare=f"{tree.mem} md")
-
-
-def new_link(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span]) -> str:
-    """What the first of the links should be."""
-    return _changes(tree, meant, links[:1], row_links[:1])[0][1]
-
-
-def _changes(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span]) -> list[Replacement]:
+def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span], otherwise: str) -> Remedy:
+    """Point body links and rows at the entity that was meant. `otherwise` is the help if it was not."""
     name = ids.link_to(meant.id, tree.mem)
-    changes = [_body_link(tree, span, name, meant) for span in links]
-    return changes + [(span, f"[[{name}{_decoration(tree, span)}]]") for span in row_links]
+    edits = [_body_link(tree, span, name, meant) for span in links]
+    edits += [(span, f"[[{name}{_decoration(tree, span)}]]") for span in row_links]
+    fix = tree.fix(f"link to `{name}`", *edits, safe=meant.evidence == "spelling")
+    first = edits[0][1]
+    if any("\\|" in tree.source(span) for span in links):
+        return Remedy(f"a label has no place in a table's cell: write {to_type(first)}", None, (fix._replace(safe=False),))
+    if meant.evidence == "likeness":
+        return Remedy(did_you_mean(first, otherwise), None, (fix,))
+    return Remedy(f"change it to {to_type(first)}" + ("" if fix.safe else f", or {otherwise}"), fix)
 
 
 def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> Replacement:
@@ -112,8 +121,9 @@ def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> Replacement:
         # The engine takes the backslash for part of the name, and a bare pipe would split the cell.
         return span, f"{text.partition('|')[2]} ([[{name}]])"
     title = ids.undecorated(text).rpartition(f"{ids.mem_of(meant.id)}:")[2].rstrip("\\").lstrip("./")
-    keeps_title = meant.basis == "title" and not in_table and "|" not in decoration and title != ids.path_of(meant.id)
-    return span, f"[[{name}{decoration}{f'|{title}' if keeps_title else ''}]]"
+    keeps_title = meant.evidence == "spelling" and not in_table and "|" not in decoration
+    label = f"|{title}" if keeps_title and title != ids.path_of(meant.id) else ""
+    return span, f"[[{name}{decoration}{label}]]"
 
 
 @lru_cache(maxsize=1)
@@ -127,8 +137,8 @@ def _decoration(tree: Tree, span: Span) -> str:
     return text[len(ids.unlabelled(text)) :]
 
 
-def _slugs(path: str) -> str:
-    return path if ids.is_linkable(path) else "/".join(filter(None, map(ids.slug, path.split("/"))))
+def _canonical_path(path: str) -> str:
+    return "/".join(map(canonical, path.removesuffix("\\").split("/")))
 
 
 def _around(names: list[str], name: str) -> list[str]:

@@ -6,7 +6,9 @@ from memlint.checks.obligations.breach import Breach, declared_keys
 from memlint.checks.obligations.edges import Arrival
 from memlint.checks.obligations.scope import Scope, has_meant_row
 from memlint.core.findings import quote
-from memlint.core.suggest import nearest
+from itertools import islice
+from memlint.checks.wording import did_you_mean
+from memlint.core.names import similar
 from memlint.core.whitespace import SPACE
 from memlint.schema.model import EnumFromNeighbour, RequiresWhen, StatusPropagation, Unique
 
@@ -14,6 +16,8 @@ from memlint.schema.model import EnumFromNeighbour, RequiresWhen, StatusPropagat
 # is cubic, so both are cut short.
 _MOST_ORIGINS = 10
 _LONGEST_PATH = 50
+# Comparing each wrong value with each bullet of a long list would be quadratic.
+_MOST_COMPARED = 100
 
 
 def requires_when(constraint: RequiresWhen, scope: Scope) -> Iterator[tuple[str, Breach]]:
@@ -62,14 +66,14 @@ def enum_from_neighbour(constraint: EnumFromNeighbour, scope: Scope) -> Iterator
                 listed[id] = dict.fromkeys(scope.facts(id).bullets.get(constraint.section, ()))
         if any(value in listed[id] for id in others):
             continue
-        near = nearest(value, (bullet for id in others for bullet in listed[id]))
+        near = similar(value, islice((bullet for id in others for bullet in listed[id]), _MOST_COMPARED))
         help = "list it there" if others else f"add a `{constraint.rel_type}` row to the entity that lists it"
         breach = Breach(
             "CONSTRAINT_UNSATISFIED",
             constraint.severity,
             constraint.field,
-            f"{quote(value)} is no bullet in the section `{constraint.section}` of a `{constraint.rel_type}` target",
-            f"change it to {quote(near)}, or {help}" if near else help,
+            f"{quote(value)} is not listed in the section `{constraint.section}` of any `{constraint.rel_type}` target",
+            did_you_mean(near, help),
             declared_keys(constraint, "kind", "field", "rel_type", "section", "severity") | {"value": value},
             tuple((id, "this entity lists the values") for id in others),
         )

@@ -16,7 +16,7 @@ def required_outgoing(block: RequiredOutgoing, scope: Scope) -> Iterator[tuple[s
             node, block.relationships
         ):
             continue
-        message = f"a `{node.summary.type}`{condition} needs a {either(block.relationships)} row"
+        message = f"the type `{node.summary.type}`{condition} needs a row of the type {either(block.relationships)}"
         help = f"add `- **{next(iter(block.relationships), 'RELATION')}**: [[…]]` under `## Relationships`"
         yield node.id, Breach("MISSING_REQUIRED_OUTGOING", block.severity, block.when_field, message, help, details)
 

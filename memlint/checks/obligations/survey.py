@@ -14,20 +14,35 @@ from memlint.workspace.ledgers import Ledgers
 
 def breaches(graph: Graph, ledgers: Ledgers) -> dict[str, list[Breach]]:
     """By the id of the entity at which each is reported."""
+    found: dict[str, list[Breach]] = {}
+    for declared, scope in _scopes(graph):
+        for id, breach in _of_type(declared, scope, ledgers):
+            # What depends on a type is silent where the type is in doubt.
+            if graph.nodes[id].summary.state == "typed" or breach.details.get("kind") == "status_propagation":
+                found.setdefault(id, []).append(breach)
+    return {id: sorted(listed, key=lambda breach: breach.message) for id, listed in found.items()}
+
+
+def vouched_for(graph: Graph, ledgers: Ledgers) -> set[str]:
+    """The entities whose present check lets some entity keep a gated value."""
+    found: set[str] = set()
+    for declared, scope in _scopes(graph):
+        for constraint in declared.constraints:
+            if constraint.kind == "transition_requires_checks" or constraint.kind == "transition_requires_self_check":
+                found.update(transitions.relied_on(constraint, scope, ledgers))
+    return found
+
+
+def _scopes(graph: Graph) -> list[tuple[EntityType, Scope]]:
     members: dict[EntityType, list[Node]] = {}
     for node in graph.nodes.values():
         declared = node.mem.schema.types.get(node.summary.type)
         if declared and node.summary.facts and has_obligations(declared):
             members.setdefault(declared, []).append(node)
-    found: dict[str, list[Breach]] = {}
-    edges = Edges(graph) if members else None
-    for declared, nodes in members.items():
-        assert edges
-        for id, breach in _of_type(declared, Scope(graph, edges, nodes), ledgers):
-            # What depends on a type is silent where the type is in doubt.
-            if graph.nodes[id].summary.state == "typed" or breach.details.get("kind") == "status_propagation":
-                found.setdefault(id, []).append(breach)
-    return {id: sorted(listed, key=lambda breach: breach.message) for id, listed in found.items()}
+    if not members:
+        return []
+    edges = Edges(graph)
+    return [(declared, Scope(graph, edges, nodes)) for declared, nodes in members.items()]
 
 
 def _of_type(declared: EntityType, scope: Scope, ledgers: Ledgers) -> Iterator[tuple[str, Breach]]:

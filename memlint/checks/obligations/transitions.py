@@ -29,11 +29,7 @@ def requires_checks(
     )
     kind = f"{constraint.direction} {either(constraint.relationships)}"
     for node in scope.having(constraint.field, constraint.to_value):
-        if constraint.direction == "outgoing":
-            rows = scope.edges.outgoing.get(node.id, ())
-            related = sorted(target for rel_type, target in rows if rel_type in constraint.relationships)
-        else:
-            related = sorted(set(scope.edges.neighbours(node.id, constraint.relationships, outward=False)) - {node.id})
+        related = _related(node, constraint, scope)
         states = [(id, _objection(id, "verification", scope, ledgers)) for id in related if not scope.is_unknown(id)]
         unchecked = [(id, state) for id, state in states if state]
         if unchecked:
@@ -73,6 +69,25 @@ def requires_self_check(
             yield node.id, breach
 
 
+def relied_on(
+    constraint: TransitionRequiresChecks | TransitionRequiresSelfCheck, scope: Scope, ledgers: Ledgers
+) -> Iterator[str]:
+    """The entities whose checks meet the constraint now."""
+    for node in scope.having(constraint.field, constraint.to_value):
+        if constraint.kind == "transition_requires_self_check":
+            checked, kind = [node.id], constraint.check_kind
+        else:
+            checked, kind = _related(node, constraint, scope), "verification"
+        yield from (id for id in checked if not _objection(id, kind, scope, ledgers))
+
+
+def _related(node: Node, constraint: TransitionRequiresChecks, scope: Scope) -> list[str]:
+    if constraint.direction == "outgoing":
+        rows = scope.edges.outgoing.get(node.id, ())
+        return sorted(target for rel_type, target in rows if rel_type in constraint.relationships)
+    return sorted(set(scope.edges.neighbours(node.id, constraint.relationships, outward=False)) - {node.id})
+
+
 def _objection(id: str, kind: str, scope: Scope, ledgers: Ledgers) -> str | None:
     """Why the entity's last check of a kind does not confirm it, in the engine's word. None if it does."""
     node, record = scope.graph.loaded(id), ledgers.last_check(id, kind)
@@ -87,13 +102,9 @@ def _objection(id: str, kind: str, scope: Scope, ledgers: Ledgers) -> str | None
         return "unconfirmable"
     if record.identity in authors:
         return "self_checked"
-    return (
-        None
-        if record.role in ("checker", "verifier")
-        else "role_author"
-        if record.role == "author"
-        else "role_unspecified"
-    )
+    if record.role in ("checker", "verifier"):
+        return None
+    return "role_author" if record.role == "author" else "role_unspecified"
 
 
 def _authors(node: Node, scope: Scope, ledgers: Ledgers) -> set[str] | None:

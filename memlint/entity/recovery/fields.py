@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from memlint.core.findings import Span
-from memlint.core.suggest import Match, best_match
+from memlint.core.names import Match, best_match
 from memlint.entity.model import Field
 from memlint.entity.plain import SURE_DATE
 from memlint.entity.recovery.recovery import Recovery
@@ -55,19 +55,23 @@ def against_the_type(recovery: Recovery) -> None:
     assert parsed.front_matter
     ends = {one.cause.field: one.cause.end for one in recovery.damage if isinstance(one.cause, UnderUnknownKey)}
     unused = [key for key in layout.fields if key not in parsed.values]
+    missing = [declared for declared in layout.required_fields if declared.key not in parsed.values]
+    unknown = [key for key in parsed.values if key not in layout.fields and key not in RESERVED]
+    # One unknown name beside one missing name is better evidence than any likeness.
+    pair = Match(missing[0].key, False) if len(missing) == len(unknown) == 1 else None
     for field in parsed.front_matter.fields:
         if recovery.explains(field.start):
             continue
         declared = layout.fields.get(field.key)
         if declared is None:
             meant = None if field.key in RESERVED else best_match(field.key, unused)
-            cause = UnknownField(field, (field.start, ends.get(field, field.end)), meant)
+            span = (field.start, ends.get(field, field.end))
+            cause = UnknownField(field, span, meant or (pair if field.key in unknown else None))
             recovery.add(cause, "dropped", field.span, fields=[meant.name] if meant else [])
         elif refusal := value_fault(declared, field.value):
             recovery.add(RefusedValue(field, declared, refusal), "kept", (field.start, field.value_end))
         elif _is_impossible(declared, field.value):
             recovery.add(ImpossibleValue(field, declared), "kept", (field.start, field.value_end))
-    missing = [declared for declared in layout.required_fields if declared.key not in parsed.values]
     if any(declared.key not in recovery.meant_fields for declared in missing):
         recovery.add(MissingFields(missing), "kept")
 

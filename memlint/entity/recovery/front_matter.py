@@ -4,17 +4,17 @@ import re
 from typing import NamedTuple
 
 from memlint.core.findings import Span
-from memlint.core.suggest import nearest
+from memlint.core.names import similar
 from memlint.entity.layout import layout_for
 from memlint.entity.model import RELATIONSHIPS, Field, FrontMatter
 from memlint.entity.reading import Reading
 from memlint.entity.recovery.recovery import Recovery
 from memlint.schema.model import section_key
 
-_FENCE = r"[\s\ufeff\u200b\\]*+(?:[-–—_*=+.~][-–—_*=+.~ \\]*+(?:ya?ml)?|```(?:ya?ml)?)?\s*+"
-_FIELD = r"\s*[\"']?[A-Za-z_][\w\\-]*[\"']?\s*[:=]"
+_FENCE = r"[\s\ufeff\u200b\\]*+(?:[-–—_*=+.~][-–—_*=+.~ \\]*+(?:ya?ml)?)?\s*+"
+_FIELD = r"\s*[\"']?[A-Za-z_][\w\\-]*[\"']?\s*[:=](?!:)"
 _CONTINUATION = r"\s+\S|[-*] "
-_TYPE = r"(?im)(?:^|\s)[\"'*_]*type[\"'*_]*\s*[:=：]"
+_TYPE = r"(?im)(?:^|\s)[\"'*_]*type[\"'*_]*\s*[:=：](?!:)"
 
 
 class Block(NamedTuple):
@@ -48,18 +48,12 @@ class Displaced(NamedTuple):
     block: Block
 
 
-class InCodeFence(NamedTuple):
-    """The whole file is in a code fence, as a chat's answer gives it."""
-
-    block: Block
-    opener: Span
-    closer: Span
-
-
-class Flattened(NamedTuple):
-    """A formatter took the fields and the closing fence for an underlined heading, and put it on one line."""
+class MadeAHeading(NamedTuple):
+    """A tool took the first field, or all of them with the closing fence, for a heading."""
 
     heading: Span
+    # Where the block ends, and its lines as they were.
+    end: int
     fields: list[str]
 
 
@@ -96,28 +90,36 @@ class LongCloser(NamedTuple):
 
 class SecondBlock(NamedTuple):
     span: Span
+    # The two fences between the blocks, if no key is in both.
+    seam: Span | None
 
 
 def mentions_type(reading: Reading) -> bool:
     """Whether the file's head has a `type` field, however mangled."""
     parsed = reading.parsed
-    end = parsed.title[0] if parsed.title else reading.preamble[1]
-    if parsed.front_matter:
+    end = min(parsed.title[0], reading.preamble[1]) if parsed.title else reading.preamble[1]
+    if parsed.front_matter and not reading.text[parsed.body_start :].lstrip().startswith("---"):
         end = parsed.front_matter.end
+    elif parsed.sections and end == parsed.sections[0].start:
+        end = parsed.sections[0].heading_end
     return re.search(_TYPE, reading.text[:end]) is not None
 
 
 def fences_and_type(recovery: Recovery) -> None:
     parsed = recovery.reading.parsed
+    if "type" not in parsed.values and _made_a_heading(recovery):
+        return
     if parsed.front_matter is None:
-        if not (_flattened(recovery) or _unfenced(recovery)):
+        if not _unfenced(recovery):
             recovery.add(NoFrontMatter(), "misread")
     elif not parsed.front_matter.plain and _unclosed(recovery, parsed.front_matter):
         return
+    elif _second_block(recovery, parsed.front_matter):
+        return
     elif "type" not in parsed.values:
         _no_type(recovery, parsed.front_matter)
-    elif parsed.dropped:
-        _after_the_close(recovery)
+    elif dashes := re.compile(r"-+(?=\s*?$)", re.MULTILINE).match(recovery.reading.text, parsed.body_start):
+        recovery.add(LongCloser(dashes.span()), "dropped", dashes.span())
 
 
 def _no_type(recovery: Recovery, front_matter: FrontMatter) -> None:
@@ -127,7 +129,7 @@ def _no_type(recovery: Recovery, front_matter: FrontMatter) -> None:
         return
     for field in front_matter.fields:
         key = field.key.strip("\"'*_\ufeff").lower()
-        if key == "type" or (nearest(key, ["type"]) and field.value in reading.schema.types):
+        if key == "type" or (similar(key, ["type"]) and field.value in reading.schema.types):
             recovery.add(MisspeltTypeKey(field, key == "type"), "dropped")
             return
     if match := re.search(r"(?im)^type(?: *+[=：] *+| ++)(?=\S++[ \r]*+$)", reading.text[: front_matter.end]):
@@ -147,10 +149,7 @@ def _unfenced(recovery: Recovery) -> bool:
         return False
     whole = (0, (block.closer or block.span)[1])
     if not only_fence_above:
-        if fenced := re.fullmatch(r"(?s)(\s*+`{3,}\w*+\r?\n)---\s.*\n(`{3,}+\s*+)", reading.text):
-            recovery.add(InCodeFence(block, fenced.span(1), fenced.span(2)), "dropped", fenced.span())
-        else:
-            recovery.add(Displaced(block), "dropped", whole)
+        recovery.add(Displaced(block), "dropped", whole)
     elif not re.search(r"(?m)^[^=\n]*:", fields):
         recovery.add(Toml(), "dropped", whole)
     else:
@@ -162,27 +161,40 @@ def _unfenced(recovery: Recovery) -> bool:
 
 def _block(reading: Reading, span: Span) -> Block | None:
     """The first run of field lines, with their lists and folded values."""
+    keys = {field.key for declared in reading.schema.types.values() for field in declared.metadata_fields}
     start = end = -1
+    is_after_gap = False
     for line_span, line in reading.lines_in(span):
         if start < 0:
             if re.match(_FIELD, line):
                 start, end = line_span
-        elif line.strip() and re.fullmatch(_FENCE, line):
+        elif not line.strip():
+            is_after_gap = True
+        elif re.fullmatch(_FENCE, line):
             return Block((start, end), line_span)
-        elif re.match(_FIELD, line) or re.match(_CONTINUATION, line):
-            end = line_span[1]
-        elif line.strip():
+        elif not (re.match(_FIELD, line) or re.match(_CONTINUATION, line)):
             break
+        # A blank line ends the block, unless a real field follows, or the list of a key that has no value yet.
+        elif is_after_gap and _unescaped(line).partition(":")[0] not in keys and reading.text[end - 1] != ":":
+            break
+        else:
+            end, is_after_gap = line_span[1], False
     return Block((start, end), None) if start >= 0 else None
 
 
-def _flattened(recovery: Recovery) -> bool:
+def _made_a_heading(recovery: Recovery) -> bool:
     reading = recovery.reading
-    first = reading.parsed.sections[0] if reading.parsed.sections else None
-    if not first or not re.match(_FIELD, first.heading) or reading.text[: first.start].strip(" \r\n_*-"):
+    match = re.match(rf"[\s_*-]*+(?<![^\n])(##? )(?={_FIELD})", reading.text)
+    block = _block(reading, (match.end(), len(reading.text))) if match else None
+    if not (match and block):
         return False
-    fields = _split_fields(reading, _unescaped(first.heading))
-    recovery.add(Flattened(first.heading_span, fields), "misread", (0, first.heading_end))
+    first, *rest = (line for _, line in reading.lines_in(block.span))
+    if not re.search(_TYPE, "\n".join([first, *rest])) and match[1] == "# ":
+        return False
+    end = (block.closer or block.span)[1]
+    fields = [*_split_fields(reading, _unescaped(first.strip())), *map(_unescaped, rest)]
+    cause = MadeAHeading(reading.line_span(match.start(1)), end, fields)
+    recovery.add(cause, "misread", (0, max(end, reading.parsed.body_start)))
     return True
 
 
@@ -215,9 +227,14 @@ def _unclosed(recovery: Recovery, front_matter: FrontMatter) -> bool:
     return block is not None
 
 
-def _after_the_close(recovery: Recovery) -> None:
-    text, (start, end) = recovery.reading.text, recovery.reading.preamble
-    if dashes := re.compile(r"-+(?=\s*?$)", re.MULTILINE).match(text, start):
-        recovery.add(LongCloser(dashes.span()), "dropped", dashes.span())
-    elif second := re.compile(rf"\s*(---\r?\n(?:{_FIELD}.*\n)+---)").match(text, start, end):
-        recovery.add(SecondBlock(second.span(1)), "dropped", second.span(1))
+def _second_block(recovery: Recovery, front_matter: FrontMatter) -> bool:
+    reading = recovery.reading
+    opener = re.compile(rf"\s*+(---\r?\n)(?={_FIELD})").match(reading.text, *reading.preamble)
+    block = _block(reading, (opener.end(), reading.preamble[1])) if opener else None
+    if not (opener and block and block.closer):
+        return False
+    keys = {line.partition(":")[0] for _, line in reading.lines_in(block.span)}
+    seam = (front_matter.end + 1, opener.end()) if keys.isdisjoint(reading.parsed.values) else None
+    span = (opener.start(1), block.closer[1])
+    recovery.add(SecondBlock(span, seam), "dropped", span, fields=keys)
+    return True

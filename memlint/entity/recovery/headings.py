@@ -31,6 +31,8 @@ class NearHeading(NamedTuple):
     # The undeclared section that the engine makes of it, if it makes one.
     section: Section | None
     below: Span
+    # Whether the entity lacks that section, and must have it.
+    is_needed: bool
 
 
 class NearTitle(NamedTuple):
@@ -76,7 +78,7 @@ def _bare_names(reading: Reading) -> list[Heading]:
         return []
     named = rf"|(?:(?:[ \t>-]++#{{1,6}} )?(?:{absent}):? *+)" if absent else ""
     lines = re.compile(rf"(?m)\n(# [^\r\n]*+{named})\r?$").finditer(parsed.unfenced, parsed.title[1])
-    return [Heading(line.span(1), line[1], 0) for line in lines]
+    return [Heading(line.span(1), line[1].lstrip("# "), 0) for line in lines]
 
 
 def _at(reading: Reading, offset: int) -> Heading | None:
@@ -116,15 +118,15 @@ def _near_sections(recovery: Recovery, headings: list[Heading]) -> None:
         if key is None or recovery.explains(start):
             continue
         below = (heading.span[1], ends[bisect_right(ends, start)])
-        if heading.level != 2:
-            # At another level it is a sub-heading, unless the entity needs that section.
-            has_link_below = links[bisect_right(links, start)] < below[1]
-            is_needed = has_link_below if key == RELATIONSHIPS else declared[key].required
-            if not is_needed or key in reading.first_sections or key in recovery.meant_sections:
-                continue
+        has_link_below = links[bisect_right(links, start)] < below[1]
+        is_wanted = has_link_below if key == RELATIONSHIPS else declared[key].required
+        is_needed = is_wanted and key not in reading.first_sections and key not in recovery.meant_sections
+        # At another level it is a sub-heading, unless the entity needs that section.
+        if heading.level != 2 and not is_needed:
+            continue
         displaced.setdefault(below[1], below[0])
         rows = rows_in(reading, below) if key == RELATIONSHIPS else []
-        recovery.add(NearHeading(heading, key, section, below), "misread", heading.span, rows=rows, sections=[key])
+        recovery.add(NearHeading(heading, key, section, below, is_needed), "misread", heading.span, rows=rows, sections=[key])
     for end, start in displaced.items():
         recovery.add(None, "misread", (start, end))
 
@@ -145,6 +147,9 @@ def _near_title(recovery: Recovery, headings: list[Heading]) -> None:
 
 def _may_be_title(reading: Reading, heading: Heading) -> bool:
     start = heading.span[0]
+    if re.match(r"\s*#(?:[a-z\d]|\w.* #\w)", reading.source(heading.span)):
+        # These are tags, or a number.
+        return False
     section = reading.section_at(start)
     if section and (section is not reading.parsed.sections[0] or section.start != start or section.kept_as):
         return False

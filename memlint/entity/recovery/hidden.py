@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from memlint.core.findings import Span
 from memlint.core.whitespace import SPACE
-from memlint.entity.model import RELATIONSHIPS
+from memlint.entity.model import RELATIONSHIPS, Section
 from memlint.entity.reading import Reading
 from memlint.entity.recovery.recovery import Recovery
 from memlint.entity.recovery.rows import rows_in
+from memlint.markdown import code
 from memlint.markdown.model import Fence
 from memlint.schema.model import section_key
 
@@ -19,6 +20,13 @@ class OpenFence(NamedTuple):
     swallowed: list[str]
     # Where the code was meant to end: a shorter or another marker, or else an empty span.
     closer: Span
+
+
+class IndentedFence(NamedTuple):
+    """The engine trims a section's text before an update. That makes a fence of its first line, and of no other."""
+
+    section: Section
+    marker: str
 
 
 class LiveComment(NamedTuple):
@@ -43,6 +51,19 @@ def open_fences(recovery: Recovery) -> None:
             rows=rows_in(reading, (code_end, fence.end)) if RELATIONSHIPS in keys else (),
             sections=keys,
         )
+
+
+def indented_fences(recovery: Recovery) -> None:
+    """This models `entity_conformance` in the engine's ops/integrity.rs, which looks at declared sections."""
+    reading = recovery.reading
+    for section in reading.stored_sections():
+        text = reading.source(section.content_span)
+        if section.key == section.kept_as and text[:1].isspace() and code.has_fence(text) and not recovery.explains(section.content_end - 1):
+            from memlint.markdown import parser
+
+            fences = parser.blocks(text.strip(SPACE)).fences
+            if fences and not fences[-1].closed:
+                recovery.add(IndentedFence(section, fences[-1].marker), "misread", section.content_span)
 
 
 def _swallowed(reading: Reading, fence: Fence) -> list[tuple[int, str]]:

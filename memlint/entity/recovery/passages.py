@@ -33,6 +33,10 @@ def dropped_passages(recovery: Recovery) -> None:
         if row := labelled.get(span[1]):
             recovery.add(DroppedLabel(span, row), "dropped", span)
             continue
+        if not recovery.typed and _where(reading, span) == "empty section":
+            # The type that was meant may well declare it.
+            recovery.add(None, "dropped", span)
+            continue
         links = re.findall(r"\[\[([^\[\]]+)\]\]", reading.source(span)) if span[0] >= reading.preamble[1] else []
         rows = [("", ids.resolve(link, reading.mem)) for link in links]
         recovery.add(DroppedPassage(span, _where(reading, span)), "dropped", span, rows=rows)

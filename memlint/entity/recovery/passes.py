@@ -13,6 +13,8 @@ from memlint.entity.recovery import (
     sections,
     strays,
     unreadable,
+    outlines,
+    wrappers,
     yaml_fields,
 )
 from memlint.entity.recovery.recovery import Recovery
@@ -22,7 +24,7 @@ def recover(reading: Reading, *, has_bom: bool) -> list[Damage]:
     recovery = Recovery(reading)
     if markers.whole_conflicts(recovery, has_bom=has_bom):
         return recovery.damage
-    if unreadable.garbled_text(recovery):
+    if unreadable.lfs_pointer(recovery) or wrappers.wrapped_text(recovery) or outlines.outline(recovery):
         # All else would be noise, but the engine's own warnings are never held back.
         sections.repeated_sections(recovery, only_warned_of=True)
         return recovery.damage
@@ -35,6 +37,7 @@ def recover(reading: Reading, *, has_bom: bool) -> list[Damage]:
     fields.unknown_type(recovery)
     sections.repeated_sections(recovery)
     hidden.open_fences(recovery)
+    hidden.indented_fences(recovery)
     hidden.live_comments(recovery)
     headings.near_headings(recovery)
     rows.near_rows(recovery)

@@ -1,5 +1,6 @@
 """Would-be rows that make no relation: malformed, wrapped, or outside Relationships."""
 
+import posixpath
 import re
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class WrappedRow(NamedTuple):
 class MisplacedRow(NamedTuple):
     span: Span
     row: LooseRow
+    # Whether the engine could have written it as prose, in which each link has a row of some type.
+    may_be_prose: bool
 
 
 def near_rows(recovery: Recovery) -> None:
@@ -101,7 +104,7 @@ def _is_wrapped(tail: str, below: list[_Line]) -> bool:
 
 def _as_row(reading: Reading, line: str) -> LooseRow | None:
     """The row that a line is meant as. Prose such as `See [[x]]` or `Note: later` is none."""
-    row = read_row(line)
+    row = read_row(line, posixpath.dirname(ids.path_of(reading.id)))
     if not row:
         return None
     has_link = "[[" in line.replace("\\", "")
@@ -142,8 +145,10 @@ def misplaced_rows(recovery: Recovery) -> None:
         are_related = all(target in related for _, target in meant)
         # A list such as `- **Uses**: [[x]]` whose links have their rows is prose, and so is a copy of a real row.
         is_prose = row.type not in line and (are_related or "**" not in line)
-        if not is_prose and not present.issuperset(meant):
-            recovery.add(MisplacedRow(span, row), "misread", span, rows=meant)
+        is_kept = reading.is_prose(span[0])
+        is_sentence = is_kept and re.match(r"\s+\w", row.tail)
+        if not is_prose and not is_sentence and not present.issuperset(meant):
+            recovery.add(MisplacedRow(span, row, is_kept and are_related), "misread", span, rows=meant)
 
 
 def holds_only_rows(reading: Reading, section: Section) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memlint.core.suggest import nearest
+from memlint.core.names import similar
 from memlint.entity.model import RELATIONSHIPS, Section
 from memlint.entity.recovery.recovery import Recovery
 from memlint.entity.recovery.rows import rows_in
@@ -84,11 +84,13 @@ def _unknown_and_missing(recovery: Recovery, unknown: list[Section], missing: li
         if section.key in stranded or (not section.kept_as and section.key in recovery.meant_sections):
             recovery.add(None, "misread", span)
             continue
-        similar = absent.pop(nearest(section.key, absent) or "", None)
-        if similar in wanted:
-            wanted.remove(similar)
-            recovery.add(MissingSections([similar], missing, section), "misread", span)
+        like = absent.pop(similar(section.key, absent) or "", None)
+        if like in wanted:
+            wanted.remove(like)
+            recovery.add(MissingSections([like], missing, section), "misread", span)
         else:
-            recovery.add(UnknownSection(section, similar), "kept", span)
+            # One unknown heading beside one missing section is evidence too.
+            partner = wanted[0] if len(wanted) == len(unknown) == 1 and wanted[0].key in absent else None
+            recovery.add(UnknownSection(section, like or partner), "kept", span)
     if wanted:
         recovery.add(MissingSections(wanted, missing), "kept")

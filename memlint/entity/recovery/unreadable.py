@@ -10,9 +10,6 @@ from memlint.entity.recovery.recovery import Recovery
 from memlint.markdown.code import blank
 from memlint.markdown.model import TooDeepError
 
-# Markdown parsers disagree on whether a CR beside a fence ends its line.
-_BESIDE_STRUCTURE = r"\r(?=##| {0,3}(?:```|~~~))|(?m:^ {0,3}(?:```|~~~)[^\r\n]*+)\r(?!\r*+\n)"
-
 
 class CannotRead(NamedTuple):
     reason: str
@@ -37,15 +34,8 @@ class TooComplex(NamedTuple):
     error: TooDeepError
 
 
-class NulBytes(NamedTuple):
-    offset: int
-
-
-class LoneReturns(NamedTuple):
-    """Carriage returns that end a line by themselves."""
-
-    first_harmful: Span
-    runs: list[Span]
+class LfsPointer(NamedTuple):
+    pass
 
 
 def unread(content: bytes | OSError, failure: Exception | None) -> tuple[str, Damage]:
@@ -62,14 +52,8 @@ def unread(content: bytes | OSError, failure: Exception | None) -> tuple[str, Da
     return content.decode("utf-8-sig", "replace"), Damage(cause, "kept", state="refused")
 
 
-def garbled_text(recovery: Recovery) -> bool:
-    reading = recovery.reading
-    text = reading.text
-    if (offset := text.find("\0")) >= 0:
-        recovery.add(NulBytes(offset), "misread", (0, len(text)), state="untyped")
-    if runs := [match.span() for match in re.finditer(r"(?<!\r)\r++(?=[^\n])", text)]:
-        # Within a section's prose the engine keeps a CR, and nothing is lost.
-        outside_prose = blank(text, [section.content_span for section in reading.stored_sections()])
-        if harmful := re.search(r"(?<=\S)\r++(?=[^\n])", outside_prose) or re.search(_BESIDE_STRUCTURE, text):
-            recovery.add(LoneReturns(harmful.span(), runs), "misread", (0, len(text)), state="untyped")
-    return bool(recovery.damage)
+def lfs_pointer(recovery: Recovery) -> bool:
+    text = recovery.reading.text
+    if is_pointer := text.startswith("version https://git-lfs."):
+        recovery.add(LfsPointer(), "dropped", (0, len(text)), state="untyped")
+    return is_pointer

@@ -3,11 +3,16 @@
 import re
 from typing import Any, Literal, NamedTuple
 
+from memlint.entity.front_matter import unescaped_characters
 from memlint.entity.model import Field, FrontMatter
 from memlint.entity.reading import Reading
 from memlint.entity.recovery.recovery import Recovery
 from memlint.schema import model
 from memlint.schema.values import ValueFault, value_fault
+
+# A larger value is reported without being read as YAML, which would take long or overflow the stack.
+_MOST_YAML = 2**16
+_MOST_BRACKETS = 200
 
 
 class SeveralLines(NamedTuple):
@@ -27,7 +32,7 @@ class CutAtComment(NamedTuple):
 
 class MisreadValue(NamedTuple):
     field: Field
-    form: Literal["quotes", "number", "brackets"]
+    form: Literal["quotes", "backslashes", "number", "brackets"]
     # What YAML reads there.
     value: str
     is_sure: bool
@@ -162,6 +167,12 @@ def _one_line(reading: Reading, field: Field, declared: model.Field) -> CutAtCom
 def _quoted(field: Field, declared: model.Field, raw: str) -> MisreadValue | None:
     if raw == field.value or re.fullmatch(r""""(?:[^"\\]|\\["\\])*"|'[^']*\'""", raw):
         return None
+    # `\n` may be a line break, or a part of a Windows path. Only the number of a character has one reading.
+    decoded = unescaped_characters(raw)
+    if raw[0] == '"' and re.fullmatch(r'"(?:[^"\\]|\\.)*"', raw):
+        if re.search(r"\\[^\\\"]", decoded.replace("\\\\", "")):
+            return MisreadValue(field, "backslashes", field.value, False) if _yaml_value(f"key: {raw}") else None
+        raw = decoded
     seen = _yaml_value(f"key: {raw}")
     if seen is None and declared.serialization == "csv_array":
         seen = _yaml_value(f"key: [{raw}]")
@@ -215,7 +226,12 @@ def _yaml_value(source: str) -> Any:
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 
+    if len(source) > _MOST_YAML or source.count("[") + source.count("{") > _MOST_BRACKETS:
+        return None
     try:
+        # An alias can repeat a long text without end, and means nothing to the engine.
+        if "*" in source and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(source)):
+            return None
         loaded = YAMLHandler().load(source, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         return None

@@ -1,0 +1,70 @@
+"""What to do about a link or a row whose target is missing."""
+
+import os
+import re
+import textwrap
+from collections.abc import Iterator
+
+from memlint.checks import repairs
+from memlint.checks.effects import held_back
+from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, Span, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name, similar
+from memlint.entity import ids
+from memlint.entity.tree import Tree
+import posixpath
+from contextlib import suppress
+from urllib.parse import quote as as_url
+from memlint.checks.graph.context import Context
+from memlint.checks.graph.targets import Remedy, retarget
+from memlint.entity.model import Link, Row
+
+
+_ATTACHMENT = r"(?i).+\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|mov|wav|webm|csv|xlsx|docx|zip|canvas)"
+
+
+def for_missing_target(tree: Tree, links: list[Link], rows: list[Row], context: Context, otherwise: str) -> Remedy:
+    """All of the links and rows name one target. `otherwise` is the help where nothing is known of it."""
+    link_spans, row_spans = [link.span for link in links], [row.link_span for row in rows]
+    target = links[0].target if links else rows[0].target
+    link = tree.source([*link_spans, *row_spans][0])
+    text = link[2:-2]
+    if "[[" in text or not link.endswith("]]"):
+        return Remedy("close the first `[[`, or put it in backticks: the engine reads on to the next `]]`")
+    if not ids.undecorated(text):
+        return Remedy("name an entity in the link: the engine has no links to a heading of the same file")
+    if target in context.graph.blank:
+        file = quote(f"{ids.path_of(target)}.md", 200)
+        return Remedy(f"{file} is there but empty: restore its text, for instance from git, or write it anew")
+    if links and not rows and re.fullmatch(_ATTACHMENT, ids.undecorated(text)):
+        return _attachment(tree, link_spans, context)
+    meant = context.names.meant(context.node, text)
+    return retarget(tree, meant, link_spans, row_spans, otherwise) if meant else Remedy(otherwise)
+
+
+def _attachment(tree: Tree, spans: list[Span], context: Context) -> Remedy:
+    """A wiki link names only entities, so a picture or a document needs markdown's own syntax."""
+    name = ids.undecorated(tree.source(spans[0])[2:-2])
+    folder = posixpath.dirname(context.node.path)
+    paths = [posixpath.normpath(posixpath.join(folder, name)), name]
+    found = next((path for path in paths if _is_file(path, context)), None)
+    url = posixpath.relpath(found, folder or ".") if found else name
+    edits = []
+    for span in spans:
+        text = tree.source(span)[2:-2]
+        label = text.partition("|")[2] or ("" if tree.text[span[0] - 1] == "!" else name)
+        anchor = text.partition("|")[0][len(ids.unlabelled(text)) :]
+        edits.append((span, f"[{label}]({as_url(url)}{anchor})"))
+    first = "!" * (tree.text[spans[0][0] - 1] == "!") + edits[0][1]
+    fix = tree.fix("write it as a markdown link", *edits)
+    help = f"a wiki link can name only an entity, so write {to_type(first)}"
+    return Remedy(help, fix) if found else Remedy(f"{help}, with the file's path from this folder", None, (fix,))
+
+
+def _is_file(path: str, context: Context) -> bool:
+    if path.startswith(("/", "../")):
+        return False
+    with suppress(OSError, ValueError):
+        context.node.mem.source.read(path, 0)
+        return True
+    return False

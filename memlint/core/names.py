@@ -1,0 +1,65 @@
+"""When two names are the same, and when one is merely like another. Likeness never makes a repair."""
+
+import re
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+from unicodedata import normalize
+
+from memlint.core.suggest import distance
+
+# Starts of words, and whole words, that turn a name into its opposite.
+_PREFIXES = frozenset({"", "a", "anti", "de", "dis", "en", "ex", "il", "im", "in", "ir", "non", "post", "pre", "un"})
+_NEGATIONS = frozenset({"anti", "never", "no", "non", "not", "without"})
+
+
+class Match(NamedTuple):
+    name: str
+    # Whether it is another spelling of the same name, and not merely a similar one.
+    is_same: bool
+
+
+def canonical(name: str) -> str:
+    """One spelling for names that differ only in case, Unicode form, or the space, `_` or `-` between words."""
+    return re.sub(r"(?<=[^\s_-])[\s_-]++(?=.)", "-", normalize("NFC", name.strip()).lower())
+
+
+def same_name(text: str, names: Iterable[str]) -> str | None:
+    """The one name that the text spells."""
+    wanted = canonical(text)
+    same = [name for name in names if canonical(name) == wanted]
+    return same[0] if len(same) == 1 else None
+
+
+def similar(text: str, names: Iterable[str]) -> str | None:
+    """The nearest name that may be a slip of the finger away, and that says no other number and not the opposite."""
+    wanted = canonical(text)
+    most = max(1, len(wanted) // 3)
+    spellings = ((canonical(name), name) for name in names if abs(len(name) - len(wanted)) <= most and name != text)
+    near = sorted((distance(wanted, spelling), spelling, name) for spelling, name in spellings)
+    for steps, spelling, name in near:
+        if steps <= most and steps < len(wanted) and not _contradicts(wanted, spelling):
+            return name
+    return None
+
+
+def best_match(text: str, names: Sequence[str]) -> Match | None:
+    if name := same_name(text, names):
+        return Match(name, True)
+    name = similar(text, names)
+    return Match(name, False) if name else None
+
+
+def _contradicts(one: str, other: str) -> bool:
+    if re.findall(r"\d+", one) != re.findall(r"\d+", other):
+        return True
+    ours, theirs = set(re.split("[-/]", one)), set(re.split("[-/]", other))
+    if not _NEGATIONS.isdisjoint(ours ^ theirs):
+        return True
+    return any(_are_opposites(word, rival) for word in ours - theirs for rival in theirs - ours)
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    shared = len(commonprefix([one[::-1], other[::-1]]))
+    stems = range(3, shared + 1)
+    return any(one[:-length] in _PREFIXES and other[:-length] in _PREFIXES for length in stems)

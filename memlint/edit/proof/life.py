@@ -1,0 +1,87 @@
+"""What comes to life was written: each new row and link is spelt in the text, and valid."""
+
+import re
+from collections.abc import Container, Iterator, Mapping
+from functools import cached_property
+
+from memlint.core.names import canonical
+from memlint.edit.proof.version import Objection, Version
+from memlint.entity import ids
+from memlint.entity.escapes import unescaped
+from memlint.entity.model import Link, Row
+from memlint.graph.fates import Edge
+
+
+def objections(before: Version, after: Version, renamed: Mapping[str, str], barred: Container[Edge]) -> Iterator[Objection]:
+    """`barred` are the edges that would close a cycle."""
+    written = _Written(before, renamed)
+    old = before.tree
+    rows = {(row.type, row.target) for row in old.parsed.rows}
+    rows |= {(renamed.get(rel_type, rel_type), renamed.get(target, target)) for rel_type, target in rows - before.edges}
+    for row in after.tree.parsed.rows:
+        if (after.node.id, row.type, row.target) in barred:
+            yield Objection("the row would close a cycle", row.start)
+        elif (row.type, row.target) not in rows and (reason := _against_row(row, after, written)):
+            yield Objection(reason, row.start)
+    links = {link.target for link in old.parsed.links}
+    for link in after.tree.parsed.links:
+        if link.target not in links and (reason := _against_link(link, after, written)):
+            yield Objection(reason, link.start)
+
+
+class _Written:
+    """What the text before the repair spells."""
+
+    def __init__(self, before: Version, renamed: Mapping[str, str]) -> None:
+        self._tree = before.tree
+        self._graph = before.graph
+        self._new_names = set(renamed.values())
+        self.related = {row.target for row in before.tree.parsed.rows} | {target for _, target in before.tree.meant_rows if _}
+
+    def spells(self, name: str) -> bool:
+        return name in self._new_names or _words(name) <= self._words
+
+    def names(self, target: str) -> bool:
+        """A word that was not written as a link becomes a target only if that entity exists."""
+        if target in self._links or target in self._new_names:
+            return True
+        return self._graph.loaded(target) is not None and self.spells(ids.path_of(target).rpartition("/")[2])
+
+    def links_to(self, target: str) -> bool:
+        return target in self._tree.references
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return _words(self._tree.text.replace("%20", " "))
+
+    @cached_property
+    def _links(self) -> set[str]:
+        links = re.findall(r"\[\\?\[([^\[\]\n]++)", self._tree.text)
+        return {ids.resolve(unescaped(link), self._tree.mem) for link in links}
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", canonical(text)))
+
+
+def _against_row(row: Row, after: Version, written: _Written) -> str | None:
+    # The engine itself gives each link a row of this type.
+    is_for_a_link = row.type == after.tree.schema.manifest.alias_target_rel_type and written.links_to(row.target)
+    if not (is_for_a_link or written.spells(row.type)) or not written.names(row.target):
+        return "the row was not written"
+    if (row.type, row.target) not in after.edges or not after.graph.is_granted(after.node, row.target):
+        return "the engine would not take the row"
+    return None
+
+
+def _against_link(link: Link, after: Version, written: _Written) -> str | None:
+    if not written.names(link.target):
+        return "the link was not written"
+    if not ids.is_linkable(ids.path_of(link.target)) or not after.graph.is_granted(after.node, link.target):
+        return "the engine would refuse to update an entity with this link"
+    line = after.tree.line_span(link.start)
+    head = after.tree.text[max(line[0], link.start - 200) : link.start]
+    is_set_aside = head.count("~~") % 2 or head.count("<!--") > head.count("-->")
+    if is_set_aside and link.target not in written.related:
+        return "a link that was put aside would make a relation"
+    return None

@@ -1,0 +1,100 @@
+"""A version's lines, each with all that bears on its meaning: how it is set off, and the headings above it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from memlint.core.findings import Span
+from memlint.edit.proof.tokens import tokens
+from memlint.edit.proof.version import Version
+from memlint.entity.model import RELATIONSHIPS
+from memlint.entity.recovery.hidden import OpenFence
+from memlint.entity.tree import Tree
+from memlint.entity.writing import NOTES_HEADING
+from memlint.markdown import code
+
+_HEADING = re.compile(r"(#{1,6}) ")
+
+
+class Under(NamedTuple):
+    """The headings that a line stands under. The section is empty above the first."""
+
+    section: str = ""
+    subheadings: tuple[tuple[int, str], ...] = ()
+
+
+class Line(NamedTuple):
+    text: str
+    # The same text, with spaces in place of what is code, struck out or in a comment, and dropped.
+    without_code: str
+    without_asides: str
+    kept: str
+    under: Under
+
+
+def lines_of(version: Version, levels: Mapping[str, int]) -> list[Line]:
+    """`levels` holds the lines that are meant as headings without being any, by name."""
+    tree = version.tree
+    text = tree.text
+    uncoded = _without_code(tree)
+    asides = [match.span() for match in re.finditer(r"~~[^\n]+?~~|<!--(?s:.*?)(?:-->|\Z)|(?m:^ *+>.*)", uncoded)]
+    copies = [copy.replace("\r\n", "\n").split("\n") for copy in (text, uncoded, _blank(text, asides), _blank(text, version.dropped))]
+    return list(map(Line, *copies, _headings_above(tree, copies[0], copies[1], levels)))
+
+
+def heading_level(line: str) -> int:
+    heading = _HEADING.match(line)
+    return len(heading[1]) if heading else 0
+
+
+def name_of(line: str) -> str:
+    return " ".join(token.text for token in tokens(line))
+
+
+def _blank(text: str, spans: Iterable[Span]) -> str:
+    ordered: list[Span] = []
+    for start, end in sorted(spans):
+        ordered.append((max(start, ordered[-1][1]), max(end, ordered[-1][1])) if ordered else (start, end))
+    return code.blank(text, ordered)
+
+
+def _without_code(tree: Tree) -> str:
+    """Each section is read by itself, as the engine reads it. Code that was never closed ends where it was meant to."""
+    ends = {fence.fence.start: fence.closer for fence in tree.of(OpenFence)}
+    cuts = [tree.parsed.body_start, *(closer[1] for closer in ends.values()), len(tree.text)]
+    cuts += [offset for section in tree.parsed.sections for offset in (section.start, section.heading_end)]
+    cuts.sort()
+    pieces = [tree.text[: cuts[0]]]
+    for start, end in zip(cuts, cuts[1:], strict=False):
+        piece, section = tree.text[start:end], tree.section_at(start)
+        if section and section.key == RELATIONSHIPS:
+            # An indent makes code of a row by accident.
+            piece = re.sub(r"(?m)^[ \t]++(?=[-*+] .*\[\[)", lambda indent: "\xa0" * len(indent[0]), piece)
+        pieces.append(code.without_code(piece))
+    return "".join(pieces)
+
+
+def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Mapping[str, int]) -> list[Under]:
+    declared = {name_of(one.heading) for entity_type in tree.schema.types.values() for one in entity_type.sections}
+    declared.add(RELATIONSHIPS)
+    # The undeclared headings and further titles so far, and how many there were at each section's first heading.
+    asides: list[str] = []
+    seen: dict[str, int] = {}
+    found, under = [], Under()
+    for line, visible in zip(lines, uncoded, strict=True):
+        level = levels.get(line) or heading_level(visible)
+        name = name_of(line) if level else ""
+        if level > 2:
+            outer = tuple(one for one in under.subheadings if one[0] < level)
+            under = Under(under.section, outer if name == NOTES_HEADING.lower() else (*outer, (level, name)))
+        elif level == 2:
+            # After `## Tuesday`, a second `## Decisions` is Tuesday's.
+            is_another = name != RELATIONSHIPS and seen.get(name, len(asides)) < len(asides)
+            under = Under(f"{asides[-1]} / {name}" if is_another else name)
+            if name not in declared and name not in seen:
+                asides.append(name)
+            seen.setdefault(name, len(asides))
+        elif level == 1 and seen:
+            asides.append(name)
+        found.append(under)
+    return found

@@ -1,0 +1,99 @@
+"""Nothing else gets worse: the engine reads all that it read before, and takes every update that it took."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from memlint.core.names import canonical, same_name
+from memlint.edit.proof.version import Objection, Version
+from memlint.entity import ids
+from memlint.entity.parse import stored_text
+from memlint.entity.recovery.hidden import OpenFence
+from memlint.entity.tree import Tree
+from memlint.graph.graph import fits
+from memlint.schema import model
+from memlint.schema.values import value_fault
+
+
+def objections(before: Version, after: Version, renamed: Mapping[str, str]) -> Iterator[Objection]:
+    old, new = before.tree, after.tree
+    if new.state not in ("typed", "untyped") or (old.typed and not new.typed):
+        yield Objection("the engine would no longer read the entity as its type")
+        return
+    if len(list(new.of(OpenFence))) > len(list(old.of(OpenFence))):
+        yield Objection("a fence would be left open")
+    yield from _references_stay(before, after, renamed)
+    if old.parsed.type != new.parsed.type:
+        yield from _referrers_still_fit(after)
+    if old.typed:
+        yield from _fields_stay(old, new, renamed)
+        yield from _formats_hold(old, new)
+        yield from _nothing_is_buried(old, new)
+    elif new.parsed.front_matter and not old.parsed.front_matter:
+        named = new.parsed.values.get("type", "")
+        if not same_name(named, new.schema.types) and f"type: {named}" not in old.text:
+            yield Objection("text would become front matter that names no type")
+
+
+def _references_stay(before: Version, after: Version, renamed: Mapping[str, str]) -> Iterator[Objection]:
+    """One whose target is missing may be pointed elsewhere."""
+    graph = before.graph
+    rows = {(row.type, row.target) for row in after.tree.parsed.rows}
+    for rel_type, target in before.edges - after.edges:
+        is_renamed = (renamed.get(rel_type, rel_type), renamed.get(target, target)) in rows - {(rel_type, target)}
+        if not is_renamed and (target in graph.nodes or (rel_type, target) in rows):
+            yield Objection(f"the relation to `{target}` would be lost")
+    for target in before.tree.references.keys() - after.tree.references.keys():
+        if target in graph.nodes and target not in renamed:
+            yield Objection(f"the link to `{target}` would be lost")
+
+
+def _referrers_still_fit(after: Version) -> Iterator[Objection]:
+    graph, id = after.graph, after.node.id
+    for source in graph.referrers({id}) - {id}:
+        node = graph.nodes[source]
+        for rel_type, target in graph.edges(node):
+            relation = graph.verdict(node, rel_type, target).relation
+            if target == id and relation and not fits(relation, node.summary.type, after.tree.parsed.type):
+                yield Objection(f"the engine would drop a row of `{source}`")
+
+
+def _fields_stay(old: Tree, new: Tree, renamed: Mapping[str, str]) -> Iterator[Objection]:
+    for key in old.parsed.values.keys() & old.layout.fields.keys() - new.parsed.values.keys():
+        if key not in renamed:
+            yield Objection(f"the field `{key}` would be lost")
+    for key, value in new.parsed.values.items():
+        declared = new.layout.fields.get(key)
+        if value != old.parsed.values.get(key) and (not declared or value_fault(declared, value)):
+            yield Objection(f"the field `{key}` would not be valid")
+
+
+def _formats_hold(old: Tree, new: Tree) -> Iterator[Objection]:
+    for declared in new.layout.formatted_sections:
+        if _breaks_its_format(new, declared) and not _breaks_its_format(old, declared):
+            yield Objection(f"`## {declared.heading}` would no longer have its format")
+
+
+def _breaks_its_format(tree: Tree, declared: model.Section) -> bool:
+    from memlint.schema.formats import violations
+
+    text = stored_text(tree.text, tree.parsed, declared.key)
+    return text is not None and bool(violations(declared, text))
+
+
+def _nothing_is_buried(old: Tree, new: Tree) -> Iterator[Objection]:
+    """A repair is whole: what was meant as a row or a field does not become prose, where nothing reports it."""
+    rows = [*new.meant_rows, *((row.type, row.target) for row in new.parsed.rows)]
+    types = {canonical(rel_type) for rel_type, _ in rows}
+    for rel_type, target in old.meant_rows:
+        if rel_type and canonical(rel_type) not in types:
+            yield Objection(f"the row to `{ids.path_of(target)}` would become prose")
+    if old.meant_fields - new.meant_fields - new.parsed.values.keys():
+        yield Objection("a misspelt field would become prose")
+    if _fields_in_prose(new) > _fields_in_prose(old):
+        yield Objection("a field would become prose")
+
+
+def _fields_in_prose(tree: Tree) -> int:
+    keys = set(map(canonical, tree.layout.fields))
+    labels = re.compile(r"(?m)^ *+([\w-]++): ").finditer(tree.parsed.unfenced, tree.preamble[1])
+    return sum(canonical(label[1]) in keys and tree.is_prose(label.start()) for label in labels)

@@ -1,0 +1,76 @@
+"""What a line says once its markup is taken away: its words, and each sign or symbol."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from unicodedata import normalize
+
+from memlint.entity.times import INSTANT, engine_time
+
+FENCE = "```"
+
+_LEAD = re.compile(
+    r"[\s>\u200b\ufeff]*+(?:(?:\\?[-*+](?=[\s*]|$)|[•◦‣·—]|[–−](?!\d)|\d{1,9}\\?[.)](?=\s))\s*+){0,2}"
+    # One hash before a small letter or a digit is a tag or a number's sign.
+    r"(?:(?:\\?[#＃]){2,6}|\\?[#＃](?![a-z\d]))?"
+)
+_RULE = re.compile(r"[\s\ufeff\u200b]*+(?:[-–—−_*=+.#,;:\]\\][-–—−_*=+.#,;:\]\\\s]*+(?:ya?ml)?)?\s*+")
+_LINK = re.compile(r"[\[【［][^\[\]【】［］]*+(?:\]\([^()]*+\))?")
+_EMPHASIS = re.compile(r"(?<![\w*])([*_])(?=[^\s*_])[^*]*?(?<=\S)(\1)(?![^\W_])")
+_MARKUP = (
+    r"[\s\u200b\u2060\ufeff\[\]【】［］()`\"'—，、：]++",
+    r"\\(?=[!-/:-@\[-`{-~ ]|\r?$)",
+    r"\*{2,}+|_{2,}+|~~|(?<=[^\W_])[-_]++(?=[^\W_])|(?<=\\)[*_]",
+    # A delimiter stands alone. A dash that touches a word or a number is its sign.
+    r"(?<![^\s\]*:\\])(?:[-‐-―−=]++>?|→|\#++)(?![^\s\[\\])|(?<=\]\])[-–]++(?=[^\W\d])",
+    r"&[mn]dash;|&\#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|</?[hH]\d>",
+    r"(?<!\d)[:,;]|[:,;](?!\d)|\.(?![\w.])|!(?=\\?\[)|(?<=: )[|>][-+\d]{0,2}\r?$",
+    r"(?<=\] )(?:and|[&+/])(?= \[)|(?<=\])[&+/](?=\[)|(?<=: )<(?=[\w-]+>\s*$)|(?<=\w)>\s*$",
+)
+_IN_A_LINK = r"\.{1,2}/|\.md\b|[/|#<>]|%20"
+_TOKEN = rf"(?P<fence>`{{3,}}+|~{{3,}}+)|(?P<time>{INSTANT}|\d{{4}}-\d\d-\d\d)|(?:{'|'.join(_MARKUP)})|"
+_TOKEN += r"(?P<word>(?:[^\W_]|[\u0300-\u036f])++|.)"
+
+
+class Token(NamedTuple):
+    text: str
+    column: int
+    in_link: bool
+
+
+def tokens(line: str) -> Iterator[Token]:
+    """Case and Unicode form are folded, and each spelling of an instant is one token."""
+    if _RULE.fullmatch(line):
+        return
+    lead = _LEAD.match(line)
+    assert lead
+    if line.startswith(("[ ]", "[x]", "[X]"), lead.end()):
+        yield Token("☐", lead.end(), False)
+    in_link = bytearray(len(line))
+    for link in _LINK.finditer(line):
+        in_link[link.start() : link.end()] = b"\1" * len(link[0])
+    bare = _EMPHASIS.sub(_without_emphasis, _LINK.sub(_without_link_syntax, line))
+    for match in re.compile(_TOKEN).finditer(bare, lead.end()):
+        if match.lastgroup:
+            yield Token(_spelling(match), match.start(), bool(in_link[match.start()]))
+
+
+def words_of(text: str) -> set[str]:
+    """The tokens of a name."""
+    return {token.text for token in tokens(f"[{text}]")}
+
+
+def _spelling(match: re.Match[str]) -> str:
+    if match["fence"]:
+        return FENCE
+    if match["time"]:
+        return (engine_time(match[0]) or match[0]).removesuffix("T00:00:00Z")
+    return normalize("NFC", match[0]).lower()
+
+
+def _without_link_syntax(link: re.Match[str]) -> str:
+    return re.sub(_IN_A_LINK, lambda match: " " * len(match[0]), link[0])
+
+
+def _without_emphasis(match: re.Match[str]) -> str:
+    return f" {match[0][1:-1]} "

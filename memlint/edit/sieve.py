@@ -1,0 +1,84 @@
+"""Picking out, from the fixes for one file, those that the proof lets through together."""
+
+from bisect import bisect_right
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from memlint.core.document import Document
+from memlint.core.findings import Fix
+from memlint.edit.edits import Applied, apply
+from memlint.edit.proof.proof import Proof
+from memlint.edit.proof.version import Objection
+from memlint.entity.tree import BOM
+from memlint.graph.fates import Edge
+from memlint.project.project import Project
+
+# The search for harmful fixes proves this much text of one file at most, and this many versions at least.
+# A fix that it has no time for is neither offered nor made.
+_MOST_CHARACTERS = 400_000
+_LEAST_TRIALS = 4
+
+
+class Accepted(NamedTuple):
+    fixes: list[Fix]
+    content: bytes
+    new_edges: set[Edge]
+    # Those that were not tried, since another fix changes the same text.
+    waiting: list[Fix]
+
+
+class Sieve:
+    def __init__(self, project: Project, path: str) -> None:
+        """Raises OSError or UnicodeDecodeError if the file has no text."""
+        self.before = project.content(path)
+        text = self.before.decode()
+        self.document = Document(path, text.removeprefix(BOM))
+        self._bom = BOM if text.startswith(BOM) else ""
+        self._proof = Proof(project, path, self.before)
+        self._trials = 0
+
+    def allow_search(self) -> None:
+        self._trials = max(_LEAST_TRIALS, _MOST_CHARACTERS // (len(self.before) + 1))
+
+    @property
+    def may_search(self) -> bool:
+        return self._trials > 0
+
+    def accept(self, fixes: Sequence[Fix], *, safe: bool, barred: Container[Edge]) -> Accepted:
+        """As many of the fixes as hold together, at the grade that is asked for."""
+        first = apply(self.document, fixes).fixes
+        chosen = set(map(id, first))
+        # A fix whose own edits overlap can never be made.
+        waiting = [fix for fix in fixes if id(fix) not in chosen] if first else []
+        accepted = Accepted([], self.before, set(), waiting)
+        groups = [first] if first else []
+        while groups and self.may_search:
+            group = groups.pop()
+            self._trials -= 1
+            applied = apply(self.document, [*accepted.fixes, *group])
+            content = (self._bom + applied.text).encode(errors="surrogatepass")
+            verdict = self._proof.judge(content, applied.fixes, barred)
+            objections = [one for one in verdict.objections if safe or not one.is_about_grade]
+            if not objections and content != accepted.content:
+                accepted = Accepted(applied.fixes, content, verdict.new_edges, waiting)
+            elif len(group) > 1:
+                groups += _narrowed(group, applied, objections)
+        return accepted
+
+
+def _narrowed(group: list[Fix], applied: Applied, objections: list[Objection]) -> list[list[Fix]]:
+    """What to try next: the group without the fixes on the lines objected to, or else its halves."""
+    starts = Document("", applied.text).line_starts
+    lines = {bisect_right(starts, one.offset) for one in objections if one.offset is not None}
+    blamed = set()
+    for fix, spans in zip(applied.fixes, applied.spans, strict=True):
+        for start, end in spans:
+            # Text that is added below a line starts with that line's end.
+            first = bisect_right(starts, start) + applied.text.startswith(("\n", "\r\n"), start, end)
+            if not lines.isdisjoint(range(first, bisect_right(starts, end) + 1)):
+                blamed.add(id(fix))
+    rest = [fix for fix in group if id(fix) not in blamed]
+    if len(rest) < len(group):
+        return [rest] if rest else []
+    middle = len(group) // 2
+    return [group[middle:], group[:middle]]
