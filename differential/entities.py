@@ -16,9 +16,9 @@ from memlint.checks.table import LOAD_WARNINGS
 from memlint.core.findings import Finding
 from memlint.core.words import words
 from memlint.entity.nodes import dropped_spans
-from memlint.graph.fates import dropped_rows
 from memlint.entity.parse import stored_text
 from memlint.entity.tree import Tree
+from memlint.graph.fates import dropped_rows
 from memlint.graph.graph import Graph, Node
 from memlint.project.inspector import open_entities
 from memlint.project.project import Project

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from memlint.core.findings import Fault, Finding, Severity
 
 # A scope is a package below `checks`, and says what a rule can see.
-Scope = Literal["file", "graph", "schema", "workspace", "archive", "history"]
+Scope = Literal["file", "graph", "schema", "workspace", "archive", "ledger", "history"]
 Check = Callable[..., Iterable[Fault]]
 
 
@@ -89,7 +89,7 @@ _RULES = (
     Rule(
         "merge-conflict",
         "error",
-        ("file.conflicts", "workspace.ledgers"),
+        ("file.conflicts", "ledger.files"),
         ("LOAD_ERROR",),
         needs_damage=True,
         unread_file=True,
@@ -105,7 +105,7 @@ _RULES = (
     Rule(
         "over-limit",
         "error",
-        ("file.readable", "schema.packages", "workspace.ledgers"),
+        ("file.readable", "schema.packages", "ledger.files"),
         needs_damage=True,
         unread_file=True,
     ),
@@ -139,7 +139,7 @@ _RULES = (
     Rule("unmet-constraint", "warning", ("graph.obligations",), ("CONSTRAINT_UNSATISFIED",), suspects="in_breach"),
     Rule("section-format", "error", ("file.formats",), ("SECTION_FORMAT_VIOLATION",)),
     Rule("signal", "warning", ("graph.obligations",), ("SIGNAL_WARN",), suspects="in_breach"),
-    Rule("stale-acknowledgement", "warning", ("workspace.ledgers",), ("STALE_ACKNOWLEDGEMENT",)),
+    Rule("stale-acknowledgement", "warning", ("ledger.acknowledgements",), ("STALE_ACKNOWLEDGEMENT",)),
     # Schema packages, workspaces and archives.
     Rule("invalid-schema", "error", ("schema.packages",), ("SCHEMA_VALIDATION_FAILED",)),
     Rule(

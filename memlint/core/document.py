@@ -76,7 +76,7 @@ class Document:
                 text = text.replace("\r\n", "\n").replace("\n", "\r\n")
         return Edit(self.place(span), text)
 
-    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False) -> Fix:
+    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False, spare: str = "") -> Fix:
         """Insertions at one offset keep the order they are given in."""
         ordered = sorted(edits, key=lambda edit: edit[0])
         return Fix(title, safe, tuple(self.edit(span, text) for span, text in ordered))
@@ -115,11 +115,6 @@ class Document:
             stake=self.text[span[0] : span[1]] if stake is None else stake,
             stands_for=tuple(stands_for),
         )
-
-    def finding(self, rule: str, span: Span, message: str, **rest: Any) -> Finding:
-        from memlint.checks.table import RULES
-
-        return RULES[rule].finding(self.fault(span, message, **rest))
 
 
 def _shared_start(first: str, second: str) -> int:

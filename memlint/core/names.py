@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -60,6 +59,5 @@ def _contradicts(one: str, other: str) -> bool:
 
 
 def _are_opposites(one: str, other: str) -> bool:
-    shared = len(commonprefix([one[::-1], other[::-1]]))
-    stems = range(3, shared + 1)
-    return any(one[:-length] in _PREFIXES and other[:-length] in _PREFIXES for length in stems)
+    stems = (one.removeprefix(prefix) for prefix in _PREFIXES if one.startswith(prefix))
+    return any(len(stem) >= 3 and other.endswith(stem) and other.removesuffix(stem) in _PREFIXES for stem in stems)

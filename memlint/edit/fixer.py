@@ -19,6 +19,12 @@ from memlint.project.project import PathFilter, Project
 _MOST_ROUNDS = 50
 
 
+class Outcome(list[Change]):
+    @property
+    def changes(self) -> list[Change]:
+        return list(self)
+
+
 def proved(project: Project, findings: list[Finding]) -> list[Finding]:
     """The findings, with only the fixes that would be made, each at the grade at which it would be."""
     grades: dict[int, bool] = {}
@@ -36,7 +42,7 @@ def proved(project: Project, findings: list[Finding]) -> list[Finding]:
 
 def plan(
     project: Project, shown: Callable[[list[Finding]], list[Finding]], may_fix: PathFilter, *, unsafe: bool
-) -> list[Change]:
+) -> Outcome:
     """Fix the findings that `shown` lets through. The project is left holding the result, and nothing is written."""
     changes = ChangeSet()
 
@@ -52,7 +58,7 @@ def plan(
         if not step:
             break
         changes.extend(step)
-    return changes.sorted()
+    return Outcome(changes.sorted())
 
 
 def changes_of(project: Project, fix: Fix) -> list[Change]:
@@ -61,7 +67,7 @@ def changes_of(project: Project, fix: Fix) -> list[Change]:
     by_path: dict[str, Fix] = dict.fromkeys(moves, fix._replace(edits=()))
     for path, edits in groupby(sorted(fix.edits, key=_path_of), _path_of):
         by_path[path] = fix._replace(edits=tuple(edits))
-    changes = []
+    changes: list[Change] = []
     for path, own in sorted(by_path.items()):
         before = None
         with suppress(FileNotFoundError):

@@ -29,7 +29,9 @@ class Accepted(NamedTuple):
 
 class Sieve:
     def __init__(self, project: Project, path: str) -> None:
-        """Raises OSError or UnicodeDecodeError if the file has no text."""
+        """Raises OSError or UnicodeDecodeError if the file has no text that may be changed."""
+        if not project.writable(path):
+            raise PermissionError(path)
         self.before = project.content(path)
         text = self.before.decode()
         self.document = Document(path, text.removeprefix(BOM))

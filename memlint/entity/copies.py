@@ -13,7 +13,9 @@ _CONFLICT_COPY = (
     r"|(?:\.md)?\.conflict\d*|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+)"
 )
 # iCloud, Google Drive, a file manager, OneDrive and an editor. These names mean little unless the original is there.
-_NUMBERED_COPY = r"(.+?)(?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? [Cc]opy(?: \d+)?|-(?:DESKTOP|LAPTOP)-[A-Z0-9]+|\.(?:orig|bak|old))"
+_NUMBERED_COPY = (
+    r"(.+?)(?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? [Cc]opy(?: \d+)?|-(?:DESKTOP|LAPTOP)-[A-Z0-9]+|\.(?:orig|bak|old))"
+)
 
 
 class Copy(NamedTuple):

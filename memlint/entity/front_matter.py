@@ -9,6 +9,10 @@ from memlint.entity.model import Field, FrontMatter
 # A line that means the same to the engine and to YAML. Nearly all lines are such.
 _PLAIN_LINE = re.compile(r"([a-z_]+): ((?:[A-Za-z]|\d+-)[^\n#]*(?<!\s))\r?(?:\n|\Z)")
 _NUMBER = r"-?[0-9]+(\.[0-9]+)?"
+_CHARACTER_ESCAPE = (
+    r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:(?!d[89a-f])[0-9a-f]{4})"
+    r"|\\U000(?i:[0-9a-f]{5})|\\x(?i:[0-9a-f]{2})"
+)
 _QUOTED = r'"(?:[^"\\]|\\.)*"|\'[^\']*\''
 
 
@@ -54,8 +58,7 @@ def unescaped_characters(text: str) -> str:
     """The text with each `\\u00e9` as its character, as JSON and YAML read it. Half of a pair stays as it is."""
     if "\\" not in text:
         return text
-    escape = r"(?i:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}|\\x[0-9a-fA-F]{2}"
-    return re.sub(rf"\\\\|({escape})", _character, text)
+    return re.sub(rf"\\\\|({_CHARACTER_ESCAPE})", _character, text)
 
 
 def _character(escape: re.Match[str]) -> str:

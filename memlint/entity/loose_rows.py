@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlint.core.words import keeps_words
 from memlint.core.names import canonical
+from memlint.core.words import keeps_words
 from memlint.entity import ids
 from memlint.entity.escapes import unescaped
 from memlint.schema.model import Schema

@@ -9,11 +9,13 @@ from memlint.entity.layout import layout_for
 from memlint.entity.links import parse_joined_links, parse_links, parse_rows
 from memlint.entity.model import RELATIONSHIPS, Entity, Link, Row, Section
 from memlint.entity.sections import outline, split_sections
+from memlint.markdown.size import refuse_if_too_large
 from memlint.schema.model import Schema
 
 
 def parse(text: str, mem: str, schema: Schema) -> Entity:
     """Like the engine, this refuses no text for its form. It raises `TooDeepError` past the nesting limit."""
+    refuse_if_too_large(text)
     dropped: list[Span] = []
     front_matter, body_start = parse_front_matter(text, dropped)
     fields = front_matter.fields if front_matter else []

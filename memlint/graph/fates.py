@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from memlint.graph.cycles import components
-from memlint.graph.graph import acyclic_spaces
 from memlint.core.findings import Span
 from memlint.entity.reading import Reading
-from memlint.graph.graph import Graph, Node
+from memlint.graph.cycles import components
+from memlint.graph.graph import Graph, Node, acyclic_spaces
 
 # A source, a relation type and a target.
 Edge = tuple[str, str, str]

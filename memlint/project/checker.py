@@ -1,17 +1,16 @@
 """Runs the graph checks, remembers their findings, and after a change runs again only what it can have touched."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memlint.checks import table
-from memlint.checks.graph import mems
+from memlint.checks import filters, loading, table
 from memlint.checks.graph.suspects import suspects
 from memlint.core.findings import Finding
 from memlint.graph.graph import Graph, Node
 from memlint.graph.summary import Summary
 from memlint.sources.source import Source
-from memlint.workspace.ledgers import Ledgers
+from memlint.workspace.ledgers import Ledger, Ledgers
 from memlint.workspace.model import Mem
 
 if TYPE_CHECKING:
@@ -20,9 +19,9 @@ if TYPE_CHECKING:
 
 
 class Checker:
-    def __init__(self, graph: Graph, has_obligations: bool, ledger_files: Mapping[str, tuple[Source, str]]) -> None:
+    def __init__(self, graph: Graph, has_obligations: bool) -> None:
         self.graph = graph
-        self.ledger_files = ledger_files
+        self._loading = loading.findings(graph.workspace)
         self._has_obligations = has_obligations
         self._ledgers = Ledgers(graph.workspace)
         self._inspector: Inspector | None = None
@@ -42,11 +41,17 @@ class Checker:
         self._changed: set[str] | None = None
         self._vouched_for: set[str] | None = None
 
+    @cached_property
+    def ledger_files(self) -> dict[str, tuple[Source, str]]:
+        """Each ledger's source and its path there, by location."""
+        return {location: (ledger.source, ledger.path) for location, ledger in self._ledgers.files.items()}
+
     def findings(self, wanted: Callable[[str], bool]) -> list[Finding]:
         self._settle()
         nodes = [node for id in sorted(self._noisy) if wanted((node := self.graph.nodes[id]).location)]
         self._inspect(nodes)
-        found = [*mems.with_stranded(self.graph), *(finding for node in nodes for finding in self._findings_of(node))]
+        found = list(filters.with_stranded(self._loading, self.graph))
+        found += [finding for node in nodes for finding in self._findings_of(node)]
         return found + [finding for finding in self._shared_findings() if wanted(finding.place.path)]
 
     def replace(self, mem: Mem, path: str, summary: Summary | None) -> None:
@@ -91,7 +96,7 @@ class Checker:
     def take_changed(self) -> set[str]:
         self._settle()
         changed, self._changed = self._changed or set(), set()
-        return changed | {*self.ledger_files, *(finding.place.path for finding in self.graph.workspace.findings)}
+        return changed | {*self.ledger_files, *(finding.place.path for finding in self._loading)}
 
     def _settle(self) -> None:
         """Bring up to date which entities may have a finding."""
@@ -146,12 +151,12 @@ class Checker:
 
     def _shown(self, node: Node, findings: list[Finding]) -> list[Finding]:
         if self.graph.copy_at(node):
-            findings = mems.for_a_copy(findings)
+            findings = filters.for_a_copy(findings)
         if node.mem.read_only:
-            return mems.for_read_only(findings)
+            return filters.for_read_only(findings)
         if not self._ledgers.acknowledgements:
             return findings
-        from memlint.checks.graph.ledgers import acknowledge
+        from memlint.checks.ledger.acknowledgements import acknowledge
 
         return [acknowledge(finding, self._ledgers) for finding in findings]
 
@@ -161,13 +166,18 @@ class Checker:
             # The engine may load either of two files with one id, so both are checked.
             [(_, found)] = self._inspector_for_now().inspect([twin], {})
             yield from self._shown(twin, [*twin.summary.findings, *found])
-        for location, (source, path) in self.ledger_files.items():
-            with suppress(OSError):
-                yield from mems.ledger_findings(location, source.read(path))
-        if self._ledgers.acknowledgements:
-            from memlint.checks.graph.ledgers import stale_acknowledgements
+        for ledger in self._ledgers.files.values():
+            if self._ledgers.acknowledgements or not _is_plain(ledger):
+                from memlint.checks.ledger.context import Context
 
-            yield from stale_acknowledgements(self.graph, self._ledgers, self._findings_of)
+                context = Context(self.graph, self._ledgers, self._findings_of)
+                yield from table.run(table.rules_in("ledger"), "ledger", ledger, context)
+
+
+def _is_plain(ledger: Ledger) -> bool:
+    """Whether each line starts with a brace, as a record does and a conflict marker does not."""
+    lines = b"\n" + ledger.content.rstrip(b"\n")
+    return not ledger.excess and (not ledger.content or lines.count(b"\n") == lines.count(b"\n{"))
 
 
 def _points_into(findings: list[Finding], locations: set[str]) -> bool:

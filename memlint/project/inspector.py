@@ -10,8 +10,8 @@ from memlint.checks.obligations.breach import Breach
 from memlint.core import limits
 from memlint.core.findings import Finding
 from memlint.entity.tree import Tree, read_tree
-from memlint.markdown.budget import OneFile
 from memlint.graph.graph import Graph, Node
+from memlint.markdown.budget import OneFile
 
 # How many entities that findings point into are kept parsed.
 _KEPT_OPEN = 256

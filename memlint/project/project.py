@@ -3,15 +3,14 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from memlint.checks.obligations.facts import needs_of
-from memlint.core.findings import Finding, Mark
+from memlint.core import limits
+from memlint.core.findings import Finding
 from memlint.graph.graph import Graph, Node
 from memlint.graph.summary import Summary, unpack
 from memlint.project.checker import Checker
 from memlint.project.loader import load_summaries
 from memlint.project.workers import summarize_files
 from memlint.sources.folder import Folder
-from memlint.sources.source import Source
-from memlint.workspace.ledgers import CHANGES, CHECKS
 from memlint.workspace.model import Mem, Workspace
 
 PathFilter = Callable[[str], bool]
@@ -40,21 +39,21 @@ class Project:
         for mem, summaries in zip(workspace.mems, loaded, strict=True):
             for path in mem.paths:
                 self.graph.add(mem, path, unpack(summaries[path]) if path in summaries else _EXCLUDED)
-        self.checker = Checker(self.graph, self._needs.anything, self._ledger_files())
+        self.checker = Checker(self.graph, self._needs.anything)
 
     def findings(self, wanted: PathFilter | None = None) -> list[Finding]:
         """The workspace's own findings, and those of the files asked for. No setting has been applied to them."""
         if self.workspace.archive:
-            from memlint.checks.archive import verdict
+            from memlint.checks.archive.verdict import verdict
 
             return verdict(self.workspace, self.checker.findings(_everything))
         return self.checker.findings(wanted or _everything)
 
     def update(self, location: str, content: bytes | None) -> None:
-        """Take an entity file or a ledger to hold `content`, whatever is on disk. None means that it is gone."""
-        if ledger := self.checker.ledger_files.get(location):
-            if isinstance(ledger[0], Folder):
-                ledger[0].disk.overlay[location] = content
+        """Take an entity or one of the engine's files to hold `content`, whatever is on disk. None means that it is gone."""
+        if folder := self._engine_folder(location):
+            folder.disk.overlay[location] = content
+        if location in self.checker.ledger_files:
             self.checker.ledger_changed()
         for mem, folder, path in self._owners(location):
             folder.disk.overlay[location] = content
@@ -73,8 +72,8 @@ class Project:
 
     def content(self, location: str) -> bytes:
         """The present content of a file that is `writable`, or OSError."""
-        if ledger := self.checker.ledger_files.get(location):
-            return ledger[0].read(ledger[1])
+        if folder := self._engine_folder(location):
+            return folder.disk.read(location, limits.LEDGER_BYTES)
         for _, folder, path in self._owners(location):
             return folder.read(path)
         raise FileNotFoundError(location)
@@ -89,8 +88,8 @@ class Project:
 
     def writable(self, location: str) -> bool:
         """Whether a fix may change the file."""
-        if ledger := self.checker.ledger_files.get(location):
-            return isinstance(ledger[0], Folder)
+        if self._engine_folder(location):
+            return True
         owners = [mem for mem, _, _ in self._owners(location)]
         return bool(owners) and not any(mem.read_only or self._is_excluded(mem, location) for mem in owners)
 
@@ -116,10 +115,15 @@ class Project:
     def _is_excluded(self, mem: Mem, location: str) -> bool:
         return bool(self._excluded and isinstance(mem.source, Folder) and self._excluded(mem.source.root, location))
 
-    def _ledger_files(self) -> dict[str, tuple[Source, str]]:
-        files = [(mem.source, CHANGES) for mem in self.workspace.mems if not mem.read_only]
-        files += [(self.workspace.source, CHECKS)] if files else []
-        return {source.location(path): (source, path) for source, path in files}
+    def _engine_folder(self, location: str) -> Folder | None:
+        """The folder that has this file as one of the engine's ledgers or JSON files, if a fix may change it."""
+        if not location.endswith((".json", ".jsonl")):
+            return None
+        sources = [mem.source for mem in self.workspace.mems if not mem.read_only]
+        for source in [*sources, self.workspace.source] if sources else []:
+            if isinstance(source, Folder) and location.startswith(source.location(".memstead/")):
+                return source
+        return None
 
 
 def _everything(location: str) -> bool:

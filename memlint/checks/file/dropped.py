@@ -1,21 +1,17 @@
 """Text that the engine drops and that no other rule explains."""
 
-import os
 import re
 import textwrap
 from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
+from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.entity import ids
-from memlint.entity.tree import Tree
 from memlint.entity.model import Row
 from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
+from memlint.entity.tree import Tree
 from memlint.schema import model
-
 
 _REASONS = {
     "front matter": "front matter holds only `key: value` lines",
@@ -61,7 +57,9 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
     if where == "preamble" and (field := _field_in(tree, text)):
         return f"move the line of `{field}` above the `---` that closes the front matter", None
     home = _home_of_lead_text(tree) if where == "preamble" else None
-    help = f"move it into `## {home.heading}`, or delete it" if home else f"{repairs.catch_all_advice(tree)}, or delete it"
+    help = (
+        f"move it into `## {home.heading}`, or delete it" if home else f"{repairs.catch_all_advice(tree)}, or delete it"
+    )
     # In a section its link would be live, and would gain a row.
     if "[[" in text and re.search(_SET_ASIDE, text):
         return help, None
@@ -119,4 +117,6 @@ def _to_its_home(tree: Tree, home: model.Section, removal: repairs.Replacement, 
     else:
         offset = len(tree.text[: tree.preamble[1]].rstrip())
         pieces = [f"\n\n## {home.heading}", f"\n{text}"]
-    return tree.fix(f"move the text into `## {home.heading}`", removal, *(((offset, offset), piece) for piece in pieces))
+    return tree.fix(
+        f"move the text into `## {home.heading}`", removal, *(((offset, offset), piece) for piece in pieces)
+    )

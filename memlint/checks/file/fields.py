@@ -1,26 +1,29 @@
 """An entity's type and fields against its schema."""
 
-import os
-import re
-import textwrap
 from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
-from memlint.entity import ids
-from memlint.entity.tree import Tree
 from memlint.checks.file.front_matter import likely_type
 from memlint.checks.file.misread import describe_value
+from memlint.checks.wording import did_you_mean, to_type, unseen, use_one_of
+from memlint.core.findings import Fault, Fix, backticked, quote
+from memlint.core.names import Match, best_match, canonical, same_name
 from memlint.core.suggest import nearest
 from memlint.entity.forms import form_of
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field
-from memlint.entity.recovery.fields import RESERVED, ImpossibleValue, MissingFields, RefusedValue, UnknownField, UnknownType
+from memlint.entity.recovery.fields import (
+    RESERVED,
+    ImpossibleValue,
+    MissingFields,
+    RefusedValue,
+    UnknownField,
+    UnknownType,
+)
 from memlint.entity.recovery.yaml_fields import MisreadValue
 from memlint.entity.times import engine_time
+from memlint.entity.tree import Tree
 from memlint.schema import model
 
 
@@ -36,7 +39,8 @@ def unknown_type(tree: Tree) -> Iterator[Fault]:
         fix, suggestions = repairs.respell(tree, span, meant if field.value else None)
         yield tree.fault(
             span,
-            f"{tree.schema.pin} has no type {quote(field.value)}, so the engine reads this as the type `{tree.layout.name}`",
+            f"{tree.schema.pin} has no type {quote(field.value)}, "
+            f"so the engine reads this as the type `{tree.layout.name}`",
             help=fix.title if fix else help,
             code="UNKNOWN_ENTITY_TYPE",
             details={
@@ -61,7 +65,8 @@ def unknown_field(tree: Tree) -> Iterator[Fault]:
         help, fix, suggestions = _remedy(tree, unknown)
         yield tree.fault(
             unknown.span,
-            f"the type `{tree.layout.name}` has no field {quote(field.key)}{unseen(field.key)}, so the engine drops {quote(line)}",
+            f"the type `{tree.layout.name}` has no field {quote(field.key)}{unseen(field.key)}, "
+            f"so the engine drops {quote(line)}",
             help=help,
             code="UNDECLARED_METADATA_KEY" if field.key in RESERVED else "UNKNOWN_METADATA_FIELD",
             details=details,
@@ -119,7 +124,11 @@ def _remedy(tree: Tree, unknown: UnknownField) -> tuple[str, Fix | None, list[Fi
             return rename.title, rename, []
         return did_you_mean(f"{meant.name}: {form_of(declared)}", rescue), None, [rename]
     # In prose, a misspelt field would be out of sight and still missing.
-    if any(tree.of(MissingFields)) or nearest(canonical(field.key), tree.layout.fields) or same_name(field.key, tree.layout.fields):
+    if (
+        any(tree.of(MissingFields))
+        or nearest(canonical(field.key), tree.layout.fields)
+        or same_name(field.key, tree.layout.fields)
+    ):
         return rescue, None, []
     return rescue, repairs.move_to_catch_all(tree, repairs.cut(tree, span), tree.source(span)), []
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.core.findings import Fault, Fix, quote
-from memlint.entity.recovery import front_matter as causes
 from memlint.checks.wording import did_you_mean, unseen, use_one_of
-from memlint.entity.recovery.wrappers import Wrapped
-from memlint.schema.model import LEADING_FIELDS, TRAILING_FIELDS
+from memlint.core.findings import Fault, Fix, quote
 from memlint.core.names import Match
+from memlint.entity.recovery import front_matter as causes
+from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
+from memlint.schema.model import LEADING_FIELDS, TRAILING_FIELDS
 
 _LOSS = "so it takes the entity for a `spec` and drops its fields"
 _NO_TYPE = "with no `type` field the engine reads this as a `spec`, and drops the fields that a `spec` lacks"
@@ -20,7 +20,10 @@ _FORMATTER = f"{_FORM}; give the formatter its front matter plugin (mdformat-fro
 
 _COMMON = {field.key for field in (*LEADING_FIELDS, *TRAILING_FIELDS)}
 _WRAPPERS = {
-    "code fence": ("a code fence stands around the front matter, so the engine sees none", "delete the two lines of the fence"),
+    "code fence": (
+        "a code fence stands around the front matter, so the engine sees none",
+        "delete the two lines of the fence",
+    ),
     "line numbers": (
         "a tool's line number or anchor starts each line, so the engine sees no front matter, heading or row",
         "delete the prefix from each line, or restore the file from git",
@@ -71,7 +74,9 @@ def _unseen(tree: Tree, cause: object) -> Fault | None:
             return tree.fault(tree.line_span(block.span[0]), _NOT_AT_THE_TOP, help=help, fix=_to_the_top(tree, block))
         case Wrapped(wrapper, span, edits) if wrapper in _WRAPPERS:
             message, help = _WRAPPERS[wrapper]
-            return tree.fault(span, message, help=help, fix=tree.fix(f"delete the {wrapper}", *edits) if edits else None)
+            return tree.fault(
+                span, message, help=help, fix=tree.fix(f"delete the {wrapper}", *edits) if edits else None
+            )
         case causes.MadeAHeading(heading, end, fields):
             message = f"a formatter or an editor made a heading of the front matter; the engine sees none, {_LOSS}"
             fix = tree.fix("restore the front matter", ((0, end), "\n".join(["---", *fields, "---"])))
@@ -110,7 +115,9 @@ def _surplus(tree: Tree, cause: object) -> Fault | None:
         case causes.SecondBlock(span, seam):
             message = "the engine reads only the first block of front matter, and drops this second block"
             join = tree.fix("join the two blocks", (seam, "")) if seam else None
-            return tree.fault(span, message, help="make one block of the two, with each key once", fix=join, dropped=True)
+            return tree.fault(
+                span, message, help="make one block of the two, with each key once", fix=join, dropped=True
+            )
     return None
 
 

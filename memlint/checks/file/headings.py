@@ -1,20 +1,17 @@
 """Lines that are meant as a title or a section's heading, and that the engine does not read as one."""
 
-import os
 import re
-import textwrap
 from collections.abc import Iterator
 
-from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
+from memlint.checks.wording import did_you_mean, to_type, unseen
+from memlint.core.findings import Fault, quote
+from memlint.core.names import canonical
 from memlint.entity import ids
-from memlint.entity.tree import Tree
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery.headings import NearHeading, NearTitle, NoTitle
 from memlint.entity.recovery.outlines import Outline
+from memlint.entity.tree import Tree
 
 
 def malformed_heading(tree: Tree) -> Iterator[Fault]:
@@ -72,7 +69,9 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     return tree.fault(
         heading.span,
         f"the engine does not read {quote(line)} as the heading `## {name}`{unseen(line)}, so {_effect(tree, near)}",
-        help=f"write `## {name}`" if is_same else did_you_mean(f"## {name}", "give it another name, as a `###` heading"),
+        help=f"write `## {name}`"
+        if is_same
+        else did_you_mean(f"## {name}", "give it another name, as a `###` heading"),
         severity="warning" if may_be_meant else None,
         fix=edit if is_same else None,
         suggestions=[] if is_same else [edit._replace(safe=False)],

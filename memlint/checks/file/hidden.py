@@ -1,9 +1,9 @@
 """Structure that a reader and the engine see differently: under an open fence, or in a comment."""
 
 import textwrap
-from memlint.checks.effects import held_back
 from collections.abc import Iterator
 
+from memlint.checks.effects import held_back
 from memlint.core.findings import Fault, backticked, quote
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery.hidden import IndentedFence, LiveComment, OpenFence

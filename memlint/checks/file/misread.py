@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from memlint.checks import repairs
 from memlint.checks.wording import to_type
 from memlint.core.findings import Fault, Fix, quote
-from memlint.core.words import keeps_words
 from memlint.entity.conflicts import later_modification
 from memlint.entity.front_matter import written
 from memlint.entity.model import Field

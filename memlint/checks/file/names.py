@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from memlint.entity.forms import form_of
-from memlint.core.findings import Fault, backticked, quote
+from memlint.core.findings import Fault, quote
 from memlint.core.kinds import MemoryKind
 from memlint.entity import ids
+from memlint.entity.forms import form_of
 from memlint.entity.model import Row
 from memlint.entity.tree import Tree
 from memlint.schema.values import value_fault
@@ -91,7 +91,9 @@ def missing_date(tree: Tree) -> Iterator[Fault]:
     field = None if "created_date" in tree.parsed.values or not tree.typed else tree.parsed.field("type")
     if field and "created_date" not in tree.meant_fields:
         message = "this entity has no `created_date`, so the engine's next write dates it to 1970-01-01"
-        yield tree.fault(field.span, message, help="add the line `created_date: YYYY-MM-DD`, with the day it was written")
+        yield tree.fault(
+            field.span, message, help="add the line `created_date: YYYY-MM-DD`, with the day it was written"
+        )
 
 
 def empty_field(tree: Tree) -> Iterator[Fault]:

@@ -9,11 +9,10 @@ from memlint.entity.recovery.unreadable import CannotRead, LfsPointer, NotUtf8, 
 from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
 
-
 _GARBLED = {
     "UTF-16": (
         "the file turns into UTF-16 here, and the engine sees no heading, row or link among its NUL bytes",
-        "write that part again as UTF-8; in Windows PowerShell use `Add-Content -Encoding utf8`, as `>>` appends UTF-16",
+        "save that part as UTF-8; in Windows PowerShell use `Add-Content -Encoding utf8`, as `>>` appends UTF-16",
     ),
     "carriage returns": (
         "the engine ends no line at a carriage return (CR) alone, so it runs these lines together",

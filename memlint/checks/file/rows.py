@@ -1,20 +1,16 @@
 """Would-be rows that make no relation: malformed, wrapped, or outside Relationships."""
 
-import os
-import re
-import textwrap
 from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
-from memlint.entity import ids
-from memlint.entity.tree import Tree
 from memlint.checks.vocabulary import unknown_relation_help
+from memlint.checks.wording import FORMATTER_ADVICE, to_type, unseen
+from memlint.core.findings import Fault, Fix, quote
+from memlint.entity import ids
 from memlint.entity.loose_rows import LooseRow, relation_names
 from memlint.entity.recovery.rows import MisplacedRow, NearRow, WrappedRow
+from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
 from memlint.graph.graph import fits
 
@@ -89,7 +85,11 @@ def _remedy(tree: Tree, near: NearRow) -> tuple[str, Fix | None, list[Fix]]:
     row = near.row
     targets = [ids.resolve(link, tree.mem) for link in row.links]
     if not all(ids.is_linkable(ids.path_of(target)) for target in targets):
-        return f"write `- **{row.type}**: [[name]]`, where the name is that of the target's file, without `.md`", None, []
+        return (
+            f"write `- **{row.type}**: [[name]]`, where the name is that of the target's file, without `.md`",
+            None,
+            [],
+        )
     if row.type not in relation_names(tree.schema) and tree.schema.manifest.relationships.mode == "strict":
         relations = tree.schema.relations.values()
         allowed = [one.name for one in relations if one.name != "_default" and fits(one, tree.parsed.type, "")]

@@ -52,7 +52,7 @@ def unknown_section(tree: Tree) -> Iterator[Fault]:
         yield tree.fault(
             section.heading_span,
             f"the type `{tree.layout.name}` has no section {quote(section.heading)}, so the engine {fate}",
-            help=did_you_mean(like and f"## {like.heading}", help),
+            help=did_you_mean(f"## {like.heading}" if like else None, help),
             code="ABSORBED_SECTION",
             details={"heading": section.heading, "entity_type": tree.parsed.type, "absorbed_into": catch_all.key},
             severity=None if section.kept_as else "error",

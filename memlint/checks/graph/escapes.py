@@ -1,20 +1,14 @@
 """Links in prose that a formatter has escaped."""
 
-import os
-import re
-import textwrap
 from collections.abc import Iterator
 
-from memlint.checks import repairs
-from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
-from memlint.entity import ids
-from memlint.entity.tree import Tree
 from memlint.checks.graph.context import Context
-from memlint.entity.model import RELATIONSHIPS
+from memlint.checks.wording import FORMATTER_ADVICE, to_type
+from memlint.core.findings import Fault, quote
+from memlint.entity import ids
 from memlint.entity.escapes import escaped_links
+from memlint.entity.model import RELATIONSHIPS
+from memlint.entity.tree import Tree
 
 
 def escaped_link(tree: Tree, context: Context) -> Iterator[Fault]:
@@ -31,7 +25,9 @@ def escaped_link(tree: Tree, context: Context) -> Iterator[Fault]:
         yield tree.fault(
             span,
             f"{quote(tree.source(span))} is escaped, so the engine sees no link to {quote(target)}",
-            help=f"{write}, and {FORMATTER_ADVICE}" if is_formatted else f"if a link is meant, {write}; otherwise use backticks",
+            help=f"{write}, and {FORMATTER_ADVICE}"
+            if is_formatted
+            else f"if a link is meant, {write}; otherwise use backticks",
             severity=None if is_formatted else "warning",
             fix=fix if is_formatted else None,
             suggestions=[] if is_formatted else [fix],

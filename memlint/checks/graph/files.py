@@ -1,21 +1,13 @@
 """Files that are no entity of their own: stray markdown, a tool's copies, and two files of one id."""
 
-import os
-import re
-import textwrap
 from collections.abc import Iterator
-
-from memlint.checks import repairs
-from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
-from memlint.entity import ids
-from memlint.entity.tree import Tree
 from unicodedata import is_normalized
+
 from memlint.checks.graph.context import Context
 from memlint.core.document import Document
+from memlint.core.findings import Fault, quote
 from memlint.entity.recovery.strays import StrayFile
+from memlint.entity.tree import Tree
 
 
 def stray_file(tree: Tree, context: Context) -> Iterator[Fault]:
@@ -41,7 +33,9 @@ def stray_copy(tree: Tree, context: Context) -> Iterator[Fault]:
     if not copy:
         return
     if copy.kind == "in the trash":
-        message = f"this file lies in the trash or backup folder {quote(copy.origin)}, yet the engine loads it as an entity"
+        message = (
+            f"this file lies in the trash or backup folder {quote(copy.origin)}, yet the engine loads it as an entity"
+        )
         help = "empty that folder, or have the tool keep it outside the mem"
     else:
         maker = "a sync or merge tool's conflict copy" if copy.kind == "conflict" else "a copy"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from memlint.checks import repairs
+from memlint.checks.graph.context import Context
 from memlint.checks.graph.remedies import for_missing_target
 from memlint.checks.graph.targets import Meant, Remedy, retarget
 from memlint.checks.wording import grant_advice, to_type, use_one_of
-from memlint.checks.graph.context import Context
 from memlint.core.findings import Fault, Fix, Related, quote
 from memlint.entity import ids
 from memlint.entity.model import Link, Row
@@ -171,7 +171,9 @@ def _nested_prefix(tree: Tree, node: Node, links: list[Link], rows: list[Row], c
     candidate = hits[0] if len(hits) == 1 else None
     mounted = prefix in graph.mems or prefix in graph.workspace.absent
     otherwise = "write the mem's full name and an entity that it has, as in `[[mem:name]]`"
-    remedy = for_missing_target(tree, links, rows, context, otherwise) if graph.is_missing(target) else Remedy(otherwise)
+    remedy = (
+        for_missing_target(tree, links, rows, context, otherwise) if graph.is_missing(target) else Remedy(otherwise)
+    )
     if candidate and candidate != node.id and context.names.may_link(node, candidate):
         # The prefix is evidence only for a mem whose name ends in it.
         is_sure = ids.mem_of(candidate).rpartition("-")[2] == prefix

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator
 
-from memlint.checks.graph import targets
+from memlint.checks.graph.context import Context
 from memlint.checks.graph.remedies import for_missing_target
 from memlint.checks.graph.targets import Remedy
 from memlint.checks.vocabulary import inverse_of, unknown_relation_help
 from memlint.checks.wording import did_you_mean, grant_advice
+from memlint.core.findings import Fault, Related, backticked, quote
 from memlint.core.names import same_name, similar
-from memlint.checks.graph.context import Context
-from memlint.core.findings import Fault, Fix, Related, backticked, quote
-from memlint.core.suggest import nearest
-from memlint.core.words import keeps_words
 from memlint.entity import ids
 from memlint.entity.model import Row
 from memlint.entity.tree import Tree
 from memlint.graph.cycles import Cycle
-from memlint.graph.graph import Node, Verdict, fits
+from memlint.graph.graph import Node, Verdict
 
 
 def invalid_relation(tree: Tree, context: Context) -> Iterator[Fault]:

@@ -1,25 +1,20 @@
 """What to do about a link or a row whose target is missing."""
 
-import os
-import re
-import textwrap
-from collections.abc import Iterator
-
-from memlint.checks import repairs
-from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
-from memlint.entity import ids
-from memlint.entity.tree import Tree
 import posixpath
+import re
 from contextlib import suppress
 from urllib.parse import quote as as_url
+
 from memlint.checks.graph.context import Context
 from memlint.checks.graph.targets import Remedy, retarget
+from memlint.checks.wording import to_type
+from memlint.core.findings import Span, quote
+from memlint.entity import ids
 from memlint.entity.model import Link, Row
+from memlint.entity.tree import Tree
 
-
+# No file has a longer path.
+_LONGEST_NAME = 4096
 _ATTACHMENT = r"(?i).+\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|mov|wav|webm|csv|xlsx|docx|zip|canvas)"
 
 
@@ -38,7 +33,7 @@ def for_missing_target(tree: Tree, links: list[Link], rows: list[Row], context: 
         return Remedy(f"{file} is there but empty: restore its text, for instance from git, or write it anew")
     if links and not rows and re.fullmatch(_ATTACHMENT, ids.undecorated(text)):
         return _attachment(tree, link_spans, context)
-    meant = context.names.meant(context.node, text)
+    meant = context.names.meant(context.node, text) if len(target) <= _LONGEST_NAME else None
     return retarget(tree, meant, link_spans, row_spans, otherwise) if meant else Remedy(otherwise)
 
 

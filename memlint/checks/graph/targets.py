@@ -1,24 +1,18 @@
 """Which entity a broken link was meant to name, and the edit that makes it do so."""
 
-import os
-import re
-import textwrap
-from collections.abc import Iterator
-
-from memlint.checks import repairs
-from memlint.checks.effects import held_back
-from memlint.checks.wording import FORMATTER_ADVICE, did_you_mean, to_type, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, Span, backticked, quote
-from memlint.core.names import Match, best_match, canonical, same_name, similar
-from memlint.entity import ids
-from memlint.entity.tree import Tree
 import posixpath
+import re
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
-from memlint.checks.repairs import Replacement
-from memlint.graph.graph import Graph, Node
 
+from memlint.checks.repairs import Replacement
+from memlint.checks.wording import did_you_mean, to_type
+from memlint.core.findings import Fix, Span
+from memlint.core.names import canonical, similar
+from memlint.entity import ids
+from memlint.entity.tree import Tree
+from memlint.graph.graph import Graph, Node
 
 # A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
 # backwards. Comparing it with these neighbours only keeps many suggestions in a large mem linear.
@@ -108,7 +102,9 @@ def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span],
     fix = tree.fix(f"link to `{name}`", *edits, safe=meant.evidence == "spelling")
     first = edits[0][1]
     if any("\\|" in tree.source(span) for span in links):
-        return Remedy(f"a label has no place in a table's cell: write {to_type(first)}", None, (fix._replace(safe=False),))
+        return Remedy(
+            f"a label has no place in a table's cell: write {to_type(first)}", None, (fix._replace(safe=False),)
+        )
     if meant.evidence == "likeness":
         return Remedy(did_you_mean(first, otherwise), None, (fix,))
     return Remedy(f"change it to {to_type(first)}" + ("" if fix.safe else f", or {otherwise}"), fix)

@@ -1,13 +1,13 @@
 """Constraints on field values."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from memlint.checks.obligations.breach import Breach, declared_keys
 from memlint.checks.obligations.edges import Arrival
 from memlint.checks.obligations.scope import Scope, has_meant_row
-from memlint.core.findings import quote
-from itertools import islice
 from memlint.checks.wording import did_you_mean
+from memlint.core.findings import quote
 from memlint.core.names import similar
 from memlint.core.whitespace import SPACE
 from memlint.schema.model import EnumFromNeighbour, RequiresWhen, StatusPropagation, Unique

@@ -12,7 +12,9 @@ from memlint.entity.model import Link, Row
 from memlint.graph.fates import Edge
 
 
-def objections(before: Version, after: Version, renamed: Mapping[str, str], barred: Container[Edge]) -> Iterator[Objection]:
+def objections(
+    before: Version, after: Version, renamed: Mapping[str, str], barred: Container[Edge]
+) -> Iterator[Objection]:
     """`barred` are the edges that would close a cycle."""
     written = _Written(before, renamed)
     old = before.tree
@@ -36,7 +38,9 @@ class _Written:
         self._tree = before.tree
         self._graph = before.graph
         self._new_names = set(renamed.values())
-        self.related = {row.target for row in before.tree.parsed.rows} | {target for _, target in before.tree.meant_rows if _}
+        self.related = {row.target for row in before.tree.parsed.rows} | {
+            target for _, target in before.tree.meant_rows if _
+        }
 
     def spells(self, name: str) -> bool:
         return name in self._new_names or _words(name) <= self._words

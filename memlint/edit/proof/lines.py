@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from memlint.core.findings import Span
 from memlint.edit.proof.tokens import tokens
 from memlint.edit.proof.version import Version
 from memlint.entity.model import RELATIONSHIPS
+from memlint.entity.recovery.front_matter import MadeAHeading
 from memlint.entity.recovery.hidden import OpenFence
 from memlint.entity.tree import Tree
 from memlint.entity.writing import NOTES_HEADING
@@ -38,7 +40,10 @@ def lines_of(version: Version, levels: Mapping[str, int]) -> list[Line]:
     text = tree.text
     uncoded = _without_code(tree)
     asides = [match.span() for match in re.finditer(r"~~[^\n]+?~~|<!--(?s:.*?)(?:-->|\Z)|(?m:^ *+>.*)", uncoded)]
-    copies = [copy.replace("\r\n", "\n").split("\n") for copy in (text, uncoded, _blank(text, asides), _blank(text, version.dropped))]
+    copies = [
+        copy.replace("\r\n", "\n").split("\n")
+        for copy in (text, uncoded, _blank(text, asides), _blank(text, version.dropped))
+    ]
     return list(map(Line, *copies, _headings_above(tree, copies[0], copies[1], levels)))
 
 
@@ -65,7 +70,7 @@ def _without_code(tree: Tree) -> str:
     cuts += [offset for section in tree.parsed.sections for offset in (section.start, section.heading_end)]
     cuts.sort()
     pieces = [tree.text[: cuts[0]]]
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         piece, section = tree.text[start:end], tree.section_at(start)
         if section and section.key == RELATIONSHIPS:
             # An indent makes code of a row by accident.
@@ -80,9 +85,10 @@ def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Ma
     # The undeclared headings and further titles so far, and how many there were at each section's first heading.
     asides: list[str] = []
     seen: dict[str, int] = {}
+    fields = {tree.source(cause.heading) for cause in tree.of(MadeAHeading)}
     found, under = [], Under()
     for line, visible in zip(lines, uncoded, strict=True):
-        level = levels.get(line) or heading_level(visible)
+        level = 0 if line in fields else levels.get(line) or heading_level(visible)
         name = name_of(line) if level else ""
         if level > 2:
             outer = tuple(one for one in under.subheadings if one[0] < level)

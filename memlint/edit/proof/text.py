@@ -61,7 +61,7 @@ def _meant_as_headings(before: Version, after: Version) -> dict[str, int]:
     """The lines that the repair rewrites as headings, with the level that each gets."""
     old, new = (Counter(version.tree.text.replace("\r\n", "\n").split("\n")) for version in (before, after))
     levels = {name_of(line): level for line in new - old if (level := heading_level(line))}
-    return {line: level for line in old - new if (level := levels.get(name_of(line)))} if levels else {}
+    return {line: levels[name] for line in old - new if (name := name_of(line)) in levels} if levels else {}
 
 
 def _only_in(lines: list[Line], others: list[Line]) -> Iterator[Line]:
@@ -138,7 +138,9 @@ def _may_come(before: Version, after: Version, names: set[str]) -> set[str]:
     return words
 
 
-def _same_words(gone: list[_Passage], come: list[_Passage], may_go: Counter[str], may_come: set[str]) -> Iterator[Objection]:
+def _same_words(
+    gone: list[_Passage], come: list[_Passage], may_go: Counter[str], may_come: set[str]
+) -> Iterator[Objection]:
     old = Counter(word for passage in gone for word in passage.words)
     new = Counter(word for passage in come for word in passage.words)
     lost, gained = old - new, new - old

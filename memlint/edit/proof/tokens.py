@@ -10,7 +10,7 @@ from memlint.entity.times import INSTANT, engine_time
 FENCE = "```"
 
 _LEAD = re.compile(
-    r"[\s>\u200b\ufeff]*+(?:(?:\\?[-*+](?=[\s*]|$)|[•◦‣·—]|[–−](?!\d)|\d{1,9}\\?[.)](?=\s))\s*+){0,2}"
+    r"[\s>\u200b\ufeff]*+(?:(?:\\?[-*+](?=\s|$)|-(?=\*)|[•◦‣·—]|[–−](?!\d)|\d{1,9}\\?[.)](?=\s))\s*+){0,2}"
     # One hash before a small letter or a digit is a tag or a number's sign.
     r"(?:(?:\\?[#＃]){2,6}|\\?[#＃](?![a-z\d]))?"
 )

@@ -112,9 +112,9 @@ def fences_and_type(recovery: Recovery) -> None:
     if parsed.front_matter is None:
         if not _unfenced(recovery):
             recovery.add(NoFrontMatter(), "misread")
-    elif not parsed.front_matter.plain and _unclosed(recovery, parsed.front_matter):
-        return
-    elif _second_block(recovery, parsed.front_matter):
+    elif (not parsed.front_matter.plain and _unclosed(recovery, parsed.front_matter)) or _second_block(
+        recovery, parsed.front_matter
+    ):
         return
     elif "type" not in parsed.values:
         _no_type(recovery, parsed.front_matter)
@@ -172,10 +172,9 @@ def _block(reading: Reading, span: Span) -> Block | None:
             is_after_gap = True
         elif re.fullmatch(_FENCE, line):
             return Block((start, end), line_span)
-        elif not (re.match(_FIELD, line) or re.match(_CONTINUATION, line)):
-            break
-        # A blank line ends the block, unless a real field follows, or the list of a key that has no value yet.
-        elif is_after_gap and _unescaped(line).partition(":")[0] not in keys and reading.text[end - 1] != ":":
+        elif not (re.match(_FIELD, line) or re.match(_CONTINUATION, line)) or (
+            is_after_gap and _unescaped(line).partition(":")[0] not in keys and reading.text[end - 1] != ":"
+        ):
             break
         else:
             end, is_after_gap = line_span[1], False

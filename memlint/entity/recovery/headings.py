@@ -126,7 +126,9 @@ def _near_sections(recovery: Recovery, headings: list[Heading]) -> None:
             continue
         displaced.setdefault(below[1], below[0])
         rows = rows_in(reading, below) if key == RELATIONSHIPS else []
-        recovery.add(NearHeading(heading, key, section, below, is_needed), "misread", heading.span, rows=rows, sections=[key])
+        recovery.add(
+            NearHeading(heading, key, section, below, is_needed), "misread", heading.span, rows=rows, sections=[key]
+        )
     for end, start in displaced.items():
         recovery.add(None, "misread", (start, end))
 

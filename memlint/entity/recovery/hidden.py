@@ -58,7 +58,12 @@ def indented_fences(recovery: Recovery) -> None:
     reading = recovery.reading
     for section in reading.stored_sections():
         text = reading.source(section.content_span)
-        if section.key == section.kept_as and text[:1].isspace() and code.has_fence(text) and not recovery.explains(section.content_end - 1):
+        if (
+            section.key == section.kept_as
+            and text[:1].isspace()
+            and code.has_fence(text)
+            and not recovery.explains(section.content_end - 1)
+        ):
             from memlint.markdown import parser
 
             fences = parser.blocks(text.strip(SPACE)).fences

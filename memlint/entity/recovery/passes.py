@@ -8,12 +8,12 @@ from memlint.entity.recovery import (
     headings,
     hidden,
     markers,
+    outlines,
     passages,
     rows,
     sections,
     strays,
     unreadable,
-    outlines,
     wrappers,
     yaml_fields,
 )

@@ -1,13 +1,10 @@
 """Files that are not the plain UTF-8 text that the engine needs."""
 
-import re
 from typing import NamedTuple
 
 from memlint.core.document import undecodable_offset
-from memlint.core.findings import Span
 from memlint.entity.model import Damage
 from memlint.entity.recovery.recovery import Recovery
-from memlint.markdown.code import blank
 from memlint.markdown.model import TooDeepError
 
 

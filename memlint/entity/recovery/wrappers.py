@@ -76,7 +76,9 @@ def _line_numbers(reading: Reading) -> Wrapped | None:
         return None
     # The first line shows whether a space belongs to the prefix.
     gap = " " if reading.text.startswith(" ", numbered[0][1].end()) else ""
-    prefixes = [(start, start + match.end() + len(gap) * match.string.startswith(gap, match.end())) for start, match in numbered]
+    prefixes = [
+        (start, start + match.end() + len(gap) * match.string.startswith(gap, match.end())) for start, match in numbered
+    ]
     is_rising = all(int(first[1]) < int(second[1]) for (_, first), (_, second) in pairwise(numbered))
     is_sure = is_rising and len(numbered) == len(lines)
     return _wrapped(reading, "line numbers", prefixes[0], [(prefix, "") for prefix in prefixes] if is_sure else [])

@@ -1,11 +1,9 @@
-"""Findings that concern a mem's files as a whole, and what a read-only mem leaves of the others."""
+"""What becomes of findings once the whole graph is known: in a read-only mem, in a copy, and about a schema."""
 
 from collections.abc import Iterable, Iterator
-from unicodedata import is_normalized
 
 from memlint.checks.table import LOAD_WARNINGS, RULES
-from memlint.core.document import Document
-from memlint.core.findings import Finding, Related, quote
+from memlint.core.findings import Finding, Related
 from memlint.graph.graph import Graph
 
 _MOST_RELATED = 100
@@ -13,7 +11,11 @@ _MOST_RELATED = 100
 
 def for_read_only(findings: Iterable[Finding]) -> list[Finding]:
     """Someone else's mem cannot be repaired here, so only what the engine says of it is passed on."""
-    return [finding._replace(severity="warning", fix=None, suggestions=()) for finding in findings if finding.code in LOAD_WARNINGS]
+    return [
+        finding._replace(severity="warning", fix=None, suggestions=())
+        for finding in findings
+        if finding.code in LOAD_WARNINGS
+    ]
 
 
 def for_a_copy(findings: Iterable[Finding]) -> list[Finding]:
@@ -26,9 +28,9 @@ def _is_about_the_file(finding: Finding) -> bool:
     return RULES[finding.rule].about_the_file or RULES[finding.rule].unread_file
 
 
-def with_stranded(graph: Graph) -> Iterator[Finding]:
+def with_stranded(findings: Iterable[Finding], graph: Graph) -> Iterator[Finding]:
     """The workspace's findings, where one about a schema's heading shows the entities that have that heading."""
-    for finding in graph.workspace.findings:
+    for finding in findings:
         if finding.rule != "heading-roundtrip":
             yield finding
             continue
@@ -36,11 +38,3 @@ def with_stranded(graph: Graph) -> Iterator[Finding]:
         places = [place for node in nodes for place in node.summary.stranded][:_MOST_RELATED]
         message = "the engine files this section under the catch-all"
         yield finding._replace(related=(*finding.related, *(Related(place, message) for place in places)))
-
-
-def ledger_findings(location: str, content: bytes) -> Iterator[Finding]:
-    # A marker starts a line, and every sound line of a ledger starts with a brace.
-    if content.count(b"\n") != content.count(b"\n{") + 1 or not content.startswith(b"{"):
-        from memlint.checks.graph.ledgers import ledger_conflicts
-
-        yield from ledger_conflicts(location, content)
