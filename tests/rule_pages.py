@@ -22,10 +22,12 @@ from tests.support import memo, mount, workspace, write
 PAGES = REPOSITORY / "rules"
 
 # Each heading, in the order in which pages have them, with the options that it promises will make the repair.
+# None stands for picking the suggestion.
 REPAIRS = {
     "Repaired by `--fix`": ("--fix",),
     "Repaired by `--fix --notes`": ("--fix", "--notes"),
     "Repaired by `--fix --unsafe-fixes`": ("--fix", "--unsafe-fixes"),
+    "Repaired by a suggestion": None,
     "Repaired by hand": (),
 }
 
@@ -102,6 +104,7 @@ _MOUNTS = [
     mount("kb", "kb"),
     mount("tool-shed", "tool-shed"),
     mount("recipes", "recipes", "kitchen@0.1.0"),
+    mount("decisions", "decisions", "engineering@0.4.0"),
     mount("almanac", "almanac", capability="read-only"),
 ]
 
@@ -109,6 +112,7 @@ _FILES = {
     "kb/cup.md": memo("Cup"),
     "kb/tea-tray.md": memo("Tea tray"),
     "tool-shed/rake.md": memo("Rake"),
+    "decisions/boil.md": memo("Boil"),
     "almanac/frost.md": memo("Frost"),
     **{
         f"recipes/{name.lower()}.md": f"---\ntype: recipe\ncourse: drink\n---\n# {name}\n\n## Method\n1. Brew it.\n"
@@ -140,7 +144,7 @@ class Fence(NamedTuple):
 
 class Example(NamedTuple):
     rule: str
-    options: tuple[str, ...]
+    options: tuple[str, ...] | None
     fences: list[Fence]
 
     @property

@@ -11,7 +11,9 @@ import re
 import pytest
 
 from memlint.checks.pages import page
-from memlint.checks.table import RULES
+from memlint.checks.table import RULES, rules_in
+from memlint.core.document import Document
+from memlint.core.findings import Place
 from tests.command import REPOSITORY, check, linux_only
 from tests.rule_pages import FAULT, PAGES, REPAIR, REPAIRS, examples, sections
 
@@ -31,9 +33,11 @@ every_rule = pytest.mark.parametrize("rule", DOCUMENTED)
 every_example = pytest.mark.parametrize(
     "example",
     [
-        pytest.param(example, id=f"{rule}{''.join(example.options) or '--by-hand'}", marks=marks(rule))
+        pytest.param(example, id=f"{rule}{''.join(example.options or ()) or f'-{number}'}", marks=marks(rule))
         for rule in DOCUMENTED
-        for example in examples(rule)
+        for number, example in enumerate(examples(rule))
+        # These need a repository with a history, and have tests of their own.
+        if RULES[rule] not in rules_in("history") or len(RULES[rule].modules) > 1
     ],
 )
 
@@ -45,7 +49,9 @@ def run(example, root, *options):
 
 
 def rules_found(example, root):
-    return {finding["rule"] for finding in run(example, root, "--format=json").json["findings"]}
+    """To keep them short, most examples have no dates."""
+    rules = {finding["rule"] for finding in run(example, root, "--format=json").json["findings"]}
+    return rules if example.rule == "missing-date" else rules - {"missing-date"}
 
 
 def contents(root):
@@ -103,21 +109,51 @@ def test_the_options_that_the_page_names_make_the_repair_and_fewer_do_not(tmp_pa
         assert contents(root) == repaired
 
 
+@every_example
+def test_the_help_shows_what_the_repair_writes(tmp_path, example):
+    root = example.build(tmp_path / "fault", FAULT)
+    findings = [one for one in run(example, root, "--format=json").json["findings"] if one["rule"] == example.rule]
+    before = contents(root)
+    repaired = contents(example.build(tmp_path / "repair", REPAIR))
+    changed = b"".join(text for name, text in repaired.items() if text != before.get(name)).decode()
+    for finding in findings if example.options != () else ():
+        for shown in re.findall(r"(?:write|add|change (?:it|the key) to|did you mean|one line:) `([^`]+)`", finding["help"]):
+            assert shown in changed
+    if example.options is None:
+        [edits] = [suggestion["edits"] for suggestion in findings[0]["suggestions"]]
+        assert with_edits(root, edits) == repaired[edits[0]["path"]]
+
+
+def with_edits(root, edits):
+    document = Document("", (root / edits[0]["path"]).read_text(encoding="utf-8"))
+    text = document.text
+    for edit in reversed(edits):
+        start, end = document.span(Place("", *(edit[key] for key in Place._fields[1:])))
+        text = text[:start] + edit["text"] + text[end:]
+    return text.encode()
+
+
 @linux_only
 def test_the_snapshot_shows_the_first_example_of_each_page(tmp_path):
     blocks = []
     for rule in RULES:
         example = examples(rule)[0]
-        report = run(example, example.build(tmp_path / rule, FAULT), "--notes").out
+        report = run(example, example.build(tmp_path / rule, FAULT), "--notes", "--select", rule).out
         findings, _, _summary = report.rpartition("\n\n")
         blocks.append(f"==== {rule}\n{findings}\n")
     assert_holds(SNAPSHOT, "\n".join(blocks))
 
 
+def grade(example):
+    if example.options is None:
+        return "suggestion"
+    return "unsafe" if "--unsafe-fixes" in example.options else "safe"
+
+
 def test_the_table_follows_the_registry_and_the_pages():
     rows = ["| Rule | Severity | Engine codes | Fix | Finds |", "|---|---|---|---|---|"]
     for name, severity, _, codes, *_ in RULES.values():
-        grades = ["unsafe" if "--unsafe-fixes" in one.options else "safe" for one in examples(name) if one.options]
+        grades = [grade(one) for one in examples(name) if one.options != ()]
         listed = ", ".join(f"`{code}`" for code in codes)
         cells = [f"[{name}](../rules/{name}.md)", severity, listed, ", ".join(grades), page(name).summary]
         rows.append(f"| {' | '.join(cells)} |")
