@@ -2,6 +2,8 @@
 
 import re
 
+from memlint.core.document import Document
+from memlint.core.findings import Place
 from tests.command import check
 from tests.support import memo, workspace
 
@@ -24,7 +26,7 @@ def lint(root, text):
 
 
 def repair(root, text):
-    """The least flag that leaves nothing to report (`safe`, `unsafe` or None), and the text after it."""
+    """The least grade that leaves nothing to report (`safe`, `unsafe`, `suggestion` or None), and the text after it."""
     workspace(root, {**NEIGHBOURS, "pot.md": text})
     for grade, flags in (("safe", ["--fix"]), ("unsafe", ["--fix", "--unsafe-fixes"])):
         left = findings(root, *flags)
@@ -33,7 +35,21 @@ def repair(root, text):
         assert (root / "pot.md").read_bytes() == fixed
         if not left:
             return grade, fixed.decode()
+    if left[0]["suggestions"]:
+        (root / "pot.md").write_bytes(with_edits(root, left[0]["suggestions"][0]["edits"]))
+        if not findings(root, "--fix"):
+            return "suggestion", (root / "pot.md").read_bytes().decode()
     return None, fixed.decode()
+
+
+def with_edits(root, edits):
+    """A file's bytes after the edits of a JSON report."""
+    document = Document("", (root / edits[0]["path"]).read_text(encoding="utf-8"))
+    text = document.text
+    for edit in reversed(edits):
+        start, end = document.span(Place("", *(edit[key] for key in Place._fields[1:])))
+        text = text[:start] + edit["text"] + text[end:]
+    return text.encode()
 
 
 def crlf(text):

@@ -11,13 +11,12 @@ from tests.support import memo, mount, workspace, write
     ("old", "new", "grade"),
     [
         *(("## Claim", f"{line}", "safe") for line in ("## Claim ##", "##\xa0Claim", "## Claim\u200b", "\\## Claim")),
-        *(("## Claim", f"{line}", "safe") for line in ("## `Claim`", "## Claim {#claim}", "<h2>Claim</h2>")),
-        *(
-            ("## Claim", f"{line}", "unsafe")
-            for line in ("## 1. Claim", "## 📌 Claim", "# Claim", "Claim:", "> ## Claim")
-        ),
+        *(("## Claim", f"{line}", "safe") for line in ("## `Claim`", "<h2>Claim</h2>")),
+        *(("## Claim", line, "unsafe") for line in ("# Claim", "Claim:")),
+        *(("## Claim", line, "suggestion") for line in ("## 1. Claim", "## 📌 Claim", "> ## Claim", "## Claim {#a}")),
+        ("## Relationships", "## Related", "suggestion"),
         *(("## Relationships", line, "safe") for line in ("##Relationships", "Relationships\n-------------")),
-        *(("## Relationships", line, "unsafe") for line in ("**Relationships**", "# Relationships", "## Related")),
+        *(("## Relationships", line, "unsafe") for line in ("**Relationships**", "# Relationships")),
         *(("# Pot", line, "safe") for line in ("Pot\n===", " # Pot")),
         ("# Pot", "## Pot", "unsafe"),
     ],
@@ -31,7 +30,7 @@ def test_a_near_heading_is_one_finding_and_its_repair_restores_the_file(old, new
 def test_a_misspelt_required_heading_is_one_finding(tmp_path):
     text = HEALTHY.replace("## Context", "## Contxt")
     assert lint(tmp_path, text) == [("missing-section", 13)]
-    assert repair(tmp_path, text) == ("unsafe", HEALTHY)
+    assert repair(tmp_path, text) == ("suggestion", HEALTHY)
 
 
 @pytest.mark.parametrize(
@@ -64,11 +63,11 @@ def test_a_fence_that_swallows_every_heading_is_no_crash(tmp_path):
     assert [rule for rule, _ in lint(tmp_path, HEALTHY.replace("# Pot", "# Pot\n~~~"))] == ["unterminated-fence"]
 
 
-def test_a_heading_repair_that_would_drop_kept_prose_is_not_safe(tmp_path):
+def test_a_heading_repair_that_would_drop_kept_prose_is_neither_offered_nor_made(tmp_path):
     text = HEALTHY.replace("## Relationships", "##Relationships") + "\nKept until now.\n"
     workspace(tmp_path, {**NEIGHBOURS, "pot.md": text})
-    [finding] = findings(tmp_path, "--fix")
-    assert (finding["rule"], finding["fix"]["safe"]) == ("malformed-heading", False)
+    [finding] = findings(tmp_path, "--fix", "--unsafe-fixes")
+    assert (finding["rule"], finding["fix"]) == ("malformed-heading", None)
     assert (tmp_path / "pot.md").read_bytes() == text.encode()
 
 
@@ -76,15 +75,9 @@ def test_a_row_that_would_close_a_cycle_waits_while_the_other_repairs_are_made(t
     pot = memo(rows="* **PART_OF**: [[kettle]]\n* **USES**: [[kettle]]")
     others = {f"cup{n}.md": memo(rows="* **PART_OF**: [[pot]]") for n in range(5)}
     workspace(tmp_path, {"kettle.md": memo(rows="- **PART_OF**: [[pot]]"), "pot.md": pot, **others})
-    assert [(one["path"], one["line"], one["fix"]["safe"]) for one in findings(tmp_path, "--fix")] == [
-        ("pot.md", 17, False)
-    ]
-    [cycle] = findings(tmp_path, "--fix", "--unsafe-fixes")
-    assert (cycle["details"]["reason"], cycle["fix"], [one["path"] for one in cycle["related"]]) == (
-        "cycle",
-        None,
-        ["pot.md"],
-    )
+    for flags in (["--fix"], ["--fix", "--unsafe-fixes"]):
+        left = findings(tmp_path, *flags)
+        assert [(one["path"], one["line"], one["fix"]) for one in left] == [("pot.md", 17, None)]
 
 
 @pytest.mark.parametrize(
@@ -102,10 +95,10 @@ def test_leftover_markers_are_one_finding(claim, line, tmp_path):
         ("| a |\n|-|\n| [[Tea Cosy]] |", "| a |\n|-|\n| [[tea-cosy]] |", "safe"),
         ("[[./tea-cosy]]", "[[tea-cosy]]", "safe"),
         ("[[tea--cosy]]", "[[tea-cosy|tea--cosy]]", "safe"),
-        ("\\[\\[tea-cosy]]", "[[tea-cosy]]", "safe"),
-        ("[[tea_cosy]]", "[[tea-cosy]]", "unsafe"),
-        ("[[tae-cosy]]", "[[tea-cosy]]", "unsafe"),
-        ("| a |\n|-|\n| [[tea-cosy\\|the cosy]] |", "| a |\n|-|\n| the cosy ([[tea-cosy]]) |", "unsafe"),
+        ("\\[\\[tea-cosy]]", "[[tea-cosy]]", "suggestion"),
+        ("[[tea_cosy]]", "[[tea-cosy|tea_cosy]]", "safe"),
+        ("[[tae-cosy]]", "[[tea-cosy]]", "suggestion"),
+        ("| a |\n|-|\n| [[tea-cosy\\|the cosy]] |", "| a |\n|-|\n| the cosy ([[tea-cosy]]) |", "suggestion"),
     ],
 )
 def test_a_link_is_pointed_at_its_entity_and_gains_its_row(link, right, grade, tmp_path):

@@ -90,10 +90,10 @@ def test_two_values_are_never_chosen_between(tmp_path):
         ("type: memo", "type = memo", "malformed-front-matter", "safe"),
         ("type: memo", "type:\n  memo", "misread-field", "safe"),
         ("type: memo", "type: Memo", "unknown-type", "safe"),
-        ("type: memo", "type: mmeo", "unknown-type", "unsafe"),
+        ("type: memo", "type: mmeo", "unknown-type", "suggestion"),
         ("created_date", "created-date", "unknown-field", "safe"),
         ("status: active", "status: Active", "invalid-value", "safe"),
-        ("status: active", "status: activ", "invalid-value", "unsafe"),
+        ("status: active", "status: activ", "invalid-value", "suggestion"),
     ],
 )
 def test_one_slip_is_one_finding_and_its_repair_restores_the_file(old, new, rule, grade, tmp_path):
@@ -104,7 +104,7 @@ def test_one_slip_is_one_finding_and_its_repair_restores_the_file(old, new, rule
 
 def test_a_file_inside_a_fence_is_unwrapped(tmp_path):
     text = f"```markdown\n{HEALTHY}```\n"
-    assert lint(tmp_path, text) == [("malformed-front-matter", 3)]
+    assert lint(tmp_path, text) == [("malformed-front-matter", 1)]
     assert repair(tmp_path, text) == ("unsafe", HEALTHY)
 
 

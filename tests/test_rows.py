@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.entities import HEALTHY, KETTLE, crlf, lint, repair
+from tests.entities import HEALTHY, KETTLE, crlf, findings, lint, repair
 from tests.support import memo
 
 TEAPOT = "- **SUPPORTS**: [[teapot]]\n"
@@ -97,10 +97,12 @@ def test_a_list_in_prose_is_no_misplaced_row(tmp_path):
     assert lint(tmp_path, memo(claim="- **Uses**: [[kettle]] daily", rows="- **REFERENCES**: [[kettle]]")) == []
 
 
-def test_rows_move_out_of_a_section_that_keeps_its_own_name(tmp_path):
-    _, fixed = repair(tmp_path, memo(end=f"## Dependencies\n{KETTLE}"))
-    assert f"## Relationships\n{KETTLE}" in fixed
-    assert "## Dependencies" in fixed
+@pytest.mark.parametrize("heading", ["## Rejected", "### Rejected"])
+def test_a_row_stays_under_a_heading_of_its_own(heading, tmp_path):
+    text = memo(end=f"{heading}\nNot this one:\n{KETTLE}")
+    assert "misplaced-row" in dict(lint(tmp_path, text))
+    findings(tmp_path, "--fix", "--unsafe-fixes")
+    assert (tmp_path / "pot.md").read_text(encoding="utf-8") == text
 
 
 def test_a_row_that_is_dropped_anyway_does_not_dangle_in_an_unmounted_mem(tmp_path):

@@ -15,6 +15,7 @@ from memlint.checks.table import RULES, rules_in
 from memlint.core.document import Document
 from memlint.core.findings import Place
 from tests.command import REPOSITORY, check, linux_only
+from tests.entities import with_edits
 from tests.rule_pages import FAULT, PAGES, REPAIR, REPAIRS, examples, sections
 
 TABLE = REPOSITORY / "docs" / "rules.md"
@@ -50,8 +51,9 @@ def run(example, root, *options):
 
 def rules_found(example, root):
     """To keep them short, most examples have no dates."""
-    rules = {finding["rule"] for finding in run(example, root, "--format=json").json["findings"]}
-    return rules if example.rule == "missing-date" else rules - {"missing-date"}
+    own = {fence.path for fence in example.fences if example.rule == "missing-date"}
+    findings = run(example, root, "--format=json").json["findings"]
+    return {one["rule"] for one in findings if one["rule"] != "missing-date" or one["path"] in own}
 
 
 def contents(root):
@@ -115,22 +117,13 @@ def test_the_help_shows_what_the_repair_writes(tmp_path, example):
     findings = [one for one in run(example, root, "--format=json").json["findings"] if one["rule"] == example.rule]
     before = contents(root)
     repaired = contents(example.build(tmp_path / "repair", REPAIR))
-    changed = b"".join(text for name, text in repaired.items() if text != before.get(name)).decode()
+    changed = b"".join(text for name, text in repaired.items() if text != before.get(name)).decode(errors="replace")
     for finding in findings if example.options != () else ():
         for shown in re.findall(r"(?:write|add|change (?:it|the key) to|did you mean|one line:) `([^`]+)`", finding["help"]):
             assert shown in changed
     if example.options is None:
         [edits] = [suggestion["edits"] for suggestion in findings[0]["suggestions"]]
         assert with_edits(root, edits) == repaired[edits[0]["path"]]
-
-
-def with_edits(root, edits):
-    document = Document("", (root / edits[0]["path"]).read_text(encoding="utf-8"))
-    text = document.text
-    for edit in reversed(edits):
-        start, end = document.span(Place("", *(edit[key] for key in Place._fields[1:])))
-        text = text[:start] + edit["text"] + text[end:]
-    return text.encode()
 
 
 @linux_only

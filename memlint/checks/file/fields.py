@@ -122,7 +122,7 @@ def _remedy(tree: Tree, unknown: UnknownField) -> tuple[str, Fix | None, list[Fi
         rename = tree.fix(f"change the key to `{meant.name}`", *edits, safe=meant.is_same)
         if meant.is_same:
             return rename.title, rename, []
-        return did_you_mean(f"{meant.name}: {form_of(declared)}", rescue), None, [rename]
+        return did_you_mean(meant.name, rescue), None, [rename]
     # In prose, a misspelt field would be out of sight and still missing.
     if (
         any(tree.of(MissingFields))

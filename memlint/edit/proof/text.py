@@ -42,7 +42,7 @@ def objections(before: Version, after: Version, renamed: Sequence[tuple[str, str
     names = _names(after, renamed)
     gone = [_passage(line, names) for line in _only_in(old_lines, new_lines)]
     come = [_passage(line, names) for line in _only_in(new_lines, old_lines)]
-    may_go = _may_go(gone, new_lines, names, before)
+    may_go = _may_go(gone, old_lines, new_lines, names, before)
     for old, _ in renamed:
         may_go.update(dict.fromkeys(words_of(old), len(before.tree.text)))
 
@@ -106,19 +106,21 @@ def _passage(line: Line, names: set[str]) -> _Passage:
     return passage
 
 
-def _may_go(gone: list[_Passage], new_lines: list[Line], names: set[str], before: Version) -> Counter[str]:
+def _may_go(gone: list[_Passage], old: list[Line], new: list[Line], names: set[str], before: Version) -> Counter[str]:
     """The closed list, less what a merge removes and what was renamed."""
     markers = {marker[0].rstrip("\r") for marker in find_markers(before.tree.parsed.unfenced) if sign_of(marker)}
-    remaining = {(line.text.strip(), line.under) for line in new_lines}
-    headings = {name_of(line.text) for line in new_lines if heading_level(line.without_code) == 2}
-    latest = max((line for line, _ in remaining if later_modification(line)), default="")
+    remaining = Counter(map(_identity, new))
+    repeats = Counter(identity for identity in map(_identity, old) if identity in remaining) - remaining
+    latest = max((line.text for line in new if later_modification(line.text)), default="")
     fields = before.tree.parsed.front_matter.fields if before.tree.parsed.front_matter else []
     repeated_keys = tuple(f"{key}:" for key, count in Counter(field.key for field in fields).items() if count > 1)
     may_go: Counter[str] = Counter()
     for passage in gone:
         line, words = passage.line.text.strip(), [word.text for word in passage.words]
-        is_repeat = (line, passage.line.under) in remaining or (heading_level(line) and " ".join(words) in headings)
-        if is_repeat or line in markers or (latest and later_modification(line, latest) == latest):
+        if repeats[_identity(passage.line)] > 0:
+            repeats[_identity(passage.line)] -= 1
+            may_go.update(words)
+        elif line in markers or (latest and later_modification(line, latest) == latest):
             may_go.update(words)
         elif line.startswith(repeated_keys):
             may_go.update(word for word in words if word in names)
@@ -126,6 +128,11 @@ def _may_go(gone: list[_Passage], new_lines: list[Line], names: set[str], before
             # A link may spell its target's name twice, or with its own mem.
             may_go.update(word for word in passage.in_links if word in names)
     return may_go
+
+
+def _identity(line: Line) -> tuple[str, Under | None]:
+    """What a line and its repeat have in common."""
+    return (name_of(line.text), None) if heading_level(line.text) == 2 else (line.text.strip(), line.under)
 
 
 def _may_come(before: Version, after: Version, names: set[str]) -> set[str]:

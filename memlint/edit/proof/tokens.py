@@ -29,7 +29,7 @@ _MARKUP = (
 )
 _IN_A_LINK = r"\.{1,2}/|\.md\b|[/|#<>]|%20"
 _TOKEN = rf"(?P<fence>`{{3,}}+|~{{3,}}+)|(?P<time>{INSTANT}|\d{{4}}-\d\d-\d\d)|(?:{'|'.join(_MARKUP)})|"
-_TOKEN += r"(?P<word>(?:[^\W_]|[\u0300-\u036f])++|.)"
+_TOKEN += r"(?P<word>(?:[^\W_]|[\u0300-\u036f])+|.)"
 
 
 class Token(NamedTuple):

@@ -51,7 +51,7 @@ def _utf16(reading: Reading) -> Wrapped | None:
     if (first := text.find("\0")) < 0:
         return None
     start = max(first - 1, 0)
-    is_sure = re.fullmatch(r"(?:[\t\r\n -~]\0)++", text[start:]) and text[:start][-1:] in ("", "\n")
+    is_sure = re.fullmatch(r"(?:[\t\r\n -~]\0)+", text[start:]) and text[:start][-1:] in ("", "\n")
     tail = text[start::2] if "\r\n" in text[:start] else text[start::2].replace("\r\n", "\n")
     return _wrapped(reading, "UTF-16", (first, first + 1), [((start, len(text)), tail)] if is_sure else [])
 
@@ -98,7 +98,7 @@ def _code_fence(reading: Reading) -> Wrapped | None:
     edits = [(opener.span(), "")]
     if not head.startswith("---"):
         edits = [(opener.span(), "---\n"), (closers[0].span(), "---\n")] if closers and "\n#" not in head else []
-    elif closers and re.fullmatch(r"(?s)---(?:(?!\n---).)*+\n---\s*+", head):
+    elif closers and re.fullmatch(r"(?s)---(?:(?!\n---).)*\n---\s*+", head):
         edits.append((closers[0].span(), ""))
     elif closers:
         # Words after the last fence may be the chat's own.
