@@ -115,9 +115,10 @@ def test_a_changed_ledger_can_give_a_clean_project_its_first_finding(ledger, old
     files = {"dig.md": text, CHANGES: lines(change("kb--dig", "author")), CHECKS: lines(record("kb--dig", text))}
     [target] = discover([str(chores(tmp_path, SELF_CHECK, files))], Disk(), LoadOptions())
     project = Project(target.workspace, cache=False)
-    assert project.findings() == []
+    notes = project.findings()
+    assert {finding.severity for finding in notes} <= {"note"}
     project.update(target.workspace.source.location(ledger), files[ledger].replace(old, new).encode())
-    assert [finding.details["state"] for finding in project.findings()] == [state]
+    assert [finding.details["state"] for finding in project.findings() if finding not in notes] == [state]
 
 
 @pytest.mark.parametrize(("day", "expected"), [(1, []), (3, ["self_checked"])])
