@@ -36,11 +36,13 @@ SETTINGS_BYTES = 2**20
 BASELINE_BYTES = 128 * 2**20
 # The distinct patterns of one schema package, each of which may compile to 10 MiB.
 SCHEMA_PATTERNS = 100
+# How many patterns of the largest size, or their worth in smaller ones, one schema package may have.
+SCHEMA_LARGE_PATTERNS = 30
 # The characters of one content expression. Matching takes time in proportion to it, for each block.
 CONTENT_EXPRESSION = 1000
 # The parts of one dotted key or table name. The TOML parser's work grows with their square.
 TOML_KEY_PARTS = 16
-# The values in one JSON file, counted by its commas and opening brackets.
+# The keys and values in one JSON file, counted by its commas, colons and opening brackets.
 JSON_VALUES = 3_000_000
 # One of the engine's ledgers.
 LEDGER_BYTES = 64 * 2**20
