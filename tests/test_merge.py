@@ -6,11 +6,11 @@ import re
 
 import pytest
 
-from memlint.edit.merges import refusal
-from memlint.merge.files import UnmergeableError, merge_entity_file, merge_json_file, merge_ledger_file
+from memlint.edit.proof.merged import objections
+from memlint.merge.files import merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.knowledge import Context
 from memlint.merge.losses import losses
-from memlint.merge.outcome import Style
+from memlint.merge.outcome import Style, UnmergeableError
 from memlint.merge.versions import Versions
 from memlint.schema import builtin
 from tests.support import PIN, memo
@@ -200,12 +200,17 @@ def test_broken_json_is_not_merged():
         merge_json_file(Versions("{}", '{"a": 1}', "{"))
 
 
+def refusal(after, versions, before=""):
+    return next((objection.reason for objection in objections(before, after, versions)), None)
+
+
 def test_the_proof_refuses_what_is_no_merge():
     versions = memo(claim="- a"), memo(claim="- a\n- 5 °C"), memo(claim="- a\n- C++")
     assert refusal(memo(claim="- a\n- 5 °C\n- C++"), versions) is None
-    assert "a side added" in refusal(memo(claim="- a\n- 5 C\n- C++"), versions)
-    assert "neither side removed" in refusal(memo(claim="- a\n- 5 °C\n- C++").replace("kitchen ", ""), versions)
+    assert "`°` would be lost" in refusal(memo(claim="- a\n- 5 C\n- C++"), versions)
+    assert "`kitchen` would be lost" in refusal(memo(claim="- a\n- 5 °C\n- C++").replace("kitchen ", ""), versions)
     assert "neither side has" in refusal(memo(claim="- a\n- not 5 °C\n- C++"), versions)
+    assert "by hand" in refusal(memo(claim="- a\n- 5 °C\n- C++"), versions, before=memo(claim="- mine"))
 
 
 # Properties, on entities in which every unit has a word of its own.
@@ -315,13 +320,13 @@ def test_settling_each_clash_either_way_is_no_loss():
     for base, ours, theirs in triples():
         result = merge(base, ours, theirs)
         for side in ("ours", "theirs"):
-            assert losses(Versions(base, ours, theirs), [result.taking(side)], CONTEXT) == []
+            assert losses(Versions(base, ours, theirs), result, [result.taking(side)], CONTEXT) == []
 
 
 def test_taking_one_side_whole_loses_what_the_other_added():
     for base, ours, theirs in triples():
         if not merge(base, ours, theirs).clashes:
-            lost = losses(Versions(base, ours, theirs), [ours], CONTEXT)
+            lost = losses(Versions(base, ours, theirs), merge(base, ours, theirs), [ours], CONTEXT)
             quoted = " ".join(f"{loss.fact.name} {loss.fact.text}" for loss in lost)
             assert set(own_words(theirs)) - set(own_words(base)) <= set(own_words(quoted))
             assert {loss.side for loss in lost} <= {"theirs"}

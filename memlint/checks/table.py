@@ -89,11 +89,12 @@ _RULES = (
     Rule(
         "merge-conflict",
         "error",
-        ("file.conflicts", "ledger.files"),
+        ("file.conflicts", "ledger.files", "history.conflicts"),
         ("LOAD_ERROR",),
         needs_damage=True,
         unread_file=True,
     ),
+    Rule("lost-in-merge", "error", ("history.losses",)),
     Rule("unreadable-file", "error", ("file.readable",), ("LOAD_ERROR",), needs_damage=True, unread_file=True),
     Rule("unterminated-fence", "error", ("file.hidden",), ("UNTERMINATED_FENCE",), needs_damage=True),
     Rule("stray-file", "error", ("graph.files",), suspects="odd_files", about_the_file=True),

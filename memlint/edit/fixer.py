@@ -33,7 +33,7 @@ def proved(project: Project, findings: list[Finding]) -> list[Finding]:
     barred = closing_cycles(project.graph, [edge for _, edges in results.values() for edge in edges])
     for sieve, (graded, edges) in results.items():
         grades |= graded if barred.isdisjoint(edges) else _graded(sieve, files[sieve], barred)[0]
-    for fix in _wide_fixes(findings):
+    for fix in _wide_fixes(project, findings):
         found = objections_to(project, changes_of(project, fix), fix)
         if all(one.is_about_grade for one in found):
             grades[id(fix)] = fix.safe and not found
@@ -136,7 +136,7 @@ def _across_files(project: Project, findings: list[Finding], *, unsafe: bool) ->
     """The fixes that reach beyond their own file, one after the other. The project is left holding the result."""
     made: list[Change] = []
     touched: set[str] = set()
-    for fix in _wide_fixes(findings):
+    for fix in _wide_fixes(project, findings):
         if not touched.isdisjoint(_paths(fix)):
             continue
         changes = changes_of(project, fix)
@@ -172,7 +172,7 @@ def _by_file(project: Project, findings: list[Finding]) -> dict[Sieve, list[Fix]
     """The fixes that stay within their finding's file, if that file may be changed."""
     grouped: dict[str, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: finding.place):
-        if finding.fix and not _is_wide(finding):
+        if finding.fix and not _is_wide(project, finding):
             grouped.setdefault(finding.place.path, []).append(finding)
     files = {}
     for path, own in grouped.items():
@@ -183,12 +183,16 @@ def _by_file(project: Project, findings: list[Finding]) -> dict[Sieve, list[Fix]
     return files
 
 
-def _wide_fixes(findings: list[Finding]) -> list[Fix]:
-    return [finding.fix for finding in findings if finding.fix and _is_wide(finding)]
+def _wide_fixes(project: Project, findings: list[Finding]) -> list[Fix]:
+    return [finding.fix for finding in findings if finding.fix and _is_wide(project, finding)]
 
 
-def _is_wide(finding: Finding) -> bool:
-    return finding.fix is not None and (bool(finding.fix.moves) or _paths(finding.fix) != {finding.place.path})
+def _is_wide(project: Project, finding: Finding) -> bool:
+    """Whether a fix does more than edit its finding's own file: it edits another, moves one, or makes one."""
+    fix, path = finding.fix, finding.place.path
+    if fix is None:
+        return False
+    return bool(fix.moves) or _paths(fix) != {path} or (fix.versions is not None and not project.exists(path))
 
 
 def _paths(fix: Fix) -> set[str]:

@@ -20,7 +20,7 @@ _MAY_HOLD_MARKER = r"[<>|=](?:[<>|=]{6}|[ \\][<>]|(?<=<)<<)"
 _MARKER = (
     r"(?m)^(?:(?P<run>(?P<sign>[<>|%+\\-])(?P=sign){2,}+)(?: .*|\r)?|(?P<separator>={3,}+)[^\S\n]*"
     # These two are what a formatter makes of the outer markers.
-    r"|(?:#+ )?(?:\\?<){7,}+ .*|(?:> ){7,}+[^\s>].*)$"
+    r"|(?:#+ )?(?:\\?<){7,}+ .*|(?:> ){7}[^\s>].*)$"
 )
 _JUJUTSU_SIGNS = "%+-\\"
 
@@ -43,17 +43,8 @@ class Conflict(NamedTuple):
     def theirs(self) -> list[str]:
         return _lines(self.their_text)
 
-    @property
-    def scaffolding(self) -> str:
-        """The markers, and the base's lines."""
-        return "\n".join([*(marker[0] for marker in self.markers), self.base_text or ""])
-
     def text_of(self, side: Side) -> str:
         return {"base": self.base_text or "", "ours": self.our_text, "theirs": self.their_text}[side]
-
-    def union(self) -> list[str]:
-        ours = set(self.ours)
-        return self.ours + [line for line in self.theirs if line not in ours]
 
 
 def find_markers(text: str) -> list[Marker]:
@@ -72,7 +63,7 @@ def find_conflicts(text: str, markers: Sequence[Marker]) -> Iterator[Conflict]:
     open_by_size: dict[int, list[Marker]] = {}
     for marker in markers:
         sign, size = sign_of(marker), size_of(marker)
-        if sign == "<":
+        if sign == "<" and (size not in open_by_size or marker[0].startswith(" ", size)):
             open_by_size[size] = [marker]
         elif size in open_by_size:
             open_by_size[size].append(marker)
@@ -124,6 +115,10 @@ def size_of(marker: Marker) -> int:
     return len(marker["run"] or marker["separator"] or "")
 
 
+def label_of(marker: Marker) -> str:
+    return marker[0][size_of(marker) :].strip()
+
+
 def later_modification(*lines: str) -> str | None:
     """Of `last_modified` lines, the latest. None if one is anything else."""
     pattern = r"last_modified: \d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?"
@@ -146,8 +141,7 @@ def _is_leftover(marker: Marker, outer_sizes: set[int]) -> bool:
     if sign in "=|":
         return size == USUAL_SIZE or size in outer_sizes
     # A bare row of hyphens is a rule in markdown.
-    has_label = marker[0][size:].strip() != ""
-    return sign in _JUJUTSU_SIGNS and has_label and size in outer_sizes
+    return sign in _JUJUTSU_SIGNS and label_of(marker) != "" and size in outer_sizes
 
 
 def _conflict(text: str, markers: list[Marker]) -> Conflict | None:

@@ -29,6 +29,10 @@ class File(NamedTuple):
     blob: str
 
 
+# By the path that it had, or that it has if it is new: each changed file, before and after.
+Changes = dict[str, tuple[File | None, File | None]]
+
+
 class Course(NamedTuple):
     """One file through a merge, by whatever names it had. None where a commit lacks it."""
 
@@ -40,9 +44,23 @@ class Course(NamedTuple):
         paths = self.versions.map(lambda file: file.path if file else None)
         return list(dict.fromkeys(filter(None, (paths.pick(), paths.ours, paths.theirs, paths.base))))
 
+    @property
+    def is_deleted(self) -> bool:
+        """Whether a side deleted it. That either stands, or clashes with the other side's change."""
+        base, ours, theirs = self.versions
+        return base is not None and (ours is None or theirs is None)
 
-# By the path that it had, or that it has if it is new: each changed file, before and after.
-Changes = dict[str, tuple[File | None, File | None]]
+    def file_in(self, results: Changes) -> File | None:
+        """What a commit has made of it, given that commit's changes from the base."""
+        for path in self.paths:
+            if path in results and (after := results[path][1]):
+                return after
+        base = self.versions.base
+        return base if base and base.path not in results else None
+
+    def is_kept_in(self, results: Changes) -> bool:
+        """Whether one side alone changed it, and the commit has just that."""
+        return not self.versions.differ and self.file_in(results) == self.versions.pick()
 
 
 class History:

@@ -38,6 +38,15 @@ def in_progress(top: str, *, runs_hook: bool) -> Operation | None:
     return None
 
 
+def index_stamp(top: str) -> tuple[int, int] | None:
+    """Differs once git has written the index again."""
+    try:
+        status = os.stat(os.path.join(_git_folder(top), "index"))
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
 def _rebase_has_stopped(folder: str) -> bool:
     """REBASE_HEAD outlives a rebase. It is also there when a rebase stops to `edit` a commit that it has applied."""
     is_rebasing = any(os.path.isdir(os.path.join(folder, name)) for name in ("rebase-merge", "rebase-apply"))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from memlint.entity.conflicts import conflicts_in
 from memlint.entity.parse import parse
 from memlint.merge.alignment import runs
 from memlint.merge.fields import merge_fields, merged_stamp
-from memlint.merge.outcome import Clash, Merged, Piece
+from memlint.merge.outcome import Clash, Merged, Piece, UnmergeableError
 from memlint.merge.outline import Outline, outline
 from memlint.merge.rows import merge_rows
 from memlint.merge.sections import merge_sections
@@ -16,6 +17,9 @@ from memlint.schema.model import Schema
 def merge_entity(texts: Versions[str], mem: str, schema: Schema) -> list[Piece]:
     """Each text ends with a line end. An empty base means that the sides have no common ancestor."""
     entities = texts.map(lambda text: parse(text, mem, schema))
+    if any(conflicts_in(entity.unfenced) for entity in entities):
+        # git makes such a base when merges have crossed. Its two versions would each pass for an ancestor.
+        raise UnmergeableError("a version of it holds conflict markers")
     if not texts.base:
         return list(_without_base(outline(texts.ours, entities.ours), outline(texts.theirs, entities.theirs)))
     with_fields = all(entity.front_matter for entity in entities)

@@ -4,17 +4,13 @@ from collections.abc import Callable
 from typing import Literal
 
 from memlint.markdown.model import TooDeepError
-from memlint.merge.outcome import Merged, Piece
+from memlint.merge.outcome import Merged, Piece, UnmergeableError
 from memlint.merge.versions import Versions
 from memlint.schema.model import Schema
 
 FileKind = Literal["entity", "ledger", "json"]
 
 BOM = "\ufeff"
-
-
-class UnmergeableError(Exception):
-    """A version cannot be cut into units. Its message says why."""
 
 
 def kind_of(path: str) -> FileKind | None:

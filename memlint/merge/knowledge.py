@@ -9,6 +9,7 @@ from memlint.core.words import words
 from memlint.entity import ids
 from memlint.entity.links import LINK
 from memlint.entity.parse import parse
+from memlint.markdown.code import without_code
 from memlint.merge.alignment import ALIKE, likeness
 from memlint.merge.blocks import Block, passages
 from memlint.merge.fields import members
@@ -97,16 +98,19 @@ def passage_fact(block: Block, part: Part, context: Context) -> Fact:
 
 
 def with_present_links(text: str, context: Context) -> str:
-    """With each link to a renamed entity under its new name, and its label kept."""
+    """With each link to a renamed entity under its new name, and its label kept. Code stays as it is."""
+    if not context.renames:
+        return text
+    outside_code = {link.start() for link in LINK.finditer(without_code(text)) if link[2]}
 
     def followed(link: re.Match[str]) -> str:
         target = ids.resolve(link[1], context.mem)
-        if not link[2] or target not in context.renames:
+        if link.start() not in outside_code or target not in context.renames:
             return link[0]
         label = link[1].removeprefix(ids.unlabelled(link[1]))
         return f"[[{ids.link_to(context.target(target), context.mem)}{label}]]"
 
-    return LINK.sub(followed, text) if context.renames else text
+    return LINK.sub(followed, text)
 
 
 def successors(gone: Mapping[str, str], fresh: Mapping[str, str]) -> dict[str, str]:

@@ -1,20 +1,20 @@
 """The merge of a ledger: every line of either side, in time order."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from heapq import merge
 
 from memlint.merge.blocks import lines_of
-from memlint.merge.versions import numbered
+from memlint.merge.files import BOM
+from memlint.merge.versions import numbered, shared_start
 
 
 def merge_ledger(ours: str, theirs: str) -> str:
     """The engine only ever appends, so no base is needed. Each side's own order stays, even if its clock jumped."""
     our_lines, their_lines = lines_of(ours), lines_of(theirs)
-    shared = 0
-    while shared < min(len(our_lines), len(their_lines)) and our_lines[shared] == their_lines[shared]:
-        shared += 1
+    shared = shared_start(our_lines, their_lines)
     our_rest, their_rest = our_lines[shared:], their_lines[shared:]
     known = set(numbered(map(str.strip, our_rest)))
     keys = numbered(map(str.strip, their_rest))
@@ -23,7 +23,13 @@ def merge_ledger(ours: str, theirs: str) -> str:
     return "".join([*our_lines[:shared], *(line for _, line in in_order)])
 
 
-def time_of(line: str) -> float | None:
+def lost_lines(base: str, side: str, results: Sequence[str]) -> list[str]:
+    """The lines that a side added and that none of the results has."""
+    known = {""} | {line.strip() for text in (base, *results) for line in lines_of(text.removeprefix(BOM))}
+    return [f"{line.strip()}\n" for line in lines_of(side.removeprefix(BOM)) if line.strip() not in known]
+
+
+def _time_of(line: str) -> float | None:
     """In seconds. A check gives them as a number, and a change as a date."""
     with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
         time = json.loads(line)["ts"]
@@ -35,6 +41,6 @@ def _timed(lines: list[str]) -> list[tuple[float, str]]:
     """A line without a time stays below the line that it follows."""
     timed, time = [], 0.0
     for line in lines:
-        time = time_of(line) or time
+        time = _time_of(line) or time
         timed.append((time, line))
     return timed

@@ -1,15 +1,15 @@
 """What the result of a merge lacks, of all that a side added or changed and that clashed with nothing."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from memlint.core.words import words
 from memlint.entity import ids
 from memlint.entity.links import LINK
 from memlint.merge.alignment import ALIKE, likeness
-from memlint.merge.files import merge_entity_file
 from memlint.merge.knowledge import Context, Fact, facts, read
+from memlint.merge.outcome import Merged
 from memlint.merge.versions import Versions
 
 # The share of a side's new words that a reworded passage must hold.
@@ -21,9 +21,10 @@ class Loss(NamedTuple):
     side: Literal["ours", "theirs"]
 
 
-def losses(texts: Versions[str], results: list[str], context: Context, deleted: Container[str] = ()) -> list[Loss]:
-    """What each of the results lacks. A link to one of the `deleted` ids clashes with that deletion."""
-    merged = merge_entity_file(texts, context.mem, context.schema)
+def losses(
+    texts: Versions[str], merged: Merged, results: Sequence[str], context: Context, deleted: Container[str] = ()
+) -> list[Loss]:
+    """What `merged` has and each of the results lacks. A link to a `deleted` id clashes with that deletion."""
     if merged.clashes and not texts.base:
         return []
     outlines = texts.map(lambda text: read(text, context))

@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from memlint.core.findings import quote
 from memlint.entity.conflicts import USUAL_SIZE, Side
+from memlint.merge.versions import shared_start
+
+
+class UnmergeableError(Exception):
+    """A version cannot be cut into units. The message says why."""
 
 
 class Clash(NamedTuple):
@@ -83,9 +88,7 @@ def _marked(clash: Clash, style: Style) -> str:
 def _from_first_difference(one: str, other: str) -> tuple[str, str]:
     """Both texts quoted, from a few words before they part. Long passages often differ only at their ends."""
     words, other_words = one.split(), other.split()
-    shared = 0
-    while shared < min(len(words), len(other_words)) and words[shared] == other_words[shared]:
-        shared += 1
+    shared = shared_start(words, other_words)
     start = shared - 3 if shared > 6 else 0
 
     def quoted(all_words: list[str]) -> str:

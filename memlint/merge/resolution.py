@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memlint.entity.conflicts import Conflict, sign_of, size_of, whole_text
+from memlint.entity.conflicts import Conflict, label_of, sign_of, size_of, whole_text
 from memlint.merge.outcome import Clash, Merged, Style
 from memlint.merge.versions import Versions
 
@@ -73,11 +73,10 @@ def _resolution(text: str, conflicts: Sequence[Conflict], versions: Versions[str
 
 def _style(conflict: Conflict) -> Style:
     """The size and the labels of the markers that are there."""
-    size = size_of(conflict.markers[0])
-    labels = {sign_of(marker): marker[0][size:].strip() for marker in conflict.markers}
+    labels = {sign_of(marker): label_of(marker) for marker in conflict.markers}
     usual = Style()
     return Style(
-        size=size,
+        size=size_of(conflict.markers[0]),
         shows_base=conflict.base_text is not None,
         our_label=labels["<"] or usual.our_label,
         base_label=labels.get("|") or usual.base_label,

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memlint.core.findings import quote
+from memlint.merge.files import BOM
 from memlint.merge.outcome import Clash, Piece
 from memlint.merge.versions import Versions, merged_order, numbered
 
@@ -31,6 +32,29 @@ def merge_json(texts: Versions[str]) -> list[Piece]:
             return [text]
     indent = re.search(r"\n([ \t]+)", texts.pick())
     return list(_written(merged, "", "", "", indent[1] if indent else "  "))
+
+
+def lost_entries(base: str, merged: str, results: Sequence[str], renames: Mapping[str, str]) -> list[tuple[str, ...]]:
+    """The keys down to each value that `merged` has, and neither the base nor a result. Raises ValueError."""
+
+    def leaves(text: str) -> dict[tuple[str, ...], None]:
+        found = _leaves(json.loads(text.removeprefix(BOM) or "{}"), ())
+        return dict.fromkeys(tuple(renames.get(key, key) for key in leaf) for leaf in found)
+
+    known = {leaf for text in (base, *results) for leaf in leaves(text)}
+    return [leaf[:-1] for leaf in leaves(merged) if leaf not in known]
+
+
+def _leaves(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Each plain value, after the keys that lead to it."""
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from _leaves(member, (*keys, key))
+    elif isinstance(value, list):
+        for member in value:
+            yield from _leaves(member, (*keys, _identity(member)))
+    else:
+        yield (*keys, value if isinstance(value, str) else json.dumps(value))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -91,7 +115,7 @@ def _by_identity(members: list[Any]) -> dict[Any, Any]:
 def _identity(member: Any) -> str:
     for keys in _IDENTITIES:
         if isinstance(member, dict) and keys[0] in member:
-            return json.dumps([member.get(key) for key in keys])
+            return " ".join(str(member[key]) for key in keys if member.get(key) is not None)
     return json.dumps(member, sort_keys=True)
 
 

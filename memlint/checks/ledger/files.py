@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from memlint.checks.file import conflicts
 from memlint.checks.ledger.context import Context
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix
 from memlint.entity.conflicts import Conflict, find_conflicts, find_markers
-from memlint.workspace.ledgers import Ledger, records, time_of
+from memlint.workspace.ledgers import Ledger
 
 
 def over_limit(ledger: Ledger, context: Context) -> Iterator[Fault]:
@@ -19,15 +18,14 @@ def over_limit(ledger: Ledger, context: Context) -> Iterator[Fault]:
 def merge_conflict(ledger: Ledger, context: Context) -> Iterator[Fault]:
     document = ledger.document
     markers = find_markers(document.text)
-    whole = list(find_conflicts(document.text, markers))
-    for conflict in whole:
+    if conflicts := list(find_conflicts(document.text, markers)):
         yield document.fault(
-            conflict.span,
+            (conflicts[0].span[0], conflicts[-1].span[1]),
             "the engine's ledger holds a merge conflict, and so its history is out of order",
-            help="keep the lines of both sides; `*.jsonl merge=union` in .gitattributes has git do that",
-            fix=_both_sides(document, conflict),
+            help="keep the lines of both sides; after `memlint merge --install`, git does that by itself",
+            fix=_both_sides(document, conflicts),
         )
-    if markers and not whole:
+    elif markers:
         lines = [(marker.start(), min(marker.end() + 1, len(document.text))) for marker in markers]
         yield document.fault(
             document.line_span(markers[0].start()),
@@ -37,10 +35,12 @@ def merge_conflict(ledger: Ledger, context: Context) -> Iterator[Fault]:
         )
 
 
-def _both_sides(document: Document, conflict: Conflict) -> Fix | None:
-    lines = [line for line in conflict.union() if line.strip()]
-    times = [time for line in lines for _, record in records(line) if (time := time_of(record)) is not None]
-    if len(times) != len(lines):
-        return None
-    ordered = [line for _, line in sorted(zip(times, lines, strict=True), key=lambda pair: pair[0])]
-    return conflicts.resolution(document, conflict, "keep both sides, in time order", ordered, safe=True, spare="")
+def _both_sides(document: Document, conflicts: list[Conflict]) -> Fix:
+    from memlint.checks.conflicts import rewrite
+    from memlint.merge.files import merge_ledger_file
+    from memlint.merge.resolution import marked_versions
+
+    # No line counts as removed, whatever the base has.
+    versions = marked_versions(document.text, conflicts)._replace(base="")
+    text = merge_ledger_file(versions).taking("ours")
+    return rewrite(document, "keep both sides, in time order", text, versions, safe=True)

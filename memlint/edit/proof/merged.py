@@ -1,29 +1,59 @@
-"""The proof for a repair that finishes a merge: all that either side wrote is still there."""
+"""The proof for a repair that finishes a merge. It counts words and signs, and shares no step with the merge."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
-from memlint.edit.proof.tokens import tokens
 from memlint.edit.proof.version import Objection
-from memlint.entity.conflicts import conflicts_in, find_markers, later_modification, sign_of, whole_text
+from memlint.entity.conflicts import conflicts_in, find_markers, sign_of, whole_text
+from memlint.entity.links import LINK
+
+# What a merge may drop although no side removed it.
+_BOOKKEEPING = re.compile(
+    r"""(?mx)
+      ^last_modified:.* | ^created_date:.* | ^\w+:\ \d{4}-\d\d-\d\dT[\d:]+Z  # one side's stamp stays
+    | ^\ *"version":\ \d+ | "last_observed":\ \{[^}]*\}                      # as does its like in a JSON file
+    | ^\#\#\ .* | ^[ \t]*\d+[.)]\  | ^\w+:\  | ^\ *"[^"\n]*":\ \[            # a label goes with the last of its text
+    """
+)
+_ROW = re.compile(r"(?m)^- \*\*\w+\*\*: \[\[([^\]\n]+)\]\]\r?$")
+_SIGN = re.compile(r"[^\W_]+|[^\s\w,\"'|*\[\]\ufeff-]|(?<!\w)-(?=\d)")
 
 
 def objections(before: str, after: str, versions: tuple[str, str, str] | None) -> Iterator[Objection]:
-    """`versions` are the base, ours and theirs, if git knows them. Otherwise the markers must tell."""
+    """`versions` are the base, ours and theirs. Without them the markers tell, and nothing counts as removed."""
     conflicts = conflicts_in(before)
-    if versions:
-        base, ours, theirs = map(_words, versions)
-    else:
-        ours, theirs = (_words(whole_text(before, conflicts, side)) for side in ("ours", "theirs"))
-        has_base = all(conflict.base_text is not None for conflict in conflicts)
-        base = _words(whole_text(before, conflicts, "base")) if has_base else ours & theirs
+    sides = whole_text(before, conflicts, "ours"), whole_text(before, conflicts, "theirs")
+    texts = versions or ("", *sides)
+    unlinked = _links(texts[0]) - _links(after)
+    base, ours, theirs = (_signs(text, unlinked) for text in texts)
+    result = _signs(after, unlinked)
+
     removed = (base - ours) + (base - theirs)
-    result = _words(after)
     if lost := (ours | theirs) - removed - result:
         yield Objection(f"`{min(lost)}` would be lost")
+    # A link in the file may have followed a rename in the versions.
+    written = _signs(LINK.sub("", "".join(sides)), set())
+    if by_hand := written.keys() - base.keys() - ours.keys() - theirs.keys() - result.keys():
+        yield Objection(f"`{min(by_hand)}`, which was written by hand, would be lost")
+    if invented := result.keys() - ours.keys() - theirs.keys():
+        yield Objection(f"`{min(invented)}` would be added, which neither side has")
 
 
-def _words(text: str) -> Counter[str]:
+def _links(text: str) -> set[str]:
+    """The path of each entity that the prose links to."""
+    return {_path(link[1].partition("|")[0].partition("#")[0]) for link in LINK.finditer(_ROW.sub("", text))}
+
+
+def _path(name: str) -> str:
+    return re.split(r":|--", name)[-1]
+
+
+def _signs(text: str, unlinked: set[str]) -> Counter[str]:
+    """Without markers, and without the rows of the links that are gone."""
+    # A formatter may have joined a side's text to a marker.
     markers = {marker[0] for marker in find_markers(text) if sign_of(marker)}
-    lines = (line for line in text.split("\n") if line not in markers and not later_modification(line.rstrip("\r")))
-    return Counter(token.text for line in lines for token in tokens(line))
+    text = "\n".join(line for line in text.split("\n") if line not in markers) if markers else text
+    if unlinked:
+        text = _ROW.sub(lambda row: "" if _path(row[1]) in unlinked else row[0], text)
+    return Counter(_SIGN.findall(_BOOKKEEPING.sub("", text)))

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from memlint.core.findings import Span
-from memlint.entity.conflicts import find_conflicts, find_markers
+from memlint.entity.conflicts import engine_refuses, find_conflicts, find_markers
 from memlint.entity.reading import Reading
+from memlint.entity.recovery import sections
 from memlint.entity.recovery.recovery import Recovery
 
 
@@ -13,14 +14,22 @@ class LeftoverMarkers(NamedTuple):
 
 
 def whole_conflicts(recovery: Recovery, *, has_bom: bool) -> bool:
-    """Each cause is a `Conflict`."""
+    """Each cause is a `Conflict`. With two versions in one file, nothing else that could be said of it holds."""
     reading = recovery.reading
+    markers = find_markers(reading.parsed.unfenced)
+    conflicts = list(find_conflicts(reading.text, markers))
+    if not conflicts:
+        return False
     # The engine looks for a conflict before it takes off a BOM, which hides a marker on the first line.
-    seen = [marker for marker in find_markers(reading.parsed.unfenced) if marker.start() or not has_bom]
-    conflicts = list(find_conflicts(reading.text, seen))
+    is_refused = engine_refuses([marker for marker in markers if marker.start() or not has_bom])
     for conflict in conflicts:
-        recovery.add(conflict, "misread", conflict.span, state="refused")
-    return bool(conflicts)
+        if is_refused:
+            recovery.add(conflict, "misread", conflict.span, state="refused")
+        else:
+            recovery.add(conflict, "misread", (0, len(reading.text)), state="untyped")
+    if not is_refused:
+        sections.repeated_sections(recovery, only_warned_of=True)
+    return True
 
 
 def leftover_markers(recovery: Recovery) -> None:

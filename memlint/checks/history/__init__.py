@@ -1,0 +1,1 @@
+"""Rules that see a file beside the versions of it that git holds."""

@@ -1,0 +1,140 @@
+"""What a side of a merge added or changed, that clashed with nothing, and that the result lacks."""
+
+import re
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from memlint.checks.conflicts import rewrite
+from memlint.core.document import Document
+from memlint.core.findings import Fault, Fix, Span, quote
+from memlint.entity.conflicts import Side
+from memlint.merge.files import FileKind
+from memlint.merge.knowledge import Context, Fact
+from memlint.merge.ledgers import lost_lines
+from memlint.merge.losses import losses
+from memlint.merge.outcome import UnmergeableError
+from memlint.merge.resolution import Merge
+from memlint.merge.sidecars import lost_entries
+from memlint.merge.versions import Versions
+from memlint.workspace.model import Mem
+
+_SIDES: tuple[Side, Side] = ("ours", "theirs")
+
+
+class Outcome(NamedTuple):
+    """One file before and after one merge. A version that lacks the file is empty."""
+
+    # The file as it is now.
+    document: Document
+    kind: FileKind
+    # None for a file that is no entity.
+    mem: Mem | None
+    versions: Versions[str]
+    # As the merge left it. While it is in progress, that is as it is now.
+    result: str
+    merge: Merge
+    # The ids of the entities that a side renamed, and of those that one deleted.
+    renames: Mapping[str, str]
+    deleted: Container[str]
+    # In words: the merge, and the commit in which a side last changed the file.
+    name: str
+    author: Callable[[Side], str]
+
+
+def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
+    # A file that a later commit removed was not lost here.
+    if outcome.result and not outcome.document.text:
+        return
+    with suppress(UnmergeableError):
+        if outcome.kind == "ledger":
+            yield from _ledger_lines(outcome)
+        elif outcome.kind == "json":
+            yield from _entries(outcome)
+        elif outcome.mem and outcome.result:
+            yield from _facts(outcome, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
+        elif not outcome.document.text:
+            yield _entity(outcome)
+
+
+def _entity(outcome: Outcome) -> Fault:
+    versions, merged = outcome.versions, outcome.merge(outcome.versions)
+    side: Side = "ours" if versions.theirs == versions.base else "theirs"
+    text = merged.taking(side)
+    fix = rewrite(outcome.document, "put the entity back", text, Versions("", "", text), safe=False)
+    title = re.search(r"(?m)^# (.*)", text)
+    what = f"the entity {quote(title[1])}" if title else "this entity"
+    return _fault(outcome, (0, 0), what, side, fix, stake=text)
+
+
+def _facts(outcome: Outcome, context: Context) -> Iterator[Fault]:
+    merged = outcome.merge(outcome.versions)
+    if outcome.result in (merged.taking("ours"), merged.taking("theirs")):
+        return
+    lost = losses(outcome.versions, merged, _results(outcome), context, outcome.deleted)
+    fix = _restoration(outcome, merged.taking("base")) if lost else None
+    for fact, side in lost:
+        stake = f"{fact.name}\n{fact.text}"
+        yield _fault(outcome, _place_for(fact, outcome.document), fact.in_words(), side, fix, stake=stake)
+
+
+def _ledger_lines(outcome: Outcome) -> Iterator[Fault]:
+    base, ours, theirs = outcome.versions
+    document = outcome.document
+    for side, text in zip(_SIDES, (ours, theirs), strict=True):
+        if lines := lost_lines(base, text, _results(outcome)):
+            versions = Versions("", document.text, "".join(lines))
+            fix = rewrite(document, "put the lines back", outcome.merge(versions).taking("ours"), versions, safe=False)
+            what = f"the ledger's line {quote(lines[0], 120)}" + (f" and {len(lines) - 1} more" if lines[1:] else "")
+            yield _fault(outcome, document.line_span(0), what, side, fix, stake="".join(lines))
+
+
+def _entries(outcome: Outcome) -> Iterator[Fault]:
+    base, ours, _ = outcome.versions
+    settled, renames = outcome.merge(outcome.versions).taking("base"), outcome.renames
+    try:
+        lost = lost_entries(base, settled, _results(outcome), renames)
+        from_theirs = set(lost_entries(base, settled, [ours], renames))
+    except (ValueError, RecursionError):
+        # JSON that does not parse has a finding of its own, or is no file of the engine's.
+        return
+    # The values of one anchor are one loss.
+    entries = {keys[:3]: keys in from_theirs for keys in lost if not any(key in outcome.deleted for key in keys)}
+    fix = _restoration(outcome, settled) if entries else None
+    for keys, is_theirs in entries.items():
+        what = f"the entry {quote(' > '.join(keys), 200)}"
+        yield _fault(outcome, outcome.document.line_span(0), what, _SIDES[is_theirs], fix, stake="\n".join(keys))
+
+
+def _results(outcome: Outcome) -> list[str]:
+    """What a later commit has put back is no longer lost."""
+    return list(dict.fromkeys([outcome.result, outcome.document.text]))
+
+
+def _restoration(outcome: Outcome, settled: str) -> Fix | None:
+    """Merge what clashed with nothing into the result, and that into what later commits made of the result."""
+    versions = Versions(outcome.versions.base, outcome.result, settled)
+    restored = outcome.merge(versions)
+    if not restored.clashes and outcome.result != outcome.document.text:
+        versions = Versions(outcome.result, outcome.document.text, restored.taking("ours"))
+        restored = outcome.merge(versions)
+    if restored.clashes:
+        return None
+    return rewrite(outcome.document, "put back what the merge lost", restored.taking("ours"), versions, safe=False)
+
+
+def _place_for(fact: Fact, document: Document) -> Span:
+    """The line nearest to where the fact belongs."""
+    starts = {"field": f"{fact.name}:", "tag": f"{fact.name}:", "relation": "## Relationships", "title": "# "}
+    start = starts.get(fact.kind, f"## {fact.name}")
+    return document.line_span(document.text.find(f"\n{start}") + 1)
+
+
+def _fault(outcome: Outcome, span: Span, what: str, side: Side, fix: Fix | None, stake: str) -> Fault:
+    return outcome.document.fault(
+        span,
+        f"{outcome.name} lost {what}, which came from {outcome.author(side)} and clashed with nothing",
+        help="put it back; if it is meant to go, remove it in a commit of its own after the merge",
+        fix=fix,
+        stake=stake,
+    )

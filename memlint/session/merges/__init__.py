@@ -1,0 +1,1 @@
+"""What git knows of merges, added to the findings of a workspace."""

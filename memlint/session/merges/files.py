@@ -1,0 +1,53 @@
+"""The files of a project as the rules about merges see them."""
+
+from functools import cache
+
+from memlint.entity import ids
+from memlint.merge.files import BOM, FileKind, kind_of, merge_entity_file, merge_json_file, merge_ledger_file
+from memlint.merge.outcome import Merged
+from memlint.merge.versions import Versions
+from memlint.project.project import Project
+from memlint.sources.folder import Folder
+from memlint.workspace.model import Mem
+
+
+class Files:
+    """The files of a project that a merge can be judged on, as they are now."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.merge = cache(self._merge)
+
+    def kind(self, path: str) -> FileKind | None:
+        return kind_of(path) if self._project.writable(path) else None
+
+    def entity(self, path: str) -> tuple[Mem, str] | None:
+        """The mem of a path, and the id that a file there has."""
+        for mem in self._project.workspace.mems:
+            if isinstance(mem.source, Folder) and (inner := mem.source.entity_path(path)):
+                return mem, ids.entity_id(mem.name, inner)
+        return None
+
+    def id(self, path: str) -> str | None:
+        entity = self.entity(path)
+        return entity[1] if entity else None
+
+    def text(self, path: str) -> str | None:
+        """Empty if there is no such file, and None if it cannot be read as text."""
+        try:
+            return self._project.content(path).decode().removeprefix(BOM)
+        except FileNotFoundError:
+            return ""
+        except (OSError, UnicodeDecodeError):
+            return None
+
+    def is_refused(self, path: str) -> bool:
+        return any(node.summary.state == "refused" for node in self._project.nodes_at(path))
+
+    def entity_paths(self) -> list[str]:
+        return [node.location for node in self._project.graph.nodes.values()]
+
+    def _merge(self, path: str, texts: Versions[str]) -> Merged:
+        if entity := self.entity(path):
+            return merge_entity_file(texts, entity[0].name, entity[0].schema)
+        return merge_ledger_file(texts) if kind_of(path) == "ledger" else merge_json_file(texts)

@@ -1,0 +1,138 @@
+"""Follows each file through one merge, for the rule `lost-in-merge`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, partial
+
+from memlint.checks import table
+from memlint.checks.history.losses import Outcome
+from memlint.core.document import Document
+from memlint.core.findings import Finding
+from memlint.entity.conflicts import Side
+from memlint.history.merges import Changes, Course, History, Merge
+from memlint.markdown.model import TooDeepError
+from memlint.merge.files import BOM
+from memlint.merge.knowledge import successors
+from memlint.session.merges.files import Files
+
+
+class Outcomes:
+    def __init__(self, history: History, merge: Merge, name: str, files: Files, gaps: dict[str, None]) -> None:
+        self._history = history
+        self._merge = merge
+        self._name = name
+        self._files = files
+        self._gaps = gaps
+        self._judged = cache(self._judge)
+        self._courses = {
+            base: [course for course in history.courses(base, merge) if files.kind(course.paths[0])]
+            for base in merge.bases
+        }
+
+    def losses(self, wanted: Callable[[str], bool]) -> list[Finding]:
+        """After merges that crossed, only what is lost as seen from each common ancestor."""
+        first, *others = (self._losses_from(base, wanted) for base in self._merge.bases)
+        known = [{(finding.place.path, finding.stake) for finding in found} for found in others]
+        return [finding for finding in first if all((finding.place.path, finding.stake) in found for found in known)]
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """The new id of each entity that a side renamed."""
+        pairs = ((course.versions.base.path, course.paths[0]) for course in self._all_courses if course.versions.base)
+        renamed = ((self._files.id(old), self._files.id(new)) for old, new in pairs if old != new)
+        return {old: new for old, new in renamed if old and new}
+
+    @cached_property
+    def _deleted(self) -> set[str]:
+        gone = (course for course in self._all_courses if course.is_deleted)
+        return {id for course in gone if (id := self._files.id(course.paths[0]))}
+
+    @property
+    def _all_courses(self) -> list[Course]:
+        return [course for courses in self._courses.values() for course in courses]
+
+    def _losses_from(self, base: str, wanted: Callable[[str], bool]) -> list[Finding]:
+        courses = [course for course in self._courses[base] if not course.is_deleted]
+        if commit := self._merge.commit:
+            results = self._history.changes(base, commit)
+            courses = [course for course in courses if not course.is_kept_in(results)]
+        else:
+            courses = [course for course in courses if any(map(wanted, course.paths))]
+        # One request is much quicker than one for each file.
+        self._history.texts(file.blob for course in courses for file in course.versions if file)
+        found = []
+        for course in courses:
+            path, result = self._as_committed(course, results) if commit else self._in_work_tree(course)
+            if wanted(path) and self._files.kind(path):
+                found += self._judged(base, course, path, result, self._files.text(path))
+        return found
+
+    def _in_work_tree(self, course: Course) -> tuple[str, str | None]:
+        """Where the file is, and its text."""
+        for path in course.paths:
+            if self._files.kind(path) and (text := self._files.text(path)) != "":
+                return path, text
+        # A person may have given it yet another name.
+        named = {path for other in self._all_courses for path in other.paths}
+        paths = [path for path in self._files.entity_paths() if path not in named and path not in self._our_files]
+        return self._successor(course, {path: self._files.text(path) for path in paths if self._files.kind(path)})
+
+    def _as_committed(self, course: Course, results: Changes) -> tuple[str, str | None]:
+        """Where the file is now, and its text as the merge left it."""
+        if result := course.file_in(results):
+            path, text = result.path, self._history.texts([result.blob])[result.blob]
+        else:
+            named = {path for other in self._all_courses for path in other.paths}
+            fresh = {after.path: after.blob for before, after in results.values() if after and not before}
+            texts = self._history.texts(blob for path, blob in fresh.items() if path not in named)
+            path, text = self._successor(course, {path: texts[fresh[path]] for path in fresh.keys() - named})
+        _, later = self._later_changes.get(path, (None, None))
+        return later.path if later else path, text and text.removeprefix(BOM)
+
+    def _successor(self, course: Course, fresh: dict[str, str | None]) -> tuple[str, str | None]:
+        path, file = course.paths[0], course.versions.pick()
+        text = self._history.texts([file.blob])[file.blob] if file else None
+        candidates = {path: text for path, text in fresh.items() if text}
+        if successor := successors({path: text or ""}, candidates).get(path):
+            return successor, fresh[successor]
+        return path, ""
+
+    @cached_property
+    def _our_files(self) -> dict[str, str]:
+        return self._history.files(self._merge.ours)
+
+    @cached_property
+    def _later_changes(self) -> Changes:
+        return self._history.changes(self._merge.commit or "HEAD", "HEAD")
+
+    def _judge(self, base: str, course: Course, path: str, result: str | None, present: str | None) -> list[Finding]:
+        kind, blobs = self._files.kind(path), course.versions.map(lambda file: file.blob if file else None)
+        texts = self._history.texts(blobs)
+        # A file that cannot be read now has a finding of its own.
+        if kind is None or present is None:
+            return []
+        if result is None or any(texts[blob] is None for blob in blobs if blob):
+            gap = f"{self._name} was not fully checked for losses: the repository lacks a file, or it is not text"
+            self._gaps[gap] = None
+            return []
+        entity = self._files.entity(path)
+        outcome = Outcome(
+            document=Document(path, present, entity[1] if entity else None),
+            kind=kind,
+            mem=entity[0] if entity else None,
+            versions=blobs.map(lambda blob: (texts[blob] or "").removeprefix(BOM) if blob else ""),
+            result=result,
+            merge=partial(self._files.merge, path),
+            renames=self.renames,
+            deleted=self._deleted,
+            name=self._name,
+            author=cache(partial(self._author, base, course)),
+        )
+        with suppress(TooDeepError):
+            return table.run([table.RULES["lost-in-merge"]], "history", outcome)
+        return []
+
+    def _author(self, base: str, course: Course, side: Side) -> str:
+        file = course.versions.ours if side == "ours" else course.versions.theirs
+        commit = self._merge.ours if side == "ours" else self._merge.theirs
+        return self._history.author_of(file.path if file else course.paths[0], base, commit) or commit[:7]

@@ -1,0 +1,139 @@
+"""Runs the rules about merges on one repository."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property, partial
+
+from memlint.checks import table
+from memlint.checks.conflicts import MISREAD, REFUSED
+from memlint.checks.history.conflicts import Stopped
+from memlint.core.document import Document
+from memlint.core.findings import Finding
+from memlint.core.paths import repository_root
+from memlint.entity.conflicts import conflicts_in
+from memlint.history.merges import History, Merge
+from memlint.history.operations import Operation
+from memlint.merge.files import BOM
+from memlint.merge.knowledge import Context, with_present_links
+from memlint.merge.versions import Versions
+from memlint.project.project import Project
+from memlint.session.merges.files import Files
+from memlint.session.merges.outcomes import Outcomes
+from memlint.sources.git import GitError
+
+_UNREADABLE = "the engine cannot read this file, as it holds a merge conflict"
+_NO_STAGES: Versions[str | None] = Versions(None, None, None)
+
+
+class Review:
+    def __init__(
+        self, project: Project, top: str | None, operation: Operation | None, since: str | None, *, own_repository: bool
+    ) -> None:
+        """Without a `top` there is no repository, and only markers tell of a merge."""
+        self._files = Files(project)
+        self._top = top
+        self._history = History(top, own_repository=own_repository) if top else None
+        self._operation = operation
+        self._since = since
+        # The JSON files that held markers. What was found when they were loaded follows from that.
+        self._broken: set[str] = set()
+        # What could not be checked, and why.
+        self.gaps: dict[str, None] = {}
+
+    def amend(self, findings: list[Finding], suspects: set[str], wanted: Callable[[str], bool]) -> list[Finding]:
+        own = {path for path in suspects if repository_root(os.path.dirname(path)) == self._top}
+        self._broken |= {path for path in own if path.endswith(".json")}
+        try:
+            stopped = self._conflicts(wanted)
+            losses = self._losses(lambda path: wanted(path) and path not in own and path not in stopped)
+        except GitError as error:
+            self.gaps[f"merges were judged by their markers alone, as {error}"] = None
+            self._history = None
+            return self.amend(findings, suspects, wanted)
+
+        def is_replaced(finding: Finding) -> bool:
+            path = finding.place.path
+            return path in self._broken or (path in stopped and finding.rule == "merge-conflict")
+
+        conflicts = [finding for found in stopped.values() for finding in found]
+        return [*(finding for finding in findings if not is_replaced(finding)), *conflicts, *losses]
+
+    def settled(self) -> list[str]:
+        unmerged = self._history.unmerged if self._history else {}
+        texts = {path: self._files.text(path) for path in unmerged if self._files.kind(path)}
+        return [
+            path
+            for path, text in texts.items()
+            if text and unmerged[path].ours and unmerged[path].theirs and not conflicts_in(text)
+        ]
+
+    def _conflicts(self, wanted: Callable[[str], bool]) -> dict[str, list[Finding]]:
+        """By file. A ledger needs no base, so the rule that sees only its markers is enough."""
+        unmerged = self._history.unmerged if self._history else {}
+        paths = {path for path in unmerged if wanted(path) and self._files.kind(path) in ("entity", "json")}
+        if self._history and paths:
+            # One request is much quicker than one for each file.
+            written = self._history.as_git_wrote
+            self._history.texts(blob for path in paths for blob in (*unmerged[path], written.get(path)))
+        rule = table.RULES["merge-conflict"]
+        stopped = filter(None, map(self._stopped, sorted(paths | self._broken)))
+        found = {file.document.path: table.run([rule], "history", file) for file in stopped}
+        return {path: findings for path, findings in found.items() if findings}
+
+    def _stopped(self, path: str) -> Stopped | None:
+        if not (text := self._files.text(path)):
+            return None
+        stages, is_untouched = _NO_STAGES, False
+        if self._history and (blobs := self._history.unmerged.get(path)):
+            texts = self._history.texts(blobs)
+            if all(texts[blob] is not None for blob in blobs if blob):
+                stages = blobs.map(lambda blob: texts[blob] if blob else None)
+                stages = self._following_renames(path, stages)
+            written = texts.get(self._history.as_git_wrote.get(path, "")) or ""
+            is_untouched = written.removeprefix(BOM).replace("\r\n", "\n") == text.replace("\r\n", "\n")
+        id = self._files.id(path)
+        effect = _UNREADABLE if not id else REFUSED if self._files.is_refused(path) else MISREAD
+        return Stopped(Document(path, text, id), effect, partial(self._files.merge, path), stages, is_untouched)
+
+    def _following_renames(self, path: str, stages: Versions[str | None]) -> Versions[str | None]:
+        """A side that renamed an entity changed the links to it. That is no change for the other side to clash with."""
+        renames = {old: new for outcomes in self._in_progress for old, new in outcomes.renames.items()}
+        if not renames or not (entity := self._files.entity(path)):
+            return stages
+        context = Context(entity[0].name, entity[0].schema, renames)
+        followed = stages.map(lambda text: text and with_present_links(text, context))
+        # If neither side has followed the rename here, it is for the rule about dangling links to say so.
+        has_followed = followed.base != stages.base and (
+            followed.ours == stages.ours or followed.theirs == stages.theirs
+        )
+        return followed if has_followed else stages
+
+    def _losses(self, wanted: Callable[[str], bool]) -> list[Finding]:
+        if not self._history:
+            return []
+        found = [finding for outcomes in (*self._in_progress, *self._committed) for finding in outcomes.losses(wanted)]
+        # An outer merge may lose again what an inner one lost.
+        return list({(finding.place.path, finding.stake): finding for finding in found}.values())
+
+    @cached_property
+    def _in_progress(self) -> list[Outcomes]:
+        if not (self._history and self._operation):
+            return []
+        return self._outcomes(self._history, self._history.merges_of(self._operation), f"this {self._operation.name}")
+
+    @cached_property
+    def _committed(self) -> list[Outcomes]:
+        if not (self._history and self._since):
+            return []
+        return self._outcomes(self._history, self._history.merges_since(self._since), None)
+
+    def _outcomes(self, history: History, merges: list[Merge], name: str | None) -> list[Outcomes]:
+        found = []
+        for merge in merges:
+            own_name = name or f"the merge {(merge.commit or '')[:7]}"
+            if merge.bases:
+                found.append(Outcomes(history, merge, own_name, self._files, self.gaps))
+            else:
+                cure = "if the clone is shallow, run `git fetch --unshallow`"
+                self.gaps[f"{own_name} was not checked for losses, as its sides have no common ancestor; {cure}"] = None
+        return found
