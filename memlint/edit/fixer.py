@@ -192,7 +192,15 @@ def _is_wide(project: Project, finding: Finding) -> bool:
     fix, path = finding.fix, finding.place.path
     if fix is None:
         return False
-    return bool(fix.moves) or _paths(fix) != {path} or (fix.versions is not None and not project.exists(path))
+    return bool(fix.moves) or _paths(fix) != {path} or (fix.versions is not None and _is_missing(project, path))
+
+
+def _is_missing(project: Project, path: str) -> bool:
+    try:
+        project.content(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def _paths(fix: Fix) -> set[str]:

@@ -116,7 +116,13 @@ def with_present_links(text: str, context: Context) -> str:
 def successors(gone: Mapping[str, str], fresh: Mapping[str, str]) -> dict[str, str]:
     """Given texts by name: the fresh name of each entity that is gone, where its text shows that it was renamed."""
     old, new = ({name: _own_words(text) for name, text in texts.items()} for texts in (gone, fresh))
-    candidates = [(likeness(old[one], new[other]), one, other) for one in old for other in new]
+    # A rename keeps the time at which the entity was made.
+    by_creation: dict[str, list[str]] = {}
+    for name, text in fresh.items():
+        by_creation.setdefault(_creation(text), []).append(name)
+    candidates = [
+        (likeness(old[one], new[other]), one, other) for one in old for other in by_creation.get(_creation(gone[one]), ())
+    ]
     found: dict[str, str] = {}
     taken = set()
     for score, one, other in sorted(candidates, reverse=True):
@@ -124,6 +130,11 @@ def successors(gone: Mapping[str, str], fresh: Mapping[str, str]) -> dict[str, s
             found[one] = other
             taken.add(other)
     return found
+
+
+def _creation(text: str) -> str:
+    line = re.search(r"(?m)^created_date:(.*)", text)
+    return line[1].strip() if line else ""
 
 
 def _own_words(text: str) -> set[str]:

@@ -27,7 +27,7 @@ class Clash(NamedTuple):
 
     def account(self) -> str:
         """What each side did."""
-        ours, theirs = _from_first_difference(self.ours, self.theirs)
+        ours, theirs = from_first_difference(self.ours, self.theirs)
         if self.base is None:
             return f"our side has {ours or 'nothing'} where theirs has {theirs or 'nothing'}"
         if not self.ours:
@@ -41,7 +41,7 @@ class Clash(NamedTuple):
     def _change(self, text: str) -> str:
         if not self.base:
             return f"added {quote(text)} to it"
-        return f"changed it to {_from_first_difference(text, self.base)[0]}"
+        return f"changed it to {from_first_difference(text, self.base)[0]}"
 
 
 Piece = str | Clash
@@ -85,7 +85,7 @@ def _marked(clash: Clash, style: Style) -> str:
     return f"{text}{'=' * style.size}\n{clash.theirs}{'>' * style.size} {style.their_label}\n"
 
 
-def _from_first_difference(one: str, other: str) -> tuple[str, str]:
+def from_first_difference(one: str, other: str) -> tuple[str, str]:
     """Both texts quoted, from a few words before they part. Long passages often differ only at their ends."""
     words, other_words = one.split(), other.split()
     shared = shared_start(words, other_words)

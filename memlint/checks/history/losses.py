@@ -1,6 +1,5 @@
 """What a side of a merge added or changed, that clashed with nothing, and that the result lacks."""
 
-import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from memlint.checks.conflicts import rewrite
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.entity.conflicts import Side
+from memlint.merge.differences import title_of
 from memlint.merge.files import FileKind
 from memlint.merge.knowledge import Context, Fact
 from memlint.merge.ledgers import lost_lines
@@ -62,8 +62,7 @@ def _entity(outcome: Outcome) -> Fault:
     side: Side = "ours" if versions.theirs == versions.base else "theirs"
     text = merged.taking(side)
     fix = rewrite(outcome.document, "put the entity back", text, Versions("", "", text), safe=False)
-    title = re.search(r"(?m)^# (.*)", text)
-    what = f"the entity {quote(title[1])}" if title else "this entity"
+    what = f"the entity {quote(title_of(text))}" if title_of(text) else "this entity"
     return _fault(outcome, (0, 0), what, side, fix, stake=text)
 
 
