@@ -121,7 +121,9 @@ def successors(gone: Mapping[str, str], fresh: Mapping[str, str]) -> dict[str, s
     for name, text in fresh.items():
         by_creation.setdefault(_creation(text), []).append(name)
     candidates = [
-        (likeness(old[one], new[other]), one, other) for one in old for other in by_creation.get(_creation(gone[one]), ())
+        (likeness(old[one], new[other]), one, other)
+        for one in old
+        for other in by_creation.get(_creation(gone[one]), ())
     ]
     found: dict[str, str] = {}
     taken = set()

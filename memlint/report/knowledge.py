@@ -29,7 +29,9 @@ def json(differences: Sequence[Difference]) -> str:
         for one in differences
     ]
     counts = Counter(one.action for one in differences)
-    return dump({"version": _VERSION, "changes": listed, "summary": {action: counts[action] for action in ACTIONS}}) + "\n"
+    return (
+        dump({"version": _VERSION, "changes": listed, "summary": {action: counts[action] for action in ACTIONS}}) + "\n"
+    )
 
 
 def markdown(differences: Sequence[Difference], most_bytes: int | None = None) -> str:

@@ -46,7 +46,9 @@ def compare(old: str, new: str | None, paths: Sequence[str] = (os.curdir,), opti
     # A mem that does not load on one side has not lost its entities.
     unloaded = {name for side in jobs for job in side for name in job.workspace.absent}
     gaps += [f"the mem `{name}` was not compared, as it is skipped or does not load" for name in sorted(unloaded)]
-    before, after = ({path: file for path, file in files.items() if file.mem.name not in unloaded} for files in (before, after))
+    before, after = (
+        {path: file for path, file in files.items() if file.mem.name not in unloaded} for files in (before, after)
+    )
     found = sorted(_differences(before, after), key=lambda one: (ACTIONS.index(one.action), one.entity))
     return Comparison(found, list(dict.fromkeys(gaps)))
 
@@ -62,7 +64,7 @@ def _jobs_of_both(paths: Sequence[str], disks: tuple[Disk, Disk], options: Optio
             errors.append(error)
     if len(errors) == len(disks):
         raise errors[-1]
-    for job in (job for side in jobs for job in side if job.workspace.is_refused):
+    for job in (job for side in jobs for job in side if job.workspace.store.refused):
         raise UsageError(f"the workspace in {job.workspace.root} does not load on one side; `memlint check` says why")
     return jobs
 
