@@ -34,6 +34,12 @@ def _formatted(size: int) -> Files:
     return files
 
 
+def _one_harmful_repair(size: int) -> Files:
+    """To mend the first row would close a cycle."""
+    rows = "* **PART_OF**: [[lid]]\n" + "".join(f"* **USES**: [[e{n}]]\n" for n in range(size))
+    return _one(rows=rows) | {"lid.md": memo(rows="- **PART_OF**: [[pot]]")}
+
+
 def _mounted(mounts: list[dict[str, object]]) -> Files:
     return {".memstead/state/mounts.json": json.dumps({"format": "memstead-mounts-3", "mounts": mounts})}
 
@@ -106,6 +112,12 @@ def _ledgers(size: int) -> Files:
     return {".memstead/changes.jsonl": lines, ".memstead/state/checks/checks.jsonl": lines}
 
 
+def _anchors(size: int) -> Files:
+    anchor = {"artifact": "src/pot.rs", "grain": "file", "class": "anchored", "hash_stability": "stable", "hash": "0"}
+    entities = {f"kb--e{n}": [anchor] for n in range(size)}
+    return {".memstead/anchors.json": json.dumps({"version": 1, "entities": entities})}
+
+
 SHAPES: dict[str, Callable[[int], Files]] = {
     "table rows": lambda n: _one(claim="| a | b |\n|---|---|\n" + "| `a` | b |\n" * n + _PARSED),
     "list items": lambda n: _one(claim="- `a` b\n" * n + _PARSED),
@@ -135,6 +147,7 @@ SHAPES: dict[str, Callable[[int], Files]] = {
     "conflicts": lambda n: _one(claim="<<<<<<< a\nx\n=======\nx\n>>>>>>> b\n" * n),
     "escaped links": lambda n: _one(claim="\\[[kettle]\\] " * n),
     "a much-changed file": lambda n: _one(claim="".join(f"\\[[kettle]\\] {i % 50}\n{i % 70}\n" for i in range(n))),
+    "one harmful repair among many": _one_harmful_repair,
     "files after a formatter": _formatted,
     "broken links, each with a suggestion": lambda n: (
         _one(claim=" ".join(f"[[entiy-{i}]]" for i in range(n))) | {f"entity-{i}.md": memo() for i in range(n)}
@@ -147,6 +160,7 @@ SHAPES: dict[str, Callable[[int], Files]] = {
     "misspelt values of `enum_from_neighbour`": _misspelt_values,
     "mounts": lambda n: _many_mounts(n // 4),
     "ledgers": _ledgers,
+    "anchors": _anchors,
     "a dotted TOML key": lambda n: {
         ".memstead/workspace.toml": 'format = "memstead-git-branch-2"\n' + "a." * n + "a=1"
     },
