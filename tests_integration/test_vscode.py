@@ -15,11 +15,16 @@ from tests.support import write
 EXTENSION = REPOSITORY / "editors/vscode"
 
 
-def test_the_extension_packages_with_vsce(tmp_path):
+def packaged(tmp_path):
+    """The extension, built as the docs say."""
     folder = shutil.copytree(EXTENSION, tmp_path / "vscode", ignore=shutil.ignore_patterns("node_modules", "dist"))
     (folder / "node_modules").symlink_to(os.environ["VSCODE_MODULES"])
     subprocess.run(["npm", "run", "package"], cwd=folder, check=True, stdin=subprocess.DEVNULL)
-    with zipfile.ZipFile(folder / "memlint.vsix") as package:
+    return folder / "memlint.vsix"
+
+
+def test_the_extension_packages_with_vsce(tmp_path):
+    with zipfile.ZipFile(packaged(tmp_path)) as package:
         manifest = json.loads(package.read("extension/package.json"))
         names = {name.removeprefix("extension/") for name in package.namelist() if name.startswith("extension/")}
     assert names == {"package.json", "readme.md", manifest["main"]}

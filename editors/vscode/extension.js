@@ -8,33 +8,27 @@ const { LanguageClient, State } = require("vscode-languageclient/node");
 const { findMemlint, whyBroken } = require("./find");
 
 const documentSelector = [{ scheme: "file", pattern: "**/*.{md,yaml,toml,json,jsonl}" }];
-// A branch switch makes many folders at once, and one search after the last is enough.
-const SEARCH_DELAY_MS = 500;
 
 let client;
 let outputChannel;
 let statusItem;
 // Restarts take turns, so that two never leave two servers.
 let restarts = Promise.resolve();
-let searchTimer;
+// Whether memlint cannot be started, and the user has not been told since no mem was in sight.
+let isUntold = false;
 
 function activate(context) {
   outputChannel = vscode.window.createOutputChannel("memlint", { log: true });
   statusItem = createStatusItem();
-  const watcher = vscode.workspace.createFileSystemWatcher("**/*", false, true, true);
   context.subscriptions.push(
     outputChannel,
     statusItem,
-    watcher,
-    // A new folder may be reported alone, without the mem inside it.
-    watcher.onDidCreate((uri) => isFolderOrInStore(uri.fsPath) && startSoonIfWanted()),
-    vscode.workspace.onDidOpenTextDocument((document) => isMarkdownFile(document) && startSoonIfWanted()),
-    vscode.workspace.onDidChangeWorkspaceFolders(startSoonIfWanted),
-    vscode.commands.registerCommand("memlint.restart", () => inTurn(start)),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("memlint") && inTurn(start)),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => inTurn(restartIfWanted)),
+    vscode.commands.registerCommand("memlint.restart", () => restart(true)),
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("memlint") && restart(true)),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => restart(false)),
+    vscode.workspace.onDidOpenTextDocument((document) => isUntold && isInMem(document.uri.fsPath) && restart(true)),
   );
-  return inTurn(restartIfWanted);
+  return restart(false);
 }
 
 async function deactivate() {
@@ -44,35 +38,23 @@ async function deactivate() {
   await stopping?.dispose().catch(() => {});
 }
 
-function inTurn(step) {
-  restarts = restarts.then(step).catch((error) => outputChannel.error(error));
+function restart(isAsked) {
+  isUntold = false;
+  restarts = restarts.then(() => start(isAsked)).catch((error) => outputChannel.error(error));
   return restarts;
 }
 
-function startSoonIfWanted() {
-  clearTimeout(searchTimer);
-  const hasTried = () => client !== undefined || statusItem.tooltip !== undefined;
-  searchTimer = setTimeout(() => inTurn(() => hasTried() || restartIfWanted()), SEARCH_DELAY_MS);
-}
-
-/** Most windows have nothing to do with a mem, and must not hear that memlint is missing. */
-async function restartIfWanted() {
-  const hasMarkdown = vscode.workspace.textDocuments.some(isMarkdownFile);
-  if ((hasMarkdown && findCommand()) || (await isNearMem())) {
-    await start();
-  }
-}
-
-async function start() {
+/** The server runs in a window with no mem too, since a branch switch may bring one. */
+async function start(isAsked) {
   await deactivate();
   const command = findCommand();
   if (!command) {
-    reportUnusable(whyMissing());
+    await reportUnusable(whyMissing(), isAsked);
     return;
   }
   const fault = await whyBroken(command);
   if (fault) {
-    reportUnusable(`${command} does not run: ${fault} Install memlint again, or set memlint.path.`);
+    await reportUnusable(`${command} does not run: ${fault} Install memlint again, or set memlint.path.`, isAsked);
     return;
   }
   outputChannel.info(`Starting ${command}`);
@@ -111,21 +93,20 @@ function whyMissing() {
 }
 
 async function isNearMem() {
+  const inSight = [...(vscode.workspace.workspaceFolders ?? []), ...vscode.workspace.textDocuments];
+  if (inSight.some(({ uri }) => isInMem(uri.fsPath))) {
+    return true;
+  }
   const below = await vscode.workspace.findFiles("**/.memstead/{workspace.toml,config.json}", undefined, 1);
-  return below.length > 0 || vscode.workspace.textDocuments.some((document) => isInMem(document.uri.fsPath));
+  return below.length > 0;
 }
 
-function isInMem(file) {
-  const folder = path.dirname(file);
-  return folder !== file && (fs.existsSync(path.join(folder, ".memstead")) || isInMem(folder));
-}
-
-function isMarkdownFile(document) {
-  return document.uri.scheme === "file" && document.languageId === "markdown";
-}
-
-function isFolderOrInStore(file) {
-  return file.includes(".memstead") || fs.statSync(file, { throwIfNoEntry: false })?.isDirectory();
+function isInMem(fileOrFolder) {
+  if (fs.existsSync(path.join(fileOrFolder, ".memstead"))) {
+    return true;
+  }
+  const parent = path.dirname(fileOrFolder);
+  return parent !== fileOrFolder && isInMem(parent);
 }
 
 function createStatusItem() {
@@ -150,13 +131,22 @@ function showStopped(reason) {
   statusItem.show();
 }
 
-async function reportUnusable(reason) {
-  showStopped(reason);
+/** Most windows have nothing to do with a mem, and must not hear that memlint is missing. */
+async function reportUnusable(reason, isAsked) {
+  isUntold = !isAsked && !(await isNearMem());
+  if (!isUntold) {
+    showStopped(reason);
+    // The user may never answer, so no restart waits for this.
+    offerRemedies(reason);
+  }
+}
+
+async function offerRemedies(reason) {
   const choice = await vscode.window.showErrorMessage(reason, "Set the Path", "Try Again");
   if (choice === "Set the Path") {
     await askForPath();
   } else if (choice === "Try Again") {
-    await inTurn(start);
+    await restart(true);
   }
 }
 
