@@ -18,6 +18,7 @@ from tests.command import CUP, DANGLING, WARNED, commit, git
 from tests.support import memo, workspace, write
 from tests_integration.test_vscode import packaged
 
+MEMLINT = os.path.join(os.path.dirname(sys.executable), "memlint")
 PATIENCE_SECONDS = 30
 SETTINGS = {
     "security.workspace.trust.enabled": False,
@@ -48,12 +49,15 @@ def address(tmp_path_factory):
     """That of a code-server with the extension installed, and nothing of the user's."""
     home = tmp_path_factory.mktemp("code-server")
     write(home, {"data/User/settings.json": json.dumps(SETTINGS)})
+    # Extensions get the PATH of a login shell, so memlint goes where uv and pipx would put it.
+    (home / ".local/bin").mkdir(parents=True)
+    (home / ".local/bin/memlint").symlink_to(MEMLINT)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [shutil.which("code-server"), "--config", home / "config.yaml", "--user-data-dir", home / "data"]
     command += ["--extensions-dir", home / "extensions"]
     # It needs the Node.js that was installed with it.
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.path.dirname(command[0]), os.environ["PATH"]])
+    path = os.pathsep.join([os.path.dirname(command[0]), os.environ["PATH"]])
     # An empty gallery keeps it from asking a marketplace about anything.
     environment = os.environ | {"HOME": str(home), "PATH": path, "EXTENSIONS_GALLERY": "{}"}
     subprocess.run([*command, "--install-extension", packaged(home)], env=environment, check=True)
@@ -195,7 +199,7 @@ def test_a_broken_install_is_named_and_the_path_can_be_set(window, tmp_path):
     with window(workspace(tmp_path / "kb", {"pot.md": DANGLING, ".vscode/settings.json": settings})) as code:
         toast = code.page.locator(".notification-toast", has_text="the Python that it was installed with is gone")
         toast.get_by_role("button", name="Set the Path").click()
-        code.page.locator(".quick-input-box input").fill(os.path.join(os.path.dirname(sys.executable), "memlint"))
+        code.page.locator(".quick-input-box input").fill(MEMLINT)
         code.keys.press("Enter")
         code.expect_problems(1)
 
