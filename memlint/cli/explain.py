@@ -1,7 +1,8 @@
-"""`memlint explain`: a rule's page, or the table of all rules."""
+"""`memlint explain`: a rule's page, the table of all rules, or what a schema wants of a type."""
 
 import re
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -10,27 +11,67 @@ from memlint.checks.pages import page
 from memlint.checks.table import RULES
 from memlint.cli.options import color_option
 from memlint.cli.streams import emit, wants_color
+from memlint.core.findings import backticked, quote
+from memlint.errors import UsageError
+from memlint.report.entity_type import describe
+from memlint.report.escape import for_log, printable
+from memlint.schema.model import Schema
+from memlint.session.schemas import named_schema, nearest_schemas
 
 
 @click.command("explain")
-@click.argument("name", required=False, metavar="[RULE|CODE]")
+@click.argument("name", required=False, metavar="[RULE|CODE|TYPE]")
+@click.option("--schema", metavar="PIN|DIR", help="Explain a type of this schema, not of the nearest mem's.")
 @color_option
-def command(name: str | None, color: str) -> int:
-    """Explain one rule, or list them all.
+def command(name: str | None, schema: str | None, color: str) -> int:
+    """Explain a rule or a type of entity, or list all rules.
 
-    Name a rule, one of the engine's codes, or a WarningHint variant.
+    Name a rule, one of the engine's codes or a WarningHint variant. Or name a type, to see its fields, sections,
+    relations and obligations, and a skeleton to paste.
     """
-    show(name, color)
+    if schema:
+        text = _explain_type(name, named_schema(schema))
+    elif name:
+        text = _explain(name)
+    else:
+        text = _table()
+    # Without colour, rendering would lose the marks that set code apart, so the markdown is printed as it is.
+    emit(sys.stdout, _rendered(text) if wants_color(color, sys.stdout) else for_log(text))
     return 0
 
 
-def show(name: str | None, color: str) -> None:
-    """Without colour, rendering would lose the marks that set code apart, so the markdown is printed as it is."""
-    if name and (reason := hints.uncovered(name)):
-        emit(sys.stdout, reason + "\n")
-        return
-    text = "\n".join(map(_page, hints.rules_of(name))) if name else _table()
-    emit(sys.stdout, _rendered(text) if wants_color(color, sys.stdout) else text)
+def _explain(name: str) -> str:
+    if reason := hints.uncovered(name):
+        return reason + "\n"
+    try:
+        return "\n".join(map(_page, hints.rules_of(name)))
+    except UsageError as no_rule:
+        try:
+            schemas = nearest_schemas()
+        except UsageError:
+            # What keeps a mem from loading is for `check` to tell.
+            schemas = []
+        if pages := _type_pages(name, schemas):
+            return pages
+        about_types = _listing(schemas) or "to explain a type, run this in a mem or add `--schema`"
+        raise UsageError(f"{no_rule} ({about_types})") from None
+
+
+def _explain_type(name: str | None, schema: Schema) -> str:
+    if name is None:
+        return printable(_listing([schema])) + "\n"
+    if name not in schema.types:
+        raise UsageError(f"no type is named {quote(name)}; {_listing([schema])}")
+    return describe(schema, name)
+
+
+def _type_pages(name: str, schemas: Sequence[Schema]) -> str:
+    """At a workspace's root, several mems are equally near."""
+    return "\n".join(describe(schema, name) for schema in schemas if name in schema.types)
+
+
+def _listing(schemas: Sequence[Schema]) -> str:
+    return "; ".join(f"`{schema.pin}` has the types {backticked(schema.types)}" for schema in schemas)
 
 
 def _page(name: str) -> str:
@@ -56,5 +97,5 @@ def _rendered(text: str) -> str:
     text = re.sub(r"(?m)^(`{3,}\w+) (\S+).*", r"`\2`:\n\n\1", text)
     console = Console(force_terminal=True, color_system="standard", no_color=False)
     with console.capture() as capture:
-        console.print(Markdown(text, code_theme="ansi_dark"), width=min(console.width, 120))
+        console.print(Markdown(text, code_theme="ansi_dark", hyperlinks=False), width=min(console.width, 120))
     return capture.get()

@@ -1,0 +1,153 @@
+"""What a schema wants of one type of entity, as markdown."""
+
+from collections.abc import Iterable, Iterator
+
+from memlint.checks.obligations.breach import either
+from memlint.core.findings import backticked
+from memlint.entity.forms import form_of
+from memlint.entity.layout import Layout, layout_for
+from memlint.entity.skeleton import skeleton
+from memlint.graph.graph import fits
+from memlint.report.escape import printable
+from memlint.schema import model
+from memlint.schema.model import Schema
+
+
+def describe(schema: Schema, name: str) -> str:
+    layout = layout_for(schema, name)
+    lines = [f"# {name}", "", f"A type of the schema `{schema.pin}`. {_one_line(layout.type.description)}".rstrip()]
+    lines += _part("Fields", (_field(field, layout) for field in layout.fields.values()))
+    lines += _part("Sections", map(_section, layout.sections.values()))
+    how_to_write = "Each is a row under `## Relationships`, written as `- **NAME**: [[target]]`."
+    lines += _part("Relations", _relations(schema, name), how_to_write)
+    lines += _part("Obligations", _obligations(layout))
+    lines += ["", "## Skeleton", "", "```markdown", *skeleton(layout, "Title").splitlines(), "```"]
+    # A schema comes with the checkout, so its text must not act on the terminal.
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _part(heading: str, items: Iterable[str], introduction: str = "") -> list[str]:
+    bullets = [f"- {item}" for item in items]
+    if not bullets:
+        return []
+    lines = ["", f"## {heading}", ""]
+    if introduction:
+        lines += [introduction, ""]
+    return lines + bullets
+
+
+def _about(facts: list[str], description: str | None) -> str:
+    text = f"({'; '.join(facts)})"
+    return f"{text}: {_one_line(description)}" if description else text
+
+
+def _field(field: model.Field, layout: Layout) -> str:
+    if model.is_stamped(field):
+        facts = ["the engine fills it in"]
+    elif model.must_be_given(field):
+        facts = ["required"]
+    elif field.default_value is not None:
+        facts = [f"`{field.default_value}` by default"]
+    else:
+        facts = ["optional"]
+    form = layout.name if field.key == "type" else form_of(field)
+    return f"`{field.key}: {form}` {_about(facts, field.description)}"
+
+
+def _section(section: model.Section) -> str:
+    facts = ["required" if section.required else "optional"]
+    if section.content:
+        facts.append(f"its blocks must be `{section.content}`")
+    if section.item_pattern:
+        facts.append(f"each item must match `{section.item_pattern}`")
+    if section.table:
+        facts.append(f"its table has the columns {backticked(section.table.columns)}")
+        facts += [f"`{column}` must match `{pattern}`" for column, pattern in section.table.column_patterns.items()]
+    if section.catch_all:
+        facts.append("the engine moves any other section into it")
+    return f"`## {section.heading}` {_about(facts, section.description)}"
+
+
+def _relations(schema: Schema, type_name: str) -> Iterator[str]:
+    """Those of which the same is to be said share a line."""
+    names_by_text: dict[str, list[str]] = {}
+    for relation, where in _vocabulary(schema):
+        if _may_write(relation, type_name):
+            names_by_text.setdefault(_about_relation(relation, schema, where), []).append(relation.name)
+    for text, names in names_by_text.items():
+        yield f"{backticked(names)} {text}"
+    if schema.manifest.relationships.mode == "open":
+        yield "The schema is open, so any other name is allowed too."
+
+
+def _vocabulary(schema: Schema) -> Iterator[tuple[model.Relation, str]]:
+    """Each relation, and where its targets lie if that is under another schema."""
+    for relation in schema.relations.values():
+        yield relation, ""
+    for entry in schema.manifest.cross_mem_relationships:
+        other = "any other schema" if entry.to_schema == "*" else f"the schema `{entry.to_schema}`"
+        for relation in entry.definitions:
+            yield relation, f" in a mem of {other}"
+
+
+def _may_write(relation: model.Relation, type_name: str) -> bool:
+    # `_default` only gives the weight of the relations that are not declared.
+    return relation.name != "_default" and fits(relation, type_name, "")
+
+
+def _about_relation(relation: model.Relation, schema: Schema, where: str) -> str:
+    facts = [f"to {either(relation.target_types) or 'any type'}{where}"]
+    if relation.name == schema.manifest.alias_target_rel_type:
+        facts.append("the row for a link in the text")
+    if relation.acyclic or any(relation.name in names for names in schema.manifest.relationships.acyclic_sets):
+        facts.append("must close no cycle")
+    if relation.per_edge_description != "forbidden":
+        facts.append(f"a description after ` — ` is {relation.per_edge_description}")
+    return _about(facts, relation.description)
+
+
+def _obligations(layout: Layout) -> Iterator[str]:
+    entity_type = layout.type
+    for outgoing in entity_type.required_outgoing:
+        subject = f"With `{outgoing.when_field}: {outgoing.when_value}`, it" if outgoing.when_field else "It"
+        yield f"{subject} needs at least one row of {either(outgoing.relationships)}."
+    for reach in entity_type.must_reach:
+        ends = f"an entity of the type {either(reach.terminal_types)}"
+        way = f"from it to {ends}" if reach.direction == "out" else f"to it from {ends}"
+        length = f", and be no longer than {reach.max_depth}" if reach.max_depth else ""
+        yield f"A chain of {either(reach.relationships)} rows must lead {way}{length}."
+    for signal in entity_type.signals:
+        if limits := [threshold.at_least for threshold in signal.thresholds if threshold.level == "warn"]:
+            direction = "outgoing" if signal.direction == "out" else "incoming"
+            rows = f"{direction} {either(signal.relationships)} rows"
+            if signal.neighbour_field:
+                rows += f" whose other end has `{signal.neighbour_field}: {signal.neighbour_value}`"
+            yield f"The signal `{signal.name}` counts its {rows}, and warns at {min(limits)} or more."
+    for constraint in entity_type.constraints:
+        yield _constraint(constraint, layout)
+
+
+def _constraint(constraint: model.Constraint, layout: Layout) -> str:
+    match constraint:
+        case model.RequiresWhen():
+            section = layout.sections.get(constraint.field)
+            needed = f"## {section.heading}" if section else constraint.field
+            return f"With `{constraint.when_field}: {constraint.when_value}`, `{needed}` must be filled in."
+        case model.Unique():
+            return f"No other `{layout.name}` of the mem may have the same {backticked(constraint.fields)}."
+        case model.EnumFromNeighbour():
+            source = f"the section `{constraint.section}` of an entity that a `{constraint.rel_type}` row points at"
+            return f"The value of `{constraint.field}` must be a bullet in {source}."
+        case model.StatusPropagation():
+            rows = f"{constraint.direction} {either(constraint.rel_types or [str(constraint.rel_type)])} rows"
+            return f"`{constraint.field}: {constraint.value}` carries over to other entities along its {rows}."
+        case model.TransitionRequiresChecks():
+            rows = f"{constraint.direction} {either(constraint.relationships)} rows"
+            count = f", and at least {constraint.min_related} of those" if constraint.min_related else ""
+            return f"`{constraint.field}: {constraint.to_value}` needs a check of each entity along its {rows}{count}."
+        case model.TransitionRequiresSelfCheck():
+            return f"`{constraint.field}: {constraint.to_value}` needs a check of the kind `{constraint.check_kind}`."
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
