@@ -1,8 +1,7 @@
 """memlint finds and repairs the damage that makes the Memstead engine drop content."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+# `python -m memlint` runs this while a checkout's own `typing.py` could still be imported, so it imports nothing.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memlint.core.kinds import MemoryKind
     from memlint.session.run import check
@@ -21,4 +20,6 @@ _HOMES = {"MemoryKind": "memlint.core.kinds", "check": "memlint.session.run"}
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
     return getattr(import_module(_HOMES[name]), name)

@@ -52,3 +52,8 @@ def test_sarif_doubles_the_braces_in_a_message(run, tmp_path):
 )
 def test_inputs(run, inputs, code):
     assert run(**inputs) == code
+
+
+def test_a_backslash_in_an_input_is_kept(monkeypatch):
+    monkeypatch.setenv("INPUT_PATHS", 'docs\\kb "my notes\\" #1')
+    assert action._arguments()[-3:] == ["docs\\kb", "my notes\\", "#1"]

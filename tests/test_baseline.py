@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+import memlint
+from memlint.config.fingerprint import fingerprint
+from memlint.config.version_1 import find_entry, old_fingerprint
 from tests.command import CUP, DANGLING, FIXABLE, WARNED, check, commit, found, linux_only, posix_only, refusal
 from tests.support import PIN, memo, workspace, write
 
@@ -21,7 +24,7 @@ def root(tmp_path):
 def test_the_file_is_sorted_versioned_and_has_a_finding_a_line(root):
     text = (root / "baseline.json").read_text(encoding="utf-8")
     document = json.loads(text)
-    assert document["version"] == 1
+    assert document["version"] == 2
     assert [(entry["path"], entry["rule"]) for entry in document["findings"]] == found(root)
     assert len(text.splitlines()) == 4
 
@@ -109,12 +112,62 @@ def test_a_symlink_in_the_checkout_cannot_lead_a_write_outside(root, option):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("<<<<<<< HEAD", "not valid JSON"),
-        pytest.param("[" * 100_000, "not valid JSON", id="deep"),
-        ("[]", "not a memlint baseline"),
-        ('{"version": 1, "findings": [{"path": "pot.md"}]}', "not a memlint baseline"),
-        ('{"version": 2, "findings": []}', "version 1"),
+        ("<<<<<<< HEAD", "baseline.json:1: this file holds a merge conflict"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        ("[]", "write the baseline anew"),
+        ('{"version": 1, "findings": [\n{"path": "pot.md"}]}', "baseline.json:2: "),
+        ('{"version": 3, "findings": []}', "`version` is `3`"),
     ],
 )
 def test_a_bad_file_is_refused(root, content, words):
     assert words in refusal(check(write(root, {"baseline.json": content}), *BASELINE))
+
+
+def test_a_file_that_an_editor_has_saved_with_a_bom_and_crlf_hides_the_same(root):
+    path = root / "baseline.json"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert found(root, *BASELINE) == []
+
+
+def test_new_text_in_a_known_finding_is_new(tmp_path):
+    twice = memo(end="## Claim\n" + "An old second claim. " * 30)
+    root = record(workspace(tmp_path, {"pot.md": twice}))
+    write(root, {"pot.md": twice + "\nWritten today.\n"})
+    assert found(root, *BASELINE) == [("pot.md", "duplicate-heading")]
+
+
+def test_a_change_to_an_unreadable_file_is_new(tmp_path):
+    latin = memo(claim="Caf\xe9.").encode("latin-1")
+    root = record(workspace(tmp_path, {"pot.md": latin, "cup.md": CUP}))
+    assert found(root, *BASELINE) == []
+    write(root, {"pot.md": latin + b"\nMore.\n"})
+    assert found(root, *BASELINE) == [("pot.md", "unreadable-file")]
+
+
+def test_no_wording_is_part_of_an_identity(root):
+    [finding] = [one for one in memlint.check(root) if one.rule == "dangling-link"]
+    assert fingerprint(finding._replace(message="`other` words", help=""), "pot.md") == fingerprint(finding, "pot.md")
+    # Baselines store this value, so it must never change.
+    plain = finding._replace(code="CODE", stake="some\r\n text")
+    assert fingerprint(plain, "pot.md") == "9688c78b70337941"
+
+
+@pytest.mark.parametrize(
+    ("message", "hidden"),
+    [
+        ("the `memo` lacks `Claim`", True),
+        ("`Claim` is missing", True),
+        ("a `memo` of `default` needs `Claim`", True),
+        ("the `memo` lacks `Context`", False),
+    ],
+)
+def test_version_1_outlives_a_rewording_and_knows_no_other_fault(root, message, hidden):
+    [any_finding] = [one for one in memlint.check(root) if one.rule == "dangling-link"]
+    old = any_finding._replace(message="a `memo` needs `Claim`", details={})
+    entries = {old_fingerprint(old, "pot.md", old.message): old.message}
+    assert (find_entry(old._replace(message=message), "pot.md", entries) is not None) == hidden
+
+
+def test_a_missing_baseline_is_an_error_at_its_setting(root):
+    write(root, {"memlint.toml": '\nbaseline = "gone.json"'})
+    assert refusal(check(root)).startswith("memlint: memlint.toml:2: cannot read the baseline `gone.json`")

@@ -1,14 +1,18 @@
 """The cache, and the worker processes that fill it."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+import memlint
 from memlint.checks.file import summarize as file_checks
+from memlint.errors import UsageError
 from memlint.project import cache, workers
 from tests.command import CUP, DANGLING, REPOSITORY, check, found, linux_only, refusal
 from tests.support import memo, workspace, write
@@ -125,3 +129,56 @@ def test_a_dead_worker_is_an_error(many, monkeypatch):
     monkeypatch.setattr(workers, "summarize_files", lambda *given: os._exit(9))
     assert "worker" in refusal(check(many))
     assert cache_files() == []
+
+
+def test_a_spawned_worker_imports_nothing_from_the_checkout(many, monkeypatch):
+    monkeypatch.setattr(workers, "start_method", lambda: "spawn")
+    monkeypatch.setenv("PYTHONSAFEPATH", "")
+    write(many, {"selectors.py": "open('ran', 'w')"})
+    assert len(found(many)) == 40
+    assert not (many / "ran").exists()
+
+
+def test_nor_does_python_dash_m(tmp_path):
+    root = workspace(tmp_path, {"cup.md": CUP, **dict.fromkeys(("click.py", "typing.py"), "open('ran', 'w')")})
+    environment = os.environ | {"PYTHONSAFEPATH": "", "PYTHONPATH": str(REPOSITORY)}
+    subprocess.run([sys.executable, "-m", "memlint", "check"], cwd=root, env=environment, check=True)
+    assert not (root / "ran").exists()
+
+
+def test_a_python_caller_may_use_threads_and_no_process_is_started(many, monkeypatch):
+    monkeypatch.setattr(workers, "_in_workers", None)
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(memlint.check, [many] * 8))
+    assert results == [memlint.check(many)] * 8
+    assert len(results[0]) >= 40
+    assert len(cache_files()) == 1
+
+
+def test_findings_and_errors_come_back_from_a_process_pool(many):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(memlint.check, [many]) == memlint.check(many)
+        write(many, {"memlint.toml": "\nfail-on = 1"})
+        with pytest.raises(UsageError, match=r"memlint\.toml:2: "):
+            pool.apply_async(memlint.check, [many]).get(60)
+
+
+def test_any_module_and_any_library_is_part_of_the_key(tmp_path, monkeypatch):
+    package = write(tmp_path / "memlint", {"project/cache.py": "", "new/deep/module.py": "1"})
+    monkeypatch.setattr(cache, "__file__", str(package / "project/cache.py"))
+    monkeypatch.syspath_prepend(tmp_path)
+    stamps = set()
+    for files in ({}, {"memlint/new/deep/module.py": "22"}, {"markdown_it_py-9.0.dist-info/METADATA": ""}):
+        write(tmp_path, files)
+        stamps.add(cache._program_stamp.__wrapped__())
+    assert len(stamps) == 3
+
+
+@linux_only
+def test_a_relative_cache_home_is_ignored(tmp_path, monkeypatch):
+    monkeypatch.delenv("MEMLINT_CACHE_DIR")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", "relative")
+    assert cache.folder() == str(tmp_path / ".cache/memlint")
+    monkeypatch.setenv("XDG_CACHE_HOME", "/absolute")
+    assert cache.folder() == "/absolute/memlint"

@@ -6,7 +6,6 @@ import stat
 
 import pytest
 
-from memlint.edit import writer
 from tests.command import CUP, DANGLING, FIXABLE, FIXED, check, commit, found, git, linux_only, posix_only
 from tests.support import mount, workspace, write
 
@@ -25,7 +24,7 @@ def text(path):
 def test_the_summary_names_the_flag(root):
     write(root, {"jug.md": FIXED.replace("[[cup]]", "[[cupp]]")})
     assert check(root).out.splitlines()[-2:] == [
-        "1 finding can be fixed with --fix.",
+        "[*] 1 finding can be fixed with --fix.",
         "1 finding can be fixed with --fix --unsafe-fixes.",
     ]
     assert "can be fixed" not in check(root, "--schema", "default@1.3.0").out
@@ -36,7 +35,7 @@ def test_the_summary_names_the_flag(root):
 def test_fix_writes_and_says_to_reload(root):
     done = check(root, "--fix")
     assert (done.code, text(root / "pot.md")) == (0, FIXED)
-    assert "Fixed 1 finding in 1 file. If an engine is running, reload it" in done.out
+    assert "Fixed 1 finding in 1 file.\nIf an engine is running, reload it" in done.out
     assert sorted(os.listdir(root)) == [".memstead", "cup.md", "pot.md"]
 
 
@@ -115,7 +114,7 @@ def test_a_read_only_file_is_skipped_and_reported_as_it_is(root):
 
 
 def test_a_file_that_changed_meanwhile_is_kept_and_reported_as_it_is(root, monkeypatch):
-    monkeypatch.setattr(writer.os, "fsync", lambda descriptor: write(root, {"pot.md": DANGLING}))
+    monkeypatch.setattr(os, "fsync", lambda descriptor: write(root, {"pot.md": DANGLING}))
     done = check(root, "--fix", "--format=json")
     assert "changed after it was read" in done.err
     assert [one["rule"] for one in done.json["findings"]] == ["dangling-link"]
@@ -127,7 +126,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(root, monkeypatch, erro
     def fail(descriptor):
         raise error
 
-    monkeypatch.setattr(writer.os, "fsync", fail)
+    monkeypatch.setattr(os, "fsync", fail)
     assert (check(root, "--fix").code, text(root / "pot.md")) == (code, FIXABLE)
     assert sorted(os.listdir(root)) == [".memstead", "cup.md", "pot.md"]
 
@@ -148,7 +147,7 @@ def test_no_mount_leads_a_write_outside(tmp_path, path, in_git):
     (root / "link").symlink_to(outside)
     done = check(commit(root) if in_git else root, "--fix")
     assert (done.code, text(outside / "pot.md")) == (1, FIXABLE)
-    assert "outside the repository" in done.err
+    assert "outside the repository" in done.out
 
 
 @posix_only

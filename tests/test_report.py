@@ -10,8 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from memlint.core.document import Document
+from memlint.core.printable import UNSAFE
 from memlint.report import github, sarif
-from memlint.report.escape import UNSAFE
 from memlint.report.report import FORMATS, Report
 from memlint.session.result import Result
 from tests.command import DANGLING, check, commit, linux_only
@@ -47,10 +47,10 @@ def report(*findings):
     return Report(result)
 
 
-SUMMARY = "Checked 2 files in 1 mem: 1 error.\n1 finding can be fixed with --fix.\n"
+SUMMARY = "Checked 2 files in 1 mem: 1 error.\n[*] 1 finding can be fixed with --fix.\n"
 SNAPSHOTS = {
     "text": f"""\
-error[dangling-link DANGLING_LINK_TARGET_MISSING]: no entity is `x`
+error[dangling-link DANGLING_LINK_TARGET_MISSING]: [*] no entity is `x`
  --> pot.md:2:5
   |
 2 | See [[x]].
@@ -59,7 +59,10 @@ error[dangling-link DANGLING_LINK_TARGET_MISSING]: no entity is `x`
   = see pot.md:1:3: its row
 
 {SUMMARY}""",
-    "concise": f"pot.md:2:5: error[dangling-link DANGLING_LINK_TARGET_MISSING]: no entity is `x`\n{SUMMARY}",
+    "concise": (
+        "pot.md:2:5: error[dangling-link DANGLING_LINK_TARGET_MISSING]: [*] no entity is `x`; help: create it\n"
+        + SUMMARY
+    ),
     "github": (
         "::error file=pot.md,line=2,endLine=2,col=5,endColumn=10,title=memlint%3A dangling-link "
         f"DANGLING_LINK_TARGET_MISSING::pot.md:2:5: no entity is `x`%0Ahelp: create it%0Apot.md:1:3: its row\n{SUMMARY}"
@@ -90,9 +93,24 @@ def test_json():
      {"rule": "dangling-link", "code": "DANGLING_LINK_TARGET_MISSING", "severity": "error",
       "message": "no entity is `x`", "help": "create it", "entity": "kb--pot", "details": {"target": "kb--x"},
       "path": "pot.md", "line": 2, "column": 5, "end_line": 2, "end_column": 10,
-      "related": [{"path": "pot.md", "line": 1, "column": 3, "message": "its row"}],
+      "related": [{"path": "pot.md", "line": 1, "column": 3, "message": "its row"}], "suggestions": [],
       "fix": {"safe": true,
               "edits": [{"path": "pot.md", "line": 2, "column": 7, "end_line": 2, "end_column": 8, "text": "y"}]}}]}""")
+
+
+def test_a_suggestion_is_listed_in_json_and_is_not_marked_as_fixable():
+    likeness = report(full()._replace(fix=None, suggestions=(full().fix,)))
+    [finding] = json.loads(likeness.render("json"))["findings"]
+    [suggestion] = finding["suggestions"]
+    assert (finding["fix"], suggestion["title"], suggestion["edits"][0]["text"]) == (None, full().fix.title, "y")
+    assert "[*]" not in likeness.render("text")
+
+
+def test_an_unsafe_fix_is_marked_only_when_it_would_be_made():
+    unsafe = report(full()._replace(fix=full().fix._replace(safe=False)))
+    assert "[*]" not in unsafe.render("concise")
+    unsafe.unsafe_fixes = True
+    assert unsafe.render("concise").count("[*]") == 2
 
 
 def test_sarif():

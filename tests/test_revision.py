@@ -1,11 +1,14 @@
-"""`--since` and `--tracked`."""
+"""`--since`, `--tracked` and sparse checkouts."""
 
+import hashlib
 import shutil
 
 import pytest
 
-from tests.command import CUP, DANGLING, FIXED, check, commit, found, git, refusal
-from tests.support import mount, workspace, write
+from memlint.history.worktree import WorkTree
+from memlint.schema.builtin import MEMORY_KINDS_FOLDER
+from tests.command import CUP, DANGLING, FIXED, check, commit, found, git, posix_only, refusal
+from tests.support import memo, mount, workspace, write
 
 SINCE = ("--since", "HEAD")
 
@@ -60,7 +63,8 @@ def test_a_mem_that_the_revision_lacks_is_all_new(root):
 def test_since_hides_nothing_in_a_mem_stored_elsewhere(tmp_path):
     write(tmp_path, {"outside/pot.md": DANGLING})
     root = commit(workspace(tmp_path / "repository", {}, [mount("kb", "../outside")]))
-    assert found(root, *SINCE) == [("../outside/pot.md", "dangling-link")]
+    assert found(root, *SINCE) == [(".memstead/state/mounts.json", "dangling-link")]
+    assert found(root, ".", "../outside", *SINCE) == [("../outside/pot.md", "dangling-link")]
 
 
 def test_a_cached_run_after_since_equals_a_cold_one(root, kb):
@@ -113,5 +117,112 @@ def test_tracked_honours_a_hooks_environment(root, tmp_path, monkeypatch):
     git(root, "worktree", "add", tmp_path / "worktree")
     monkeypatch.setenv("GIT_DIR", str(root / ".git/worktrees/worktree"))
     monkeypatch.setenv("GIT_INDEX_FILE", str(tmp_path / "index"))
-    git(tmp_path / "worktree", "add", "docs/kb/pot.md")
+    git(tmp_path / "worktree", "add", "docs/kb/pot.md", "docs/kb/.memstead")
     assert found(tmp_path / "worktree/docs/kb", "--tracked") == [("pot.md", "dangling-link")]
+
+
+def test_an_untracked_schema_is_absent(tmp_path):
+    root = commit(workspace(tmp_path, {"cup.md": CUP}, [mount("kb", pin="own@1.0.0")]))
+    package = shutil.copytree(MEMORY_KINDS_FOLDER, root / ".memstead/schemas/own@1.0.0")
+    manifest = (package / "schema.yaml").read_text(encoding="utf-8")
+    write(package, {"schema.yaml": manifest.replace("name: memory-kinds", "name: own")})
+    unloadable = (".memstead/state/mounts.json", "unloadable-mem")
+    assert unloadable not in found(root)
+    assert unloadable in found(root, "--tracked")
+    git(root, "add", ".")
+    assert unloadable not in found(root, "--tracked")
+
+
+def test_untracked_settings_hide_nothing(root):
+    write(root, {"memlint.toml": 'ignore = ["dangling-link"]'})
+    assert found(root) == found(root, "--tracked", "--config=memlint.toml") == []
+    assert found(root, "--tracked") == [("docs/kb/old.md", "dangling-link")]
+
+
+@pytest.fixture
+def two_mems(tmp_path):
+    files = {"kb/pot.md": FIXED.replace("[[cup]]", "[[private:cup]]")}
+    return commit(workspace(tmp_path, files, [mount("kb", "kb"), mount("private", "my/private")], 'kb = ["private"]'))
+
+
+def test_a_mem_that_was_never_added_is_missing(two_mems):
+    write(two_mems, {"my/private/cup.md": CUP})
+    assert found(two_mems) == []
+    assert found(two_mems, "--tracked") == [(".memstead/state/mounts.json", "unloadable-mem")]
+
+
+@pytest.mark.parametrize("pattern", ["my/", "/my/private/", "private"])
+def test_an_ignored_mem_is_a_link_target_if_present_and_blocks_nothing_if_absent(two_mems, pattern):
+    commit(write(two_mems, {".gitignore": pattern}))
+    done = check(two_mems, "--tracked")
+    assert done.code == 0
+    assert "Passed over the mem `private`: it is stored in `my/private`" in done.out
+    write(two_mems, {"my/private/jug.md": DANGLING, "my/private/.memstead/config.json": "{"})
+    assert found(two_mems, "--tracked") == [("kb/pot.md", "dangling-link")]
+    write(two_mems, {"my/private/cup.md": CUP})
+    assert found(two_mems, "--tracked") == []
+
+
+@pytest.mark.parametrize("options", [[], ["--tracked"], SINCE, ["--fix"]])
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_what_a_sparse_checkout_leaves_out_is_read_from_the_index(tmp_path, options, index):
+    files = {"near/pot.md": FIXED.replace("[[cup]]", "[[far/cup]]"), "far/cup.md": CUP}
+    root = commit(workspace(tmp_path, {**files, "far/jug.md": memo(rows="* **USES**: [[far/cup]]")}))
+    git(root, "sparse-checkout", "set", "--cone", index, "near")
+    assert not (root / ".memstead").exists()
+    assert found(root, *options) == ([] if options == SINCE else [("far/jug.md", "malformed-row")])
+    assert not (root / "far").exists()
+
+
+@pytest.fixture
+def partial(root, kb, tmp_path):
+    """A clone that has no blob of the first commit that the second one changed."""
+    commit(write(root, {"package.json": "1", "docs/kb/old.md": DANGLING + "\nOne.\n"}))
+    commit(write(root, {"package.json": "2", "docs/kb/old.md": DANGLING + "\nTwo.\n", "docs/kb/new.md": DANGLING}))
+    git(root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", root.as_uri(), "partial")
+    return tmp_path / "partial"
+
+
+def test_since_fetches_just_what_it_needs_in_a_partial_clone(partial):
+    assert found(partial, "--since=HEAD~1") == [("docs/kb/new.md", "dangling-link")]
+    objects = git(partial, "rev-list", "--objects", "--missing=print", "--no-walk", "HEAD~1").stdout
+    assert [line for line in objects.split() if line[0] == "?"] == [
+        "?" + git(partial, "rev-parse", "HEAD~1:package.json").stdout.strip()
+    ]
+
+
+@posix_only
+def test_it_fetches_nothing_through_a_program_that_the_repository_names(partial):
+    git(partial, "config", "remote.origin.uploadpack", f"touch {partial}/ran; git-upload-pack")
+    assert "lacks the content of `docs/kb/old.md`" in refusal(check(partial, "--since=HEAD~1"))
+    assert not (partial / "ran").exists()
+
+
+def test_a_blob_is_read_as_git_would_check_it_out(root):
+    commit(write(root, {".gitattributes": "*.md text eol=crlf", "a b.md": "one\ntwo", "empty.md": ""}))
+    tree = WorkTree(str(root))
+
+    def read(name, limit=None):
+        return tree.read(name, git(root, "rev-parse", f"HEAD:{name}").stdout.strip(), limit)
+
+    assert [read("a b.md"), read("empty.md"), read("a b.md", 2), read("a b.md", 8)] == [
+        b"one\r\ntwo",
+        b"",
+        b"one",
+        b"one\r\ntwo",
+    ]
+
+
+@posix_only
+@pytest.mark.parametrize("key", ["smudge", "process"])
+def test_since_reads_lfs_objects_and_runs_no_filter(root, kb, key):
+    id = hashlib.sha256(DANGLING.encode()).hexdigest()
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{id}\nsize {len(DANGLING)}\n"
+    commit(write(root, {"docs/kb/old.md": pointer, ".gitattributes": "*.md filter=lfs"}))
+    write(root, {f".git/lfs/objects/{id[:2]}/{id[2:4]}/{id}": DANGLING, "docs/kb/old.md": DANGLING + "\nMore.\n"})
+    for name in (key, "clean"):
+        git(root, "config", f"filter.lfs.{name}", f"touch {root}/ran")
+    git(root, "config", "filter.lfs.required", "true")
+    assert found(root, *SINCE) == []
+    assert not (root / "ran").exists()

@@ -62,21 +62,23 @@ def test_each_workspace_below_a_folder_has_its_own_settings(root):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('# fail_on\n\nfail_on = "never"', ":3: no setting is named `fail_on`; did you mean `fail-on`?"),
+        ('# fail_on\n\nfail_on = "never"', ":3: the key `fail_on` is unknown; change it to `fail-on`"),
         ('ignore = [\n "self-link", # dangling\n "dangling",\n]', ":3: no rule or code is named `dangling`"),
-        ('\n[severity]\nsignal = "note"\nself-link = "warn"', ":4: `self-link` cannot be `warn`; "),
+        ('\n[severity]\nsignal = "note"\nself-link = "warn"', ":4: `self-link` is "),
         ('[severity]\nself-lnk = "note"', ":2: no rule or code is named `self-lnk`; did you mean `self-link`?"),
         ('[per-file-ignores]\n"a#" = ["signal"]\n"b" = ["signl"]', ":3: no rule or code is named `signl`"),
-        ('[per-file-ignores]\n"a" = "signal"', ":2: `a` takes a list"),
-        ('exclude = "drafts"', ":1: `exclude` takes a list"),
-        ('baseline = "a\\u0000"', ":1: `baseline` takes text"),
-        ("severity = 3", ":1: `severity` takes a table"),
-        ("fail-on = []", ":1: `fail-on` cannot be"),
+        ('[per-file-ignores]\n"a" = "signal"', ":2: `a` is "),
+        ('exclude = "drafts"', ":1: `exclude` is "),
+        ('baseline = "a\\u0000"', ":1: `baseline` is "),
+        ('exclude = [\n"drafts",\n"!drafts/keep.md"]', ":3: the pattern `!drafts/keep.md` starts with `!`"),
+        ('[per-file-ignores]\n"!a" = ["signal"]', ":2: the pattern `!a` starts with `!`"),
+        ("severity = 3", ":1: `severity` is `3`; make it a table"),
+        ("fail-on = []", ":1: `fail-on` is a list"),
         ("[tool.memlint]", ":1: the settings go at the top"),
-        ("\nselect = [oops]", "line 2"),
-        pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
-        pytest.param("#" * (limits.SETTINGS_BYTES + 1), "limit", id="large"),
-        ('mem-name = "é"'.encode("utf-16"), "not UTF-8"),
+        ("\nselect = [oops]", ":2: this file is not TOML"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("#" * (limits.SETTINGS_BYTES + 1), "larger than 1 MiB", id="large"),
+        ('mem-name = "é"'.encode("utf-16"), "saved as UTF-16"),
     ],
 )
 def test_a_fault_is_one_line_with_its_place(root, text, words):
@@ -86,15 +88,16 @@ def test_a_fault_is_one_line_with_its_place(root, text, words):
 
 
 def test_a_line_in_pyproject_is_that_of_our_table(root):
-    write(root, {"pyproject.toml": '[tool.ruff]\nselct = 1\n\n[tool.memlint]\nselct = ["signal"]'})
-    assert "pyproject.toml:5: " in refusal(check(root))
+    others = '[tool.poe]\nlint = "memlint check"\n[tool.ruff]\nselct = 1\n'
+    write(root, {"pyproject.toml": others + '[tool.memlint]\nselct = ["signal"]'})
+    assert "pyproject.toml:6: " in refusal(check(root))
 
 
 @posix_only
 def test_a_fifo_is_no_settings_file(root):
     os.mkfifo(root / "memlint.toml")
     assert found(root) == [POT, WARNING]
-    assert "Not a regular file" in refusal(check(root, "--config", "memlint.toml"))
+    assert "not a regular file" in refusal(check(root, "--config", "memlint.toml"))
 
 
 def test_an_excluded_file_stays_a_target_and_is_untouched_when_named(tmp_path):
@@ -181,3 +184,61 @@ def test_nothing_hides_a_mem_that_cannot_load(tmp_path, fault):
 def test_skip_mems_does(tmp_path):
     root = write(UNREAD["missing folder"](tmp_path), {"memlint.toml": 'skip-mems = ["gone"]'})
     assert found(root) == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "excluded"),
+    [(".*", False), ("/??", False), ("/*/kb", False), ("[.][.]", False), ("pot.md", True), ("../kb/p*", True)],
+)
+def test_no_wildcard_matches_the_way_up_to_a_mem(tmp_path, pattern, excluded):
+    write(tmp_path, {"kb/pot.md": DANGLING})
+    top = workspace(tmp_path / "top", {"memlint.toml": f'exclude = ["{pattern}"]'}, [mount("kb", "../kb")])
+    commit(tmp_path)
+    assert found(top) == ([] if excluded else [("../kb/pot.md", "dangling-link")])
+
+
+def test_a_run_says_what_it_passed_over(tmp_path):
+    files = {"kb/cup.md": CUP, "kb/draft.md": DANGLING, "notes.md": ""}
+    files["memlint.toml"] = 'exclude = ["draft.md"]\nskip-mems = ["private"]'
+    root = workspace(tmp_path, files, [mount("kb", "kb"), mount("private", "private")])
+    remarks = [
+        "Passed over the mem `private`, and links into it: the `skip-mems` setting names it.",
+        "Passed over 1 file that the `exclude` setting matches.",
+        "Passed over `notes.md`, which no mem loads.",
+    ]
+    assert check(root, ".", "notes.md").out.splitlines()[1:] == remarks
+    assert check(root, ".", "notes.md", "--format=json").err.splitlines() == [f"memlint: {one}" for one in remarks]
+
+
+@pytest.fixture
+def cause(tmp_path):
+    """A link and its row both lack their target, and only the link is reported."""
+    return workspace(tmp_path, {"pot.md": memo(claim="See [[gone]].", rows="- **REFERENCES**: [[gone]]")})
+
+
+@pytest.mark.parametrize(
+    ("options", "rules"),
+    [
+        ([], ["dangling-link"]),
+        (["--select=dangling-relation"], ["dangling-relation"]),
+        (["--select=UNRESOLVED_STUB"], ["dangling-relation"]),
+        (["--ignore=dangling-link"], ["dangling-relation"]),
+        (["--ignore=dangling-link,dangling-relation"], []),
+        (["--select=signal"], []),
+    ],
+)
+def test_a_finding_is_shown_under_a_selected_rule_that_it_stands_for(cause, options, rules):
+    assert [rule for _, rule in found(cause, *options)] == rules
+
+
+def test_a_baseline_knows_a_cause_under_either_rule(cause):
+    for writing, reading in [([], ["--select=dangling-relation"]), (["--select=dangling-relation"], [])]:
+        assert check(cause, "--write-baseline=known.json", *writing).code == 0
+        assert found(cause, "--baseline=known.json", *reading) == []
+
+
+def test_selecting_dropped_text_shows_all_that_is_dropped_and_fixes_none_of_it(tmp_path):
+    root = workspace(tmp_path, {"cup.md": CUP, "pot.md": memo(rows="* **USES**: [[cup]]")})
+    assert found(root) == [("pot.md", "malformed-row")]
+    assert found(root, "--select=dropped-text", "--fix") == [("pot.md", "dropped-text")]
+    assert found(root, "--ignore=malformed-row") == []

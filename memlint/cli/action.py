@@ -57,15 +57,20 @@ def _check(paths: Sequence[str], **values: Any) -> int:
     if path := os.environ.get("INPUT_SARIF_FILE"):
         save(path, plain.render("sarif"))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        save(path, job_summary(plain), append=True)
+        _append(path, job_summary(plain))
     if path := os.environ.get("GITHUB_OUTPUT"):
         counts = {f"{severity}s": plain.counts[severity] for severity in ("error", "warning", "note")}
-        save(
-            path,
-            "".join(f"{name}={number}\n" for name, number in (counts | {"files": result.files}).items()),
-            append=True,
-        )
+        _append(path, "".join(f"{name}={number}\n" for name, number in (counts | {"files": result.files}).items()))
     return code
+
+
+def _append(path: str, text: str) -> None:
+    """The runner's own files, which it shares among a step's commands."""
+    try:
+        with open(path, "ab") as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import click
 from memlint.cli.options import click_options, color_option, read_options
 from memlint.cli.streams import Progress, emit, is_terminal, say, wants_color
 from memlint.errors import UsageError
-from memlint.report.report import FORMATS, Report
+from memlint.report.report import FORMATS, FORMATS_WITHOUT_SUMMARY, Report
 from memlint.session.options import Help, Options
 from memlint.session.result import Result
 from memlint.session.run import run
@@ -67,7 +67,8 @@ def execute(paths: Sequence[str], options: Options, output: Output) -> Result:
     if options.diff:
         from memlint.report.diff import render
 
-        emit(sys.stdout, render(result, is_terminal(sys.stdout), wants_color(output.color, sys.stdout)))
+        top, color = Report(result).repository, wants_color(output.color, sys.stdout)
+        emit(sys.stdout, render(result.changes, top, terminal=is_terminal(sys.stdout), color=color))
     elif options.fix and stdin is not None:
         repaired = [change.after for change in result.changes if change.before == stdin and change.after]
         emit(sys.stdout, repaired[0] if repaired else stdin)
@@ -85,11 +86,14 @@ def show(result: Result, options: Options, output: Output) -> int:
         save(output.output_file, report(result, options, color=output.color == "always").render(format))
         format, stream = "summary", sys.stderr
     emit(stream, report(result, options, color=wants_color(output.color, stream)).render(format))
+    if format in FORMATS_WITHOUT_SUMMARY:
+        for remark in result.remarks:
+            say(remark)
     return int(result.failed or (options.diff and bool(result.changes)))
 
 
 def report(result: Result, options: Options, *, color: bool) -> Report:
-    return Report(result, notes=options.notes, color=color, written=options.writes)
+    return Report(result, notes=options.notes, unsafe_fixes=options.unsafe_fixes, color=color, written=options.writes)
 
 
 def _refuse_conflicts(paths: Sequence[str], options: Options, output: Output) -> None:

@@ -14,7 +14,7 @@ _kept: list[object] = []
 
 
 def main() -> NoReturn:
-    if sys.getfilesystemencoding() != "utf-8":
+    if sys.getfilesystemencoding() != "utf-8" and not _has_restarted():
         # File names are ids, which the engine reads as UTF-8 in any locale. Python can be told so only as it starts.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A check makes millions of objects and next to no cycles, so collecting only costs time.
@@ -24,6 +24,11 @@ def main() -> NoReturn:
     atexit.register(lambda: os._exit(code))
     code = run(sys.argv[1:], keep=_kept.append)
     sys.exit(code)
+
+
+def _has_restarted() -> bool:
+    """Windows's legacy encoding outranks the option, and then another start would not help."""
+    return sys.orig_argv[1:3] == ["-X", "utf8"]
 
 
 def run(arguments: Sequence[str], keep: Callable[[object], None] = lambda value: None) -> int:

@@ -12,6 +12,7 @@ from memlint.report.escape import for_log, printable
 
 _PROGRESS_AFTER_SECONDS = 1.0
 _PROGRESS_EVERY_SECONDS = 0.1
+_ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 def emit(stream: TextIO | None, content: str | bytes) -> None:
@@ -41,9 +42,25 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 
 def wants_color(choice: str, stream: TextIO | None) -> bool:
-    if choice != "auto":
+    if choice == "never" or stream is None:
         return choice == "always"
-    return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if choice == "auto" and (not is_terminal(stream) or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"):
+        return False
+    return _turn_on_ansi(stream) or choice == "always"
+
+
+def _turn_on_ansi(stream: TextIO) -> bool:
+    """The classic Windows console prints escapes as text until it is asked to obey them. False if it will not."""
+    if sys.platform == "win32" and is_terminal(stream) and stream in (sys.__stdout__, sys.__stderr__):
+        import ctypes
+        import msvcrt
+        from ctypes import wintypes
+
+        kernel, mode = ctypes.windll.kernel32, wintypes.DWORD()
+        console = wintypes.HANDLE(msvcrt.get_osfhandle(stream.fileno()))
+        if kernel.GetConsoleMode(console, ctypes.byref(mode)):
+            return bool(kernel.SetConsoleMode(console, mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING))
+    return True
 
 
 class Progress:

@@ -1,138 +1,120 @@
 """Reads `memlint.toml`, or the `[tool.memlint]` table of a `pyproject.toml`."""
 
 import os
-import re
-import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from typing import Any, get_args
 
 from memlint.config import globs
+from memlint.config.errors import SettingsError, error_in, first_line
 from memlint.config.settings import FailOn, Settings
 from memlint.core import limits
 from memlint.core.findings import Severity, quote
-from memlint.core.paths import relative
-from memlint.core.suggest import nearest
+from memlint.data.file import DataFile
+from memlint.data.shapes import Keys, Misfit, list_of, map_of, one_of, record, refined, text
 from memlint.errors import UsageError
+from memlint.sources.boundary import around
 from memlint.sources.disk import Disk, resolve
 
 
-class _Fault(Exception):
-    """A bad setting. `trail` holds the words below its key that lead to it in the text."""
-
-    def __init__(self, message: str, *trail: str) -> None:
-        super().__init__(message)
-        self.trail = trail
-
-
 def read(path: str, disk: Disk) -> Settings | None:
-    """The file's settings; None for a `pyproject.toml` that has none. Raises UsageError at the first fault."""
-    name = relative(path, resolve(os.curdir))
-    shared = os.path.basename(path) == "pyproject.toml"
-    try:
-        content = disk.read(path, limits.SETTINGS_BYTES)
-        # Another tool's file is none of our business, however broken, unless it speaks of us.
-        if shared and b"memlint" not in content:
-            return None
-        if len(content) > limits.SETTINGS_BYTES:
-            raise UsageError(f"{name}: larger than the limit of {limits.SETTINGS_BYTES:,} bytes")
-        text = content.decode("utf-8-sig")
-        table = tomllib.loads(text)
-    except OSError as error:
-        raise UsageError(f"cannot read {name}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{name}: not UTF-8; save it in that encoding") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{name}: not valid TOML: {error}") from None
-
-    top = ("tool", "memlint") if shared else ()
+    """The file's settings; None for a `pyproject.toml` that has none. Raises SettingsError at the first fault."""
+    is_shared = os.path.basename(path) == "pyproject.toml"
+    content = disk.read_or_error(path, limits.SETTINGS_BYTES)
+    # Another tool's file is none of our business, however broken, unless it speaks of us.
+    if is_shared and isinstance(content, bytes) and b"memlint" not in content:
+        return None
+    file = DataFile(path, content, limits.SETTINGS_BYTES, language="TOML")
+    top = ("tool", "memlint") if is_shared else ()
+    table = file.value
     for key in top:
-        if not isinstance(inner := table.get(key), dict):
-            return None
-        table = inner
-    fields = {}
-    for key, value in table.items():
-        try:
-            fields[key.replace("-", "_")] = _field(key, value, os.path.dirname(path))
-        except _Fault as fault:
-            raise UsageError(f"{name}:{_line(text, (*top, key, *fault.trail))}: {fault}") from None
-    return Settings(path, **fields)
+        table = table.get(key) if isinstance(table, dict) else None
+    if table is None and not file.unreadable:
+        return None
+    if errors := file.errors(_SETTINGS, top):
+        if around(os.path.dirname(path)).holds(path):
+            raise error_in(file, errors[0])
+        reason = "this symlink leads to faulty settings outside the repository; to see more, give --config its target"
+        raise SettingsError(reason, first_line(path))
+    return _settings(table, file, top)
 
 
-def _field(key: str, value: object, folder: str) -> Any:
-    readers: dict[str, Callable[[], object]] = {
-        "select": lambda: _selectors(key, value),
-        "ignore": lambda: _selectors(key, value),
-        "severity": lambda: {
-            _selector(name): _choice(name, grade, get_args(Severity), name) for name, grade in _table(key, value)
-        },
-        "per-file-ignores": lambda: tuple(
-            (globs.parse(pattern), _selectors(pattern, names, pattern)) for pattern, names in _table(key, value)
+def _settings(table: dict[str, Any], file: DataFile, top: Keys) -> Settings:
+    path = file.document.path
+    folder = os.path.dirname(path)
+    settings = Settings(
+        path,
+        select=_selectors(table["select"]) if "select" in table else None,
+        ignore=_selectors(table.get("ignore", ())),
+        severity={_selector(name): severity for name, severity in table.get("severity", {}).items()},
+        per_file_ignores=tuple(
+            (globs.parse(pattern), _selectors(names)) for pattern, names in table.get("per-file-ignores", {}).items()
         ),
-        "exclude": lambda: tuple(map(globs.parse, _strings(key, value))),
-        "fail-on": lambda: _choice(key, value, get_args(FailOn)),
-        "baseline": lambda: os.path.join(folder, _string(key, value)),
-        "mem-name": lambda: _string(key, value),
-        "skip-mems": lambda: _strings(key, value),
-        "schema-paths": lambda: tuple(resolve(os.path.join(folder, path)) for path in _strings(key, value)),
-    }
-    if key in readers:
-        return readers[key]()
-    if key in ("tool", "memlint"):
-        raise _Fault("the settings go at the top of this file: only `pyproject.toml` has a `[tool.memlint]` table")
-    raise _Fault(f"no setting is named {quote(key)}; {_advice(key, list(readers))}")
+        exclude=tuple(map(globs.parse, table.get("exclude", ()))),
+        fail_on=table.get("fail-on", "error"),
+        mem_name=table.get("mem-name"),
+        skip_mems=tuple(table.get("skip-mems", ())),
+        schema_paths=tuple(resolve(os.path.join(folder, name)) for name in table.get("schema-paths", ())),
+    )
+    if "baseline" not in table:
+        return settings
+    place = file.document.place(file.span((*top, "baseline")))
+    return settings._replace(baseline=os.path.join(folder, table["baseline"]), baseline_place=place)
 
 
-def _string(key: str, value: object) -> str:
-    if not _is_text(value):
-        raise _Fault(f"{quote(key)} takes text in quotes")
-    return str(value)
+def _selectors(names: list[str]) -> frozenset[str]:
+    return frozenset(map(_selector, names))
 
 
-def _strings(key: str, value: object, *trail: str) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(map(_is_text, value)):
-        raise _Fault(f'{quote(key)} takes a list of text, such as ["one", "two"]', *trail)
-    return tuple(value)
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and value != "" and "\0" not in value
-
-
-def _table(key: str, value: object) -> list[tuple[str, object]]:
-    if not isinstance(value, dict):
-        raise _Fault(f"{quote(key)} takes a table of `name = value` lines")
-    return list(value.items())
-
-
-def _choice(key: str, value: object, choices: Sequence[str], *trail: str) -> object:
-    if value not in choices:
-        raise _Fault(f"{quote(key)} cannot be {quote(str(value))}; {_advice(str(value), choices)}", *trail)
-    return value
-
-
-def _selectors(key: str, value: object, *trail: str) -> frozenset[str]:
-    return frozenset(_selector(name, *trail) for name in _strings(key, value, *trail))
-
-
-def _selector(name: str, *trail: str) -> str:
+def _selector(name: str) -> str:
     from memlint.checks.hints import selector
 
+    return selector(name)
+
+
+def _names_a_rule(name: str, keys: Keys) -> Iterator[Misfit]:
     try:
-        return selector(name)
+        _selector(name)
     except UsageError as error:
-        raise _Fault(str(error), *trail, name) from None
+        problem, _, help = str(error).partition("; ")
+        yield Misfit(keys, problem, help or "remove it")
 
 
-def _advice(word: str, choices: Sequence[str]) -> str:
-    near = word.lower() if word.lower() in choices else nearest(word.lower()[:100], choices)
-    return f"did you mean `{near}`?" if near else f"use one of {', '.join(choices)}"
+def _is_a_pattern(pattern: str, keys: Keys) -> Iterator[Misfit]:
+    if pattern.startswith("!"):
+        problem = f"the pattern {quote(pattern)} starts with `!`, and memlint cannot take files back in"
+        yield Misfit(keys, problem, "list only the files that are to be left out")
 
 
-def _line(text: str, trail: Sequence[str]) -> int:
-    """The line that the words lead to, each after the one before and outside comments. tomllib keeps no positions."""
-    code = re.sub(r"""("[^"\n]*"|'[^'\n]*')|#.*""", lambda match: match[1] or "", text)
-    offset = 0
-    for word in trail:
-        if match := re.compile(rf"(?<![\w-]){re.escape(word[:200])}(?![\w-])").search(code, offset):
-            offset = match.end()
-    return code.count("\n", 0, offset) + 1
+def _keys_name_rules(table: dict[str, Any], keys: Keys) -> Iterator[Misfit]:
+    for name in table:
+        yield from _names_a_rule(name, (*keys, name))
+
+
+def _keys_are_patterns(table: dict[str, Any], keys: Keys) -> Iterator[Misfit]:
+    for pattern in table:
+        yield from _is_a_pattern(pattern, (*keys, pattern))
+
+
+def _is_at_the_top(value: Any, keys: Keys) -> Iterator[Misfit]:
+    problem = "the settings go at the top of this file, and only `pyproject.toml` has a `[tool.memlint]` table"
+    yield Misfit(keys, problem, "remove this line")
+
+
+_TEXT = text("some text in quotes", lambda value: value != "" and "\0" not in value)
+_RULES = list_of(refined(_TEXT, _names_a_rule))
+_KEYS = record(
+    optional={
+        "select": _RULES,
+        "ignore": _RULES,
+        "severity": refined(map_of(one_of(*get_args(Severity))), _keys_name_rules),
+        "per-file-ignores": refined(map_of(_RULES), _keys_are_patterns),
+        "exclude": list_of(refined(_TEXT, _is_a_pattern)),
+        "fail-on": one_of(*get_args(FailOn)),
+        "baseline": _TEXT,
+        "mem-name": _TEXT,
+        "skip-mems": list_of(_TEXT),
+        "schema-paths": list_of(_TEXT),
+    },
+    closed=True,
+)
+_SETTINGS = refined(record(optional={"tool": _is_at_the_top, "memlint": _is_at_the_top}), _KEYS)

@@ -24,7 +24,12 @@ def matches(glob: Glob, names: Sequence[str]) -> bool:
         if pattern == "**":
             matched = range(matched[0], len(names) + 1)
         else:
-            matched = [count + 1 for count in matched if count < len(names) and fnmatchcase(names[count], pattern)]
+            matched = [count + 1 for count in matched if count < len(names) and _fits(names[count], pattern)]
         if not matched:
             return False
     return True
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """`..` is the way to a mem beside the settings' folder and no name of a folder, so no wildcard matches it."""
+    return pattern == name if name == ".." else fnmatchcase(name, pattern)

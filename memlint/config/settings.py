@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from memlint.config import globs
-from memlint.core.findings import Severity
+from memlint.core.findings import Place, Severity
 from memlint.core.paths import relative, upward
 from memlint.sources.disk import Disk
 
@@ -30,6 +30,8 @@ class Settings(NamedTuple):
     exclude: tuple[globs.Glob, ...] = ()
     fail_on: FailOn = "error"
     baseline: str | None = None
+    # Where the file names the baseline. None if an option does.
+    baseline_place: Place | None = None
     mem_name: str | None = None
     skip_mems: tuple[str, ...] = ()
     schema_paths: tuple[str, ...] = ()
@@ -62,7 +64,7 @@ class SettingsFinder:
         self._by_folder: dict[str, Settings | None] = {}
 
     def nearest(self, path: str) -> Settings:
-        """Raises UsageError if the nearest file is faulty."""
+        """Raises SettingsError if the nearest file is faulty."""
         for folder in upward(path):
             if folder not in self._by_folder:
                 self._by_folder[folder] = self._in_folder(folder)

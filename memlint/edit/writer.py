@@ -1,101 +1,193 @@
-"""Everything that memlint writes where the user can see it: repaired files, reports and baselines."""
+"""Everything that memlint writes where the user can see it: change sets, reports and baselines."""
 
 import os
-import shutil
-import stat
-import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 
 from memlint.core.paths import relative, repository_root, within
+from memlint.edit.changes import Change
+from memlint.edit.drafts import Refused, draft_of, require_replaceable, require_writable
+from memlint.edit.lock import write_lock
 from memlint.errors import UsageError
-from memlint.session.jobs import Job
+from memlint.sources.boundary import Boundary, is_gits_own, leaves_repository
 from memlint.sources.disk import Disk, resolve
 
-if TYPE_CHECKING:
-    from memlint.edit.changes import Change
+
+def write_changes(
+    changes: Sequence[Change], boundary: Boundary, mem_folders: Iterable[str], *, whole: bool = False
+) -> dict[str, str]:
+    """Write a change set under the locks of its mems. Returns a message for each path whose change was not made.
+
+    All new text is on disk, in drafts, before the first file is touched. With `whole`, a fault up to that point
+    leaves every file as it was. The writes then go in an order that loses nothing wherever it stops, and that leaves
+    a file where it was until the rest is done, so that the same command can finish the job: new files, edits that
+    add text, edits that remove some, moves, deletions.
+    """
+    ordered = sorted(changes, key=_turn)
+    with ExitStack() as held:
+        writer = _Writer(ordered, boundary, held, whole)
+        writer.each(writer.check)
+        for folder in sorted(set(mem_folders)):
+            writer.lock(folder)
+        writer.each(writer.draft)
+        writer.each(_require_unchanged)
+        writer.each(writer.replace)
+        writer.all_or_stop = True
+        writer.each(writer.move_or_delete, only=_removes_its_path)
+    return writer.messages()
 
 
-class _Refused(Exception):
-    """A file was left as it is. The message says why."""
-
-
-def write_changes(changes: "Sequence[Change]", job: Job) -> dict[str, str]:
-    """Write each repair whole or not at all. Returns a message for each path that was left as it is."""
-    bounds = _bounds(job)
-    refusals = {}
-    for change in changes:
-        try:
-            _write(change, bounds)
-        except (_Refused, OSError) as error:
-            reason = error.strerror if isinstance(error, OSError) else error
-            refusals[change.path] = f"{relative(change.path, resolve(os.curdir))} was not fixed: {reason}"
-    return refusals
-
-
-def save(path: str, text: str, *, append: bool = False) -> None:
-    """Write a file that the user named. A checkout could hold a symlink of that name, so it may not lead outside."""
-    repository = _current_repository(path)
-    if repository and not within(resolve(path), repository):
-        raise UsageError(f"cannot write {path}: a symlink leads it outside the repository")
+def save(path: str, text: str) -> None:
+    """Write a file that the user named. A checkout could hold a symlink of that name, so that is followed with care."""
+    content, target = text.encode(), resolve(path)
     try:
-        os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
-        with open(path, "a" if append else "w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        if leaves_repository(path):
+            raise Refused("a symlink leads it outside the repository")
+        if is_gits_own(relative(target, repository_root(resolve(os.curdir)) or os.sep)):
+            raise Refused("it lies in git's own folder")
+        if _is_stream(path):
+            with open(path, "ab") as stream:
+                stream.write(content)
+            return
+        if os.path.exists(target):
+            require_replaceable(target)
+        with draft_of(target, content) as draft:
+            os.replace(draft, target)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _bounds(job: Job) -> set[str]:
-    """The folders that repairs may be written in. Mounts and symlinks come from the checkout, so they add none."""
-    bounds = set()
-    root = job.workspace.root
-    for path in job.paths:
-        place = resolve(path)
-        if repository := _current_repository(path) or repository_root(place):
-            bounds.add(repository)
+class _Writer:
+    """Takes a change set through its steps, and drops each change that fails one."""
+
+    def __init__(self, changes: list[Change], boundary: Boundary, held: ExitStack, all_or_stop: bool) -> None:
+        # Whether the first fault stops every change.
+        self.all_or_stop = all_or_stop
+        self._changes = changes
+        self._boundary = boundary
+        self._held = held
+        self._drafts: dict[str, str] = {}
+        self._faults: dict[str, str | None] = {}
+        self._done: set[str] = set()
+
+    def each(self, step: Callable[[Change], None], only: Callable[[Change], bool] | None = None) -> None:
+        for change in filter(only, self._pending()):
+            if self.all_or_stop and self._faults:
+                return
+            try:
+                step(change)
+            except OSError as error:
+                self._faults[change.path] = error.strerror
+
+    def check(self, change: Change) -> None:
+        if not all(map(self._boundary.allows_writing, _paths(change))):
+            raise Refused("it lies outside the repository or the folder asked for; run memlint from its own folder")
+        _require_unchanged(change)
+        if change.before is None:
+            return
+        if _has_new_text(change):
+            require_replaceable(change.path)
         else:
-            bounds |= {place, root}
-    return bounds
+            require_writable(change.path)
 
-
-def _current_repository(path: str) -> str | None:
-    """The repository of the current folder, if `path` lies in it as it is spelt."""
-    repository = repository_root(resolve(os.curdir))
-    return repository if repository and within(os.path.abspath(path), repository) else None
-
-
-def _write(change: "Change", bounds: set[str]) -> None:
-    path = resolve(change.path)
-    if not any(within(path, top) and ".git" not in relative(path, top).lower().split("/") for top in bounds):
-        raise _Refused("it lies outside the repository or the folder asked for; run memlint from its own folder")
-    status = os.stat(path)
-    # The mode counts even for root, whom `access` lets write anything.
-    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
-        raise _Refused("it is read-only")
-    # The engine loads only `.md` files, so one that a kill leaves behind does no harm.
-    descriptor, draft = tempfile.mkstemp(prefix=".memlint-", suffix=".tmp", dir=os.path.dirname(path))
-    try:
-        with open(descriptor, "wb") as file:
-            _copy_attributes(path, status, draft)
-            file.write(change.after)
-            file.flush()
-            os.fsync(descriptor)
-        if Disk().read(path, len(change.before)) != change.before:
-            raise _Refused("it changed after it was read; run memlint again")
-        os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
-
-
-def _copy_attributes(path: str, status: os.stat_result, draft: str) -> None:
-    own = os.stat(draft)
-    if (own.st_uid, own.st_gid) != (status.st_uid, status.st_gid):
+    def lock(self, folder: str) -> None:
+        inside = [change for change in self._pending() if any(within(path, folder) for path in _paths(change))]
+        if not inside or (self.all_or_stop and self._faults):
+            return
         try:
-            shutil.chown(draft, status.st_uid, status.st_gid)
-        except PermissionError:
-            raise _Refused("its owner could not be kept") from None
-    # This takes the mode and the access lists. It takes the times too, which the write that follows renews.
-    shutil.copystat(path, draft)
+            self._held.enter_context(write_lock(folder))
+        except OSError as error:
+            self._faults.update((change.path, error.strerror) for change in inside)
+
+    def draft(self, change: Change) -> None:
+        if change.after is not None and _has_new_text(change):
+            self._drafts[change.path] = self._held.enter_context(draft_of(resolve(change.path), change.after))
+        if change.moved_to:
+            os.makedirs(os.path.dirname(change.moved_to), exist_ok=True)
+
+    def replace(self, change: Change) -> None:
+        if change.path in self._drafts:
+            # An editor takes no lock, and a large change set has been waiting for a while.
+            _require_unchanged(change)
+            os.replace(self._drafts[change.path], resolve(change.path))
+        if not _removes_its_path(change):
+            self._done.add(change.path)
+
+    def move_or_delete(self, change: Change) -> None:
+        if change.moved_to:
+            _require_free(change.moved_to, change.path)
+            os.rename(change.path, change.moved_to)
+        else:
+            _require_unchanged(change)
+            os.unlink(change.path)
+        self._done.add(change.path)
+
+    def messages(self) -> dict[str, str]:
+        messages = {}
+        for change in sorted(self._changes, key=lambda change: change.path):
+            if change.path not in self._done:
+                reason = self._faults.get(change.path) or f"it depends on {_shown(next(iter(self._faults)))}"
+                messages[change.path] = f"{_shown(change.path)} was not {_verb(change)}: {reason}"
+        return messages
+
+    def _pending(self) -> list[Change]:
+        return [change for change in self._changes if change.path not in self._faults]
+
+
+def _turn(change: Change) -> tuple[int, str]:
+    """Text that goes from one file to another is written before it is removed."""
+    if change.before is None:
+        return 0, change.path
+    if change.after is None:
+        return 3, change.path
+    return (1 if len(change.after) >= len(change.before) else 2), change.path
+
+
+def _paths(change: Change) -> list[str]:
+    return [change.path, change.moved_to] if change.moved_to else [change.path]
+
+
+def _has_new_text(change: Change) -> bool:
+    return change.after is not None and change.after != change.before
+
+
+def _removes_its_path(change: Change) -> bool:
+    return change.after is None or change.moved_to is not None
+
+
+def _require_unchanged(change: Change) -> None:
+    if change.before is None:
+        _require_free(change.path)
+    elif Disk().read(change.path, len(change.before)) != change.before:
+        raise Refused("it changed after it was read; run memlint again")
+    if change.moved_to:
+        _require_free(change.moved_to, change.path)
+
+
+def _require_free(path: str, moving: str | None = None) -> None:
+    """Where the file system ignores case or Unicode form, a new spelling already leads to the file that is moving."""
+    if not os.path.lexists(path):
+        return
+    folder, name = os.path.split(path)
+    if not (moving and os.path.samefile(path, moving) and name not in os.listdir(folder)):
+        raise Refused(f"{_shown(path)} already exists")
+
+
+def _is_stream(path: str) -> bool:
+    """Such as a pipe, or `/dev/stdout`, which leads to a regular file when the output is redirected."""
+    is_descriptor = os.path.dirname(os.path.abspath(path)) in ("/dev", "/dev/fd", "/proc/self/fd")
+    return os.path.exists(path) and (is_descriptor or not os.path.isfile(path))
+
+
+def _verb(change: Change) -> str:
+    if change.before is None:
+        return "created"
+    if change.after is None:
+        return "deleted"
+    if change.moved_to:
+        return "moved"
+    return "fixed" if change.fixed else "changed"
+
+
+def _shown(path: str) -> str:
+    return relative(path, resolve(os.curdir))

@@ -1,45 +1,65 @@
 """`--tracked`: the current repository as its next commit will hold it."""
 
 import os
-from functools import cache
+from collections.abc import Iterable
+from contextlib import suppress
 
-from memlint.core.paths import repository_root
+from memlint.core.paths import relative, repository_root, within
 from memlint.errors import UsageError
-from memlint.session.jobs import Job
+from memlint.history.worktree import WorkTree
 from memlint.sources.disk import resolve
-from memlint.sources.folder import Folder
-from memlint.sources.git import git
+from memlint.sources.git import GitError
+from memlint.workspace.store import Mount
 
 
-def untracked_overlay() -> dict[str, bytes | None]:
-    """Hides each markdown file that git does not track, ignored ones included."""
-    top = _repository()
-    # These folders are never read as entities, and can hold more files than all the rest.
-    names = list_files(top, "--others", "--exclude=node_modules/", "--exclude=.venv/")
-    return {os.path.normpath(os.path.join(top, name)): None for name in names if name.endswith(".md")}
+class Untracked:
+    """The files and folders that git does not track, ignored ones included."""
 
+    def __init__(self) -> None:
+        top = repository_root(resolve(os.curdir))
+        if not top:
+            raise UsageError("--tracked needs a git repository, and the current folder is not in one")
+        self._tree = WorkTree(top)
+        self.top = top
+        # A folder with no tracked file in it is one entry, however much it holds.
+        names = self._tree.list_files("--others", "--directory")
+        self._paths = set(map(self._tree.path, names))
+        self._prefixes = tuple(os.path.join(self._tree.path(name), "") for name in names if name.endswith("/"))
+        self._revealed: list[str] = []
 
-def in_this_repository(job: Job) -> Job:
-    """The job, less the files that no commit here can change. They are still link targets."""
-    if job.workspace.archive:
-        return job
-    top = _repository()
-    not_folders = tuple(mem.source.location("") for mem in job.workspace.mems if not isinstance(mem.source, Folder))
-    root_of = cache(repository_root)
+    def hides(self, path: str) -> bool:
+        if path not in self._paths and not path.startswith(self._prefixes):
+            return False
+        return not any(within(path, revealed) for revealed in self._revealed)
 
-    def asks(path: str) -> bool:
-        return job.asks(path) and not path.startswith(not_folders) and root_of(os.path.dirname(path)) == top
+    def reveal(self, path: str) -> bool:
+        """Let a file or a folder be seen after all. True if it was hidden."""
+        was_hidden = self.hides(path)
+        self._revealed.append(path)
+        return was_hidden
 
-    return job._replace(asks=asks)
+    def uncommittable(self, mounts: Iterable[Mount]) -> list[Mount]:
+        """The mounts whose files no commit of this repository can hold."""
+        elsewhere, here = [], {}
+        for mount in mounts:
+            if self._lies_here(mount):
+                # With the slash, git matches a folder's pattern even though the folder is absent.
+                name = relative(mount.folder or mount.path, self.top) + ("/" if mount.folder else "")
+                here[f"./{name}"] = mount
+            elif mount.storage != "in-memory":
+                elsewhere.append(mount)
+        return elsewhere + [here[name] for name in self._ignored(here)]
 
+    def _lies_here(self, mount: Mount) -> bool:
+        if mount.storage in ("git-branch", "cached-archive", "in-memory"):
+            return mount.checkout == self.top
+        return repository_root(mount.path) == self.top
 
-def list_files(top: str, *options: str, own_repository: bool = True) -> list[str]:
-    """The paths that `git ls-files` gives, from the repository's top."""
-    listing = git(["ls-files", "-z", *options], top, own_repository=own_repository)
-    return [os.fsdecode(name) for name in listing.split(b"\0") if name]
-
-
-def _repository() -> str:
-    if top := repository_root(resolve(os.curdir)):
-        return top
-    raise UsageError("--tracked needs a git repository, and the current folder is not in one")
+    def _ignored(self, names: Iterable[str]) -> list[str]:
+        """git counts no folder as ignored that has a tracked file in it."""
+        # git fails if it ignores none of them. After any other failure every mem is checked, which hides nothing.
+        with suppress(GitError):
+            wanted = os.fsencode("".join(f"{name}\0" for name in names if name != "././"))
+            listing = self._tree.run("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", input=wanted)
+            return listing.split("\0")[:-1]
+        return []

@@ -150,7 +150,7 @@ class Workspaces:
         for job in self._discover(written_path(self.editor.buffers[path].uri) or path):
             if not any(_is_same_workspace(view.job, job) for view in self.views):
                 # An entity is checked only while it is open, although it is what led to the workspace.
-                self._load(_without(job, path) if path.endswith(".md") else job)
+                self._load(job.without(path) if path.endswith(".md") else job)
             for view in self.views:
                 if _is_same_workspace(view.job, job):
                     view.adopted.add(path)
@@ -221,7 +221,3 @@ def _is_same_workspace(one: Job, other: Job) -> bool:
     if one.settings.path != other.settings.path:
         return False
     return one.workspace.root == other.workspace.root and one.workspace.packages == other.workspace.packages
-
-
-def _without(job: Job, path: str) -> Job:
-    return job._replace(asks=lambda other: other != path and job.includes(other))

@@ -4,7 +4,7 @@ import marshal
 import os
 import sys
 import zlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -36,7 +36,7 @@ class Cache:
     def save(self, entries: Entries) -> None:
         """Write by renaming, so that a run beside this one sees the old file or the new."""
         content = marshal.dumps((self._key, entries))  # type: ignore[arg-type,unused-ignore]
-        draft = f"{self._path}.{os.getpid()}{_SUFFIX}"
+        draft = f"{self._path}.{os.urandom(8).hex()}{_SUFFIX}"
         with suppress(OSError):
             os.makedirs(os.path.dirname(draft), mode=0o700, exist_ok=True)
             try:
@@ -53,10 +53,14 @@ def folder() -> str:
     """The user's cache folder. In the checkout, a pull request could forge the cache."""
     if chosen := os.environ.get("MEMLINT_CACHE_DIR"):
         return chosen
-    variable, default = {"win32": ("LOCALAPPDATA", "~/AppData/Local"), "darwin": ("", "~/Library/Caches")}.get(
-        sys.platform, ("XDG_CACHE_HOME", "~/.cache")
-    )
-    return os.path.join(os.environ.get(variable) or os.path.expanduser(default), "memlint")
+    if sys.platform == "darwin":
+        chosen, default = "", "~/Library/Caches"
+    elif sys.platform == "win32":
+        chosen, default = os.environ.get("LOCALAPPDATA", ""), "~/AppData/Local"
+    else:
+        chosen, default = os.environ.get("XDG_CACHE_HOME", ""), "~/.cache"
+    # The XDG specification calls a relative path invalid, and it would lead into the checkout.
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(default), "memlint")
 
 
 def _checksum(content: bytes) -> bytes:
@@ -67,9 +71,26 @@ def _checksum(content: bytes) -> bytes:
 def _program_stamp() -> Hashable:
     """An install from a git URL can change the checks and keep the version, so the code's own files count too."""
     package = os.path.dirname(os.path.dirname(__file__))
-    parts = ("core", "markdown", "graph", "entity", "checks", "checks/file", "checks/obligations", "schema")
-    files = [entry for part in parts for entry in os.scandir(os.path.join(package, part)) if entry.name.endswith(".py")]
-    return __version__, sum(entry.stat().st_mtime_ns + entry.stat().st_size for entry in files)
+    return __version__, zlib.crc32(repr([sorted(_code_files(package)), _libraries()]).encode())
+
+
+def _code_files(path: str) -> Iterator[tuple[str, int, int]]:
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if entry.name.endswith(".py"):
+                status = entry.stat()
+                yield entry.name, status.st_size, status.st_mtime_ns
+            elif entry.name.isidentifier() and entry.name != "__pycache__" and entry.is_dir():
+                yield from _code_files(entry.path)
+
+
+def _libraries() -> list[str]:
+    """The name and version of each installed library. Its record's folder spells both, so none need be opened."""
+    records: set[str] = set()
+    for path in sys.path:
+        with suppress(OSError):
+            records.update(name for name in os.listdir(path) if name.endswith((".dist-info", ".egg-info")))
+    return sorted(records)
 
 
 def _prune(path: str) -> None:

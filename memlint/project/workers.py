@@ -38,7 +38,7 @@ def summarize_all(
     ]
     method = start_method()
     worthwhile = sum(map(len, paths)) // (_FILES_TO_FORK if method == "fork" else _FILES_TO_SPAWN)
-    if parallel and (count := min(_cores(), worthwhile)) > 1:
+    if parallel and _can_start(method) and (count := min(_cores(), worthwhile)) > 1:
         results = _in_workers(batches, count, method, mems, needs)
     else:
         results = (summarize_files(mems[batch.mem], batch.paths, needs) for batch in batches)
@@ -62,6 +62,11 @@ def start_method() -> str:
     return "fork" if sys.platform == "linux" and (not threading or threading.active_count() == 1) else "spawn"
 
 
+def _can_start(method: str) -> bool:
+    """A spawned worker inherits `-E`, and would then ignore the variable that keeps the checkout off its path."""
+    return method == "fork" or bool(sys.flags.safe_path) or not sys.flags.ignore_environment
+
+
 def _cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # Windows can wait on no more than this.
@@ -75,6 +80,8 @@ def _in_workers(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
+    # A spawned worker starts as `python -c`, which looks for every module in the current folder first.
+    os.environ["PYTHONSAFEPATH"] = "1"
     pool = ProcessPoolExecutor(count, get_context(method), _start_worker, (mems, needs))
     try:
         yield from map(marshal.loads, pool.map(_work, batches))

@@ -4,7 +4,7 @@ from memlint.core.findings import Finding
 from memlint.report import summary
 from memlint.report.escape import for_log, printable
 from memlint.report.report import Report
-from memlint.report.words import label, paint, position
+from memlint.report.words import headline, paint, position
 
 
 def render(report: Report) -> str:
@@ -14,5 +14,5 @@ def render(report: Report) -> str:
 
 def _line(report: Report, finding: Finding) -> str:
     where = position(report.path(finding.place.path), finding.place)
-    grade = paint(report, finding.severity, f"{finding.severity}[{label(finding)}]")
-    return f"{paint(report, 'strong', where)}: {grade}: {printable(finding.message)}"
+    words = printable(f"{finding.message}; help: {finding.help}")
+    return f"{paint(report, 'strong', where)}: {headline(report, finding)} {words}"

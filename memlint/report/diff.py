@@ -1,44 +1,113 @@
-"""`--diff`: the repairs as a patch that `git apply` takes."""
+"""A change set as a patch that `git apply` takes."""
 
 import io
 import os
-from collections.abc import Iterator
-from difflib import unified_diff
+from collections.abc import Iterable, Iterator
+from difflib import Match, SequenceMatcher
 
 from memlint.core.paths import relative
-from memlint.report.escape import for_log, printable
-from memlint.session.result import Result
-from memlint.sources.disk import resolve
+from memlint.edit.changes import Change
+from memlint.report.escape import printable, shielded
 
 _COLORS = {"+": "32", "-": "31", "@": "36"}
+# Lines are matched this many at a time, which keeps the work linear however much a file has changed.
+_WINDOW = 2000
 
 
-def render(result: Result, terminal: bool, color: bool) -> bytes:
-    """Exact bytes for a pipe, and printable text for a terminal."""
-    folder = resolve(os.curdir)
-    lines = [
-        line
-        for change in sorted(result.changes)
-        for line in _diff(relative(change.path, folder), change.before, change.after)
-    ]
+def render(changes: Iterable[Change], top: str, *, terminal: bool = False, color: bool = False) -> bytes:
+    """Exact bytes for a pipe, and printable text for a terminal. Paths count from `top`, the repository's root."""
+    lines = [line for change in sorted(changes, key=lambda change: change.path) for line in _patch(change, top)]
     if terminal or color:
         lines = [_for_people(line, color) for line in lines]
-    return for_log("".join(lines)).encode(errors="surrogateescape")
+    return shielded("".join(lines)).encode(errors="surrogateescape")
 
 
-def _diff(path: str, before: bytes, after: bytes) -> Iterator[str]:
-    for line in unified_diff(_lines(before), _lines(after), _name(f"a/{path}"), _name(f"b/{path}")):
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+def _patch(change: Change, top: str) -> Iterator[str]:
+    old, new = relative(change.path, top), relative(change.moved_to or change.path, top)
+    # After this header git counts the paths from the root, in whichever folder it is run.
+    yield f"diff --git {_quoted(f'a/{old}')} {_quoted(f'b/{new}')}\n"
+    if change.before is None:
+        yield "new file mode 100644\n"
+    elif change.after is None:
+        yield "deleted file mode 100644\n"
+    elif change.moved_to:
+        yield f"rename from {_quoted(old)}\n"
+        yield f"rename to {_quoted(new)}\n"
+    before, after = _lines(change.before), _lines(change.after)
+    if before != after:
+        yield f"--- {_side(change.before, f'a/{old}')}\n"
+        yield f"+++ {_side(change.after, f'b/{new}')}\n"
+        for line in _hunks(before, after):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
-def _lines(content: bytes) -> list[str]:
-    return [line.decode(errors="surrogateescape") for line in io.BytesIO(content)]
+def _hunks(before: list[str], after: list[str]) -> Iterator[str]:
+    for group in _LineMatcher(before, after).get_grouped_opcodes():
+        first, last = group[0], group[-1]
+        yield f"@@ -{_range(first[1], last[2])} +{_range(first[3], last[4])} @@\n"
+        for tag, old_start, old_end, new_start, new_end in group:
+            if tag == "equal":
+                yield from (f" {line}" for line in before[old_start:old_end])
+            else:
+                yield from (f"-{line}" for line in before[old_start:old_end])
+                yield from (f"+{line}" for line in after[new_start:new_end])
 
 
-def _name(path: str) -> str:
+class _LineMatcher(SequenceMatcher[str]):
+    """difflib groups the hunks. Its own search for equal lines is cubic at worst, so this replaces it."""
+
+    def __init__(self, before: list[str], after: list[str]) -> None:
+        super().__init__()
+        numbers: dict[str, int] = {}
+        self._before = [numbers.setdefault(line, len(numbers)) for line in before]
+        self._after = [numbers.setdefault(line, len(numbers)) for line in after]
+
+    def get_matching_blocks(self) -> list[Match]:
+        from rapidfuzz.distance import LCSseq
+
+        blocks: list[Match] = []
+        old = new = 0
+        while old < len(self._before) and new < len(self._after):
+            windows = self._before[old : old + _WINDOW], self._after[new : new + _WINDOW]
+            # The last block is empty, and marks the end of both windows.
+            *found, end = LCSseq.editops(*windows).as_matching_blocks()
+            for block in found:
+                _append(blocks, Match(old + block.a, new + block.b, block.size))
+            # Going on from the last equal line keeps the two sides in step, as long as that gains enough ground.
+            if found and found[-1].a + found[-1].b + 2 * found[-1].size > _WINDOW // 2:
+                end = found[-1]
+            old, new = old + end.a + end.size, new + end.b + end.size
+        return [*blocks, Match(len(self._before), len(self._after), 0)]
+
+
+def _append(blocks: list[Match], block: Match) -> None:
+    """A run of equal lines that crosses from one window to the next stays one block."""
+    if blocks and (blocks[-1].a + blocks[-1].size, blocks[-1].b + blocks[-1].size) == (block.a, block.b):
+        blocks[-1] = blocks[-1]._replace(size=blocks[-1].size + block.size)
+    else:
+        blocks.append(block)
+
+
+def _range(start: int, end: int) -> str:
+    if end == start:
+        return f"{start},0"
+    return str(start + 1) if end == start + 1 else f"{start + 1},{end - start}"
+
+
+def _lines(content: bytes | None) -> list[str]:
+    return [line.decode(errors="surrogateescape") for line in io.BytesIO(content or b"")]
+
+
+def _side(content: bytes | None, path: str) -> str:
+    if content is None:
+        return "/dev/null"
+    return f"{_quoted(path)}\t" if " " in path else _quoted(path)
+
+
+def _quoted(path: str) -> str:
     """A file name as git writes it: in quotes, with octal escapes, if it holds anything unusual."""
     if path.isprintable() and '"' not in path and "\\" not in path:
-        return f"{path}\t" if " " in path else path
+        return path
     spelt = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in os.fsencode(path))
     return f'"{"".join(spelt)}"'
 

@@ -3,21 +3,7 @@
 import os
 import re
 
-# Controls; bidi marks, embeddings and isolates; line and paragraph separators; what XML forbids; and surrogates,
-# which stand for the bytes of a file name that is not UTF-8. `re` compiles this on first use.
-UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-
-
-def printable(text: str) -> str:
-    """The text on one line, with each unsafe character spelt as an escape."""
-    return text if text.isprintable() else re.sub(UNSAFE, lambda match: spelt(match[0]), text)
-
-
-def spelt(character: str) -> str:
-    code = ord(character)
-    if 0xDC80 <= code <= 0xDCFF:
-        return f"\\x{code - 0xDC00:02x}"
-    return character.encode("unicode_escape").decode()
+from memlint.core.printable import printable as printable
 
 
 def without_commands(text: str) -> str:
@@ -28,3 +14,11 @@ def without_commands(text: str) -> str:
 def for_log(text: str) -> str:
     """Lines for people to read, which stay exact unless GitHub's runner reads them too."""
     return without_commands(text) if os.environ.get("GITHUB_ACTIONS") else text
+
+
+def shielded(patch: str) -> str:
+    """A patch must stay exact, so GitHub's runner is told to obey nothing in it. git skips the lines that say so."""
+    if not os.environ.get("GITHUB_ACTIONS") or ("::" not in patch and "##[" not in patch):
+        return patch
+    token = os.urandom(16).hex()
+    return f"::stop-commands::{token}\n{patch}::{token}::\n"

@@ -1,11 +1,9 @@
 """The versioned JSON format. Every key is named here, so that renaming a field inside memlint cannot change it."""
 
-import json
-import re
 from typing import Any
 
-from memlint.core.findings import Finding, Place
-from memlint.report.escape import UNSAFE, spelt
+from memlint.core.findings import Finding, Fix, Place
+from memlint.core.printable import dump as dump
 from memlint.report.report import Report
 
 _VERSION = 1
@@ -24,20 +22,7 @@ def render(report: Report) -> str:
     return dump({"version": _VERSION, "findings": findings, "summary": summary}) + "\n"
 
 
-def dump(value: object) -> str:
-    """JSON on one line, which is valid UTF-8 and harmless in a terminal or a CI log."""
-    text = json.dumps(value, ensure_ascii=False).replace("##[", "##\\u005b")
-    return text if text.isprintable() else re.sub(UNSAFE, _escape, text)
-
-
-def _escape(match: re.Match[str]) -> str:
-    code = ord(match[0])
-    # Strict readers refuse a lone surrogate even when it is escaped, so it becomes ordinary text.
-    return "\\" + spelt(match[0]) if 0xD800 <= code <= 0xDFFF else f"\\u{code:04x}"
-
-
 def _finding(report: Report, finding: Finding) -> dict[str, Any]:
-    fix = finding.fix
     return {
         "rule": finding.rule,
         "code": finding.code,
@@ -51,9 +36,16 @@ def _finding(report: Report, finding: Finding) -> dict[str, Any]:
             {"path": report.path(place.path), "line": place.line, "column": place.column, "message": message}
             for place, message in finding.related
         ],
-        "fix": fix
-        and {"safe": fix.safe, "edits": [_place(report, place) | {"text": text} for place, text in fix.edits]},
+        "fix": finding.fix and {"safe": finding.fix.safe, **_edits(report, finding.fix)},
+        "suggestions": [{"title": fix.title, **_edits(report, fix)} for fix in finding.suggestions],
     }
+
+
+def _edits(report: Report, fix: Fix) -> dict[str, Any]:
+    described: dict[str, Any] = {"edits": [_place(report, place) | {"text": text} for place, text in fix.edits]}
+    if fix.moves:
+        described["moves"] = [{"from": report.path(old), "to": report.path(new)} for old, new in fix.moves]
+    return described
 
 
 def _place(report: Report, place: Place) -> dict[str, Any]:

@@ -6,20 +6,31 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib import import_module
 
-from memlint.core.findings import Finding, Severity
+from memlint.core.findings import Finding, Fix, Severity
 from memlint.core.paths import relative, repository_root, within
 from memlint.session.result import Result
 from memlint.sources.disk import resolve
 
 FORMATS = ("text", "concise", "json", "github", "sarif", "gitlab", "junit")
+# These have no place for the summary's sentences.
+FORMATS_WITHOUT_SUMMARY = ("json", "sarif", "gitlab", "junit")
 
 
 class Report:
     """A result, and how the user wants to see it."""
 
-    def __init__(self, result: Result, *, notes: bool = False, color: bool = False, written: bool = True) -> None:
+    def __init__(
+        self,
+        result: Result,
+        *,
+        notes: bool = False,
+        unsafe_fixes: bool = False,
+        color: bool = False,
+        written: bool = True,
+    ) -> None:
         self.result = result
         self.notes = notes
+        self.unsafe_fixes = unsafe_fixes
         self.color = color
         # Whether the result's changes are on disk.
         self.written = written
@@ -36,6 +47,10 @@ class Report:
         """The listed findings, for a reader who may see only the first few: errors first, and lost text before all."""
         ranks = {"error": 0, "warning": 1, "note": 2}
         return sorted(self.listed, key=lambda finding: (ranks[finding.severity], not finding.dropped))
+
+    def offered_fix(self, finding: Finding) -> Fix | None:
+        """The finding's fix, unless `--fix` would not write its file."""
+        return None if finding.place.path in self.result.unfixable else finding.fix
 
     def path(self, path: str) -> str:
         """A path from the current folder."""

@@ -9,7 +9,7 @@ from memlint.report.words import paint
 
 def render(report: Report) -> str:
     counts = Counter((finding.rule, finding.severity) for finding in report.listed)
-    fixable = Counter((finding.rule, finding.severity) for finding in report.listed if finding.fix)
+    fixable = Counter((finding.rule, finding.severity) for finding in report.listed if report.offered_fix(finding))
     digits = len(str(max(counts.values(), default=0)))
     lines = []
     for (rule, severity), number in sorted(counts.items(), key=lambda item: (-item[1], item[0])):

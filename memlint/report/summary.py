@@ -1,20 +1,22 @@
 """The closing lines of a report: what was checked and found, then what the user can do next."""
 
+from memlint.report.escape import printable
 from memlint.report.report import Report
-from memlint.report.words import count, paint
+from memlint.report.words import FIXABLE, count, paint
 
 
 def render(report: Report) -> str:
-    lines = [_totals(report)]
     result = report.result
+    lines = [_totals(report)]
     if result.hidden:
         lines.append(f"Not shown: {count(result.hidden, 'finding')} already in the baseline or the revision.")
     if result.changes:
         repairs = f"{count(result.fixed, 'finding')} in {count(len(result.changes), 'file')}"
         if report.written:
-            lines.append(f"Fixed {repairs}. If an engine is running, reload it: it still serves the old text.")
+            lines.append(f"Fixed {repairs}.")
         else:
             lines.append(f"The output fixes {repairs}, which the counts leave out. No file was written.")
+    lines += map(printable, result.remarks)
     return "\n".join(lines + _offers(report)) + "\n"
 
 
@@ -31,8 +33,12 @@ def _totals(report: Report) -> str:
 
 
 def _offers(report: Report) -> list[str]:
-    unfixable = report.result.unfixable
-    fixes = [finding.fix for finding in report.listed if finding.fix and finding.place.path not in unfixable]
+    fixes = list(filter(None, map(report.offered_fix, report.listed)))
     safe = sum(fix.safe for fix in fixes)
-    offers = [(safe, "--fix"), (len(fixes) - safe, "--fix --unsafe-fixes")]
-    return [f"{count(number, 'finding')} can be fixed with {flags}." for number, flags in offers if number]
+    offers = []
+    if safe:
+        offers.append(f"{FIXABLE} {count(safe, 'finding')} can be fixed with --fix.")
+    if unsafe := len(fixes) - safe:
+        mark = f"{FIXABLE} " if report.unsafe_fixes else ""
+        offers.append(f"{mark}{count(unsafe, 'finding')} can be fixed with --fix --unsafe-fixes.")
+    return offers

@@ -4,7 +4,7 @@ from memlint.core.findings import Finding
 from memlint.report import summary
 from memlint.report.escape import for_log, printable
 from memlint.report.report import Report
-from memlint.report.words import label, paint, position
+from memlint.report.words import headline, paint, position
 
 # The most characters of a source line that are shown, and how many of them a long line spends before the span.
 _WINDOW = 120
@@ -21,14 +21,13 @@ def _block(report: Report, finding: Finding) -> str:
     place = finding.place
     indent = " " * len(str(place.line))
     bar, bullet = paint(report, "margin", f"{indent} |"), paint(report, "margin", f"{indent} =")
-    grade = paint(report, finding.severity, f"{finding.severity}[{label(finding)}]")
     before, marked, after = _excerpt(finding)
     underline = "^" * max(1, _width(marked))
     last_line = place.end_line - (place.end_column == 1)
     if last_line > place.line:
         underline += f" through line {last_line}"
     lines = [
-        f"{grade}: {paint(report, 'strong', printable(finding.message))}",
+        f"{headline(report, finding)} {paint(report, 'strong', printable(finding.message))}",
         f"{indent}{paint(report, 'margin', '-->')} {position(report.path(place.path), place)}",
         bar,
         f"{paint(report, 'margin', f'{place.line} |')} {before}{marked}{after}".rstrip(" "),

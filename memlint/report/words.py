@@ -3,6 +3,10 @@
 from memlint.core.findings import Finding, Place
 from memlint.report.escape import printable
 from memlint.report.report import Report
+from memlint.session.remarks import count as count
+
+# The mark of a finding that `--fix` repairs, with the other options of this run.
+FIXABLE = "[*]"
 
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "margin": "1;34", "strong": "1", "good": "1;32"}
 
@@ -11,13 +15,16 @@ def paint(report: Report, style: str, text: str) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if report.color else text
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def label(finding: Finding) -> str:
     """The rule, and the engine's code where there is one."""
     return f"{finding.rule} {finding.code}" if finding.code else finding.rule
+
+
+def headline(report: Report, finding: Finding) -> str:
+    """The severity and the rule, up to where the message starts."""
+    grade = paint(report, finding.severity, f"{finding.severity}[{label(finding)}]")
+    fix = report.offered_fix(finding)
+    return f"{grade}: {FIXABLE}" if fix and (fix.safe or report.unsafe_fixes) else f"{grade}:"
 
 
 def position(path: str, place: Place) -> str:

@@ -51,6 +51,7 @@ class Options(NamedTuple):
             ignore=(settings.ignore - self.select) | self.ignore,
             fail_on=self.fail_on or settings.fail_on,
             baseline=None if self.write_baseline else self.baseline or settings.baseline,
+            baseline_place=None if self.baseline else settings.baseline_place,
         )
 
 

@@ -1,5 +1,6 @@
 """What comes of one run of `memlint check`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from memlint.core.findings import Finding
@@ -25,10 +26,16 @@ class Result:
         self.changes: list[Change] = []
         # The files whose findings have fixes that `--fix` would not write.
         self.unfixable: set[str] = set()
+        # Sentences for the summary: what was passed over and why, and what follows from the repairs.
+        self.remarks: list[str] = []
         # Lines for standard error.
         self.messages: list[str] = []
         # Held so that the command can exit without freeing a large graph object by object.
         self.sessions: list[Session] = []
+
+    def remark(self, sentences: Iterable[str]) -> None:
+        """Several workspaces can have the same to say."""
+        self.remarks = list(dict.fromkeys([*self.remarks, *sentences]))
 
     @property
     def fixed(self) -> int:

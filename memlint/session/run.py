@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from memlint.config.policy import fails, merged
 from memlint.core.findings import Finding
 from memlint.core.paths import upward
-from memlint.session.jobs import Job, find_jobs
+from memlint.session import remarks
+from memlint.session.jobs import Job, PathFilter, find_jobs
 from memlint.session.options import DEFAULTS, Options
 from memlint.session.result import Result
-from memlint.session.session import PathFilter, Progress, Session
+from memlint.session.session import Progress, Session
 from memlint.sources.disk import Disk, resolve
 
 if TYPE_CHECKING:
@@ -57,11 +58,12 @@ def run(
         return _with_repairs(run(paths, options._replace(fix=False), parallel=parallel, progress=progress), result)
 
     result.findings = merged(shown)
+    result.remark(remarks.files_passed_over(paths, jobs))
     if not options.stdin_filename and not options.diff:
         for baseline in filter(None, baselines.values()):
             result.messages += baseline.advice()
     if options.write_baseline:
-        _write_baseline(options.write_baseline, shown, result)
+        _write_baseline(options.write_baseline, result)
     return result
 
 
@@ -69,7 +71,10 @@ def _repair(session: Session, result: Result) -> bool:
     """Fix what is shown. False if a repair could not be written."""
     changes = session.plan(_named_files(session.job), unsafe=session.options.unsafe_fixes)
     refusals = session.apply(changes) if session.options.writes else {}
-    result.changes += [change for change in changes if change.path not in refusals]
+    made = [change for change in changes if change.path not in refusals]
+    result.changes += made
+    if made and session.options.writes:
+        result.remark(remarks.after_writing(session, made))
     result.messages += refusals.values()
     result.unfixable.update(refusals)
     return not refusals
@@ -88,6 +93,8 @@ def _report(session: Session, result: Result) -> list[Finding]:
         result.packages += len(workspace.packages)
     result.roots.append(workspace.root)
     result.sessions.append(session)
+    result.remark(remarks.passed_over(session))
+    result.remark(remarks.about_branches(session, shown))
     is_named = _named_files(job)
     for path in {finding.place.path for finding in shown if finding.fix}:
         if session.options.schema or not (is_named(path) and session.writable(path)):
@@ -112,24 +119,25 @@ def _named_files(job: Job) -> PathFilter:
 def _with_repairs(result: Result, repaired: Result) -> Result:
     result.changes = repaired.changes
     result.unfixable |= repaired.unfixable
+    result.remark(repaired.remarks)
     result.messages[:0] = repaired.messages
     return result
 
 
-def _write_baseline(path: str, shown: Sequence[list[Finding]], result: Result) -> None:
+def _write_baseline(path: str, result: Result) -> None:
     """Record what was found, and leave in the result only what the new baseline would not hide."""
     from memlint.config.baseline import Entry, entries, render
     from memlint.edit.writer import save
 
     recorded: list[tuple[Entry, str]] = []
     result.findings, result.failed = [], False
-    for session, findings in zip(result.sessions, shown, strict=True):
+    for session in result.sessions:
         hidden: list[Finding] = []
         left: list[Finding] = []
-        for finding in findings:
+        for finding in session.findings_by_cause():
             stays = session.policy.is_unread_mem(finding) or (finding.severity == "note" and not session.options.notes)
             (left if stays else hidden).append(finding)
-        recorded += zip(entries(hidden, session.job), (finding.message for finding in hidden), strict=True)
+        recorded += zip(entries(hidden, session.workspace.root), (finding.message for finding in hidden), strict=True)
         result.findings = merged([result.findings, left])
         result.failed |= fails(left, session.job.settings.fail_on)
     save(path, render(recorded))

@@ -1,13 +1,14 @@
 """One open workspace. The command line, the Action, the Python API and the language server all work through it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlint.config.policy import Policy
 from memlint.core.findings import Finding
 from memlint.graph.graph import Graph, Node
 from memlint.project.project import Project
-from memlint.session.jobs import Job, find_jobs
+from memlint.session.jobs import Job, PathFilter, find_jobs, reload
 from memlint.session.options import DEFAULTS, Options
 from memlint.sources.disk import Disk
 from memlint.sources.source import Source
@@ -15,9 +16,9 @@ from memlint.sources.source import Source
 if TYPE_CHECKING:
     from memlint.config.baseline import Baseline
     from memlint.edit.changes import Change
+    from memlint.history.revision import Revision
+    from memlint.session.outside import Outside
 
-# Takes a file's absolute path.
-PathFilter = Callable[[str], bool]
 # Takes the number of files that have been read, and their total.
 Progress = Callable[[int, int], None]
 
@@ -41,12 +42,17 @@ class Session:
         self.job = job
         self.options = options
         self.workspace = job.workspace
+        self.boundary = job.boundary
         self.policy = Policy(job.settings, job.workspace)
-        self.baseline = baseline or read_baseline(job)
+        self.baseline = baseline or _read_baseline(job)
+        # How many findings the last call of `findings` left out because a baseline or the revision has them.
+        self.hidden = 0
         self._parallel = parallel
         self._progress = progress
         # The revision comes first, so that the cache is left holding the present.
-        self._revision = self._known_at(options.since) if options.since else None
+        self._since = self._known_at(options.since) if options.since else None
+        if job.disk.stored:
+            job.disk.prefetch(mem.source.location(path) for mem in job.workspace.mems for path in mem.paths)
         self._project = Project(
             job.workspace,
             cache=not options.no_cache,
@@ -54,10 +60,6 @@ class Session:
             excluded=job.settings.excluded,
             progress=progress,
         )
-        # How many findings the last call of `findings` left out because a baseline or the revision has them.
-        self.hidden = 0
-
-    # What is there.
 
     @property
     def graph(self) -> Graph:
@@ -78,37 +80,37 @@ class Session:
 
     def writable(self, path: str) -> bool:
         """Whether a repair may change the file."""
-        return self._project.writable(path)
+        return self._project.writable(path) and path not in self.job.disk.stored and self.boundary.is_writable(path)
 
     def file_count(self) -> int:
         """How many of the job's entity files were checked."""
         return self._project.files(self.job.includes)
 
-    # Findings.
-
     def findings(self, wanted: PathFilter | None = None) -> list[Finding]:
         """What a user is to see of the workspace's own files and of those `wanted`, which default to the job's."""
-        selected = self._selected(self._project.findings(wanted or self.job.includes))
-        shown = self._new(selected)
-        self.hidden = len(selected) - len(shown)
+        return [self.policy.under_selected_rule(finding) for finding in self.findings_by_cause(wanted)]
+
+    def findings_by_cause(self, wanted: PathFilter | None = None) -> list[Finding]:
+        """The same findings, each under its own rule even if it is shown for another. A baseline records these."""
+        shown, self.hidden = self._shown(self._project.findings(self._with_outside(wanted)))
         return shown
 
     def suspect_files(self) -> set[str]:
-        """The files that may have findings. This is quick, since it inspects none of them."""
+        """The files that may have findings. This is quick, since it inspects none inside the boundary."""
         files: set[str] = set()
 
         def decline(path: str) -> bool:
             files.add(path)
             return False
 
-        return {finding.place.path for finding in self._project.findings(decline)} | files
+        return self._inside({finding.place.path for finding in self._project.findings(decline)} | files)
 
     def review_baseline(self) -> None:
         """Tell the baseline which of its entries are still needed."""
         if self.baseline:
-            self.baseline.review(self._project.findings(self.job.includes), self.job)
-
-    # Changes.
+            found = self._project.findings(self.job.includes)
+            _, stand_ins = self._outside.withhold(self._selected(found))
+            self.baseline.review(found + stand_ins, self.workspace.root, self.job.includes)
 
     def update(self, path: str, content: bytes | None) -> None:
         """Take an entity file or a ledger to hold `content`, whatever is on disk. None means that it is gone."""
@@ -116,13 +118,16 @@ class Session:
 
     def changed(self) -> set[str]:
         """The files whose findings may differ because of the updates since the last call."""
-        return self._project.changed()
+        return self._inside(self._project.changed())
 
     def plan(self, may_fix: PathFilter, *, unsafe: bool = False) -> "list[Change]":
         """The repairs of the findings shown. The session then holds the repaired text, and nothing is written."""
         from memlint.edit import fixer
 
-        return fixer.plan(self._project, self._to_fix, may_fix, unsafe=unsafe).changes
+        def is_open(path: str) -> bool:
+            return may_fix(path) and path not in self.job.disk.stored and self.boundary.holds(path)
+
+        return fixer.plan(self._project, self._to_fix, is_open, unsafe=unsafe).changes
 
     def undo(self, changes: "Sequence[Change]") -> None:
         """Go back to the text that the session held before it planned these changes."""
@@ -131,20 +136,21 @@ class Session:
                 self.update(change.moved_to, None)
             self.update(change.path, change.before)
 
-    def apply(self, changes: "Sequence[Change]") -> dict[str, str]:
-        """Write a change set. Returns a message for each path that was left as it is."""
+    def apply(self, changes: "Sequence[Change]", *, whole: bool = False) -> dict[str, str]:
+        """Write a change set, with `whole` all of it or none. Returns a message for each change that was not made."""
         from memlint.edit.writer import write_changes
 
-        return write_changes(changes, self.job)
-
-    # The past.
+        folders = [mount.path for mount in self.workspace.mounts if mount.storage == "folder"]
+        return write_changes(changes, self.boundary, filter(self.boundary.allows_writing, folders), whole=whole)
 
     def at_revision(self, name: str) -> "Session | None":
         """The workspace as a git revision had it, or None if it was not there."""
         from memlint.history.revision import Revision
 
-        job = Revision(name, self.workspace.root).reload(self.job, self.options.schema)
-        if not job:
+        return self._at(Revision(name, self.workspace.root))
+
+    def _at(self, revision: "Revision") -> "Session | None":
+        if not (job := reload(self.job, revision.disk(), self.options)):
             return None
         job = job._replace(settings=job.settings._replace(baseline=None))
         return Session(job, self.options._replace(since=None), parallel=self._parallel, progress=self._progress)
@@ -153,27 +159,62 @@ class Session:
         from memlint.config.baseline import Baseline, entries
         from memlint.history.revision import Revision
 
-        past = self.at_revision(name)
+        revision = Revision(name, self.workspace.root)
+        past = self._at(revision)
         findings = past._project.findings(self.job.includes) if past else []
-        return Baseline(entries(Revision(name, self.workspace.root).holding(findings), self.job))
+        held = [finding for finding in findings if revision.holds(finding.place.path)]
+        return Baseline(entries(held, self.workspace.root))
+
+    @cached_property
+    def _outside(self) -> "Outside":
+        from memlint.session.outside import Outside
+
+        return Outside(self.job, self.policy, self.ledger_files)
+
+    def _with_outside(self, wanted: PathFilter | None) -> PathFilter:
+        """The finding at an outside mem's mount counts all of its files, whichever files are wanted."""
+        if wanted is None or not self._outside.is_used:
+            return wanted or self.job.includes
+        return lambda path: self.job.includes(path) if self._outside.holds(path) else wanted(path)
+
+    def _inside(self, paths: set[str]) -> set[str]:
+        """The paths, with those outside the boundary replaced by the files at which their findings are shown."""
+        if not self._outside.is_used:
+            return paths
+        places = {finding.place.path for finding in self.findings(lambda path: False)}
+        places.update(mount.file.document.path for mount in self.workspace.mounts)
+        return places | {path for path in paths if not self._outside.holds(path)}
+
+    def _shown(self, findings: list[Finding]) -> tuple[list[Finding], int]:
+        """The findings that pass the settings, the baselines and the boundary, and how many the baselines hide."""
+        selected = self._selected(findings)
+        new = self._new(selected)
+        if not new:
+            return [], len(selected)
+        inside, stand_ins = self._outside.withhold(new)
+        new_stand_ins = self._new(stand_ins)
+        return inside + new_stand_ins, len(selected) - len(new) + len(stand_ins) - len(new_stand_ins)
 
     def _selected(self, findings: list[Finding]) -> list[Finding]:
+        if self.options.tracked:
+            # The project gives the findings of a workspace's own files unasked, even where no commit can mend them.
+            findings = [one for one in findings if self.job.includes(one.place.path) or self.policy.is_unread_mem(one)]
         findings = self.policy.apply(findings)
         kinds = self.options.kind
-        return findings if kinds is None else self.policy.of_kinds(findings, kinds, self._project)
+        return findings if kinds is None else self.policy.of_kinds(findings, kinds, self._project.kind)
 
     def _new(self, findings: list[Finding]) -> list[Finding]:
-        baselines = filter(None, (self.baseline, self._revision))
-        return self.policy.unknown_to(findings, [baseline.knows(findings, self.job) for baseline in baselines])
+        baselines = filter(None, (self.baseline, self._since))
+        return self.policy.unknown_to(findings, [known.knows(findings, self.workspace.root) for known in baselines])
 
     def _to_fix(self, findings: list[Finding]) -> list[Finding]:
-        shown = self._new(self._selected(findings))
+        shown, _ = self._shown(findings)
         return [finding for finding in shown if self.options.notes or finding.severity != "note"]
 
 
-def read_baseline(job: Job) -> "Baseline | None":
+def _read_baseline(job: Job) -> "Baseline | None":
     if not job.settings.baseline:
         return None
     from memlint.config.baseline import read
 
-    return read(job.settings.baseline)
+    return read(job.settings.baseline, job.disk, job.settings.baseline_place)

@@ -37,6 +37,8 @@ class Folder(Source):
 
     def entity_paths(self) -> list[str]:
         paths = set(self._walk())
+        if self.disk.hides:
+            paths = {path for path in paths if not self.disk.hides(self.location(path))}
         for path, content in self.disk.overlaid(self.root).items():
             if content is None:
                 paths.discard(path)
@@ -74,6 +76,8 @@ class Folder(Source):
     def _stamp(self, location: str, now: int) -> Hashable:
         try:
             if location not in self.disk.overlay:
+                if file := self.disk.stored.get(location):
+                    return file.blob
                 status = os.stat(location)
                 # On Windows the ctime is that of the file's creation.
                 changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns

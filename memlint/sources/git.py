@@ -25,6 +25,9 @@ _SAFE_ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
+# For a partial clone that may fetch: the transports that are part of git, and no housekeeping afterwards.
+_FETCH_OPTIONS = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
+_FETCH_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_NO_LAZY_FETCH": "0"}
 # What a hook inherits about the repository that runs it.
 _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -39,13 +42,18 @@ _REPOSITORY_VARIABLES = (
 )
 # They fit the smallest pipe, so that a request never waits for git while git waits to be read.
 _IDS_PER_REQUEST = 60
+_LINE_BYTES = 2**16
+_LACKING = "The repository lacks this file's content"
+_DAMAGED = "The repository's copy of this file is damaged"
 
 
 class GitError(UsageError):
     """git is absent, or a command failed."""
 
 
-def git(arguments: Sequence[str], folder: str, *, own_repository: bool = False) -> bytes:
+def git(
+    arguments: Sequence[str], folder: str, *, own_repository: bool = False, input: bytes = b"", fetching: bool = False
+) -> bytes:
     """What a git command prints when run in `folder`, or GitError.
 
     `own_repository` honours GIT_DIR and GIT_INDEX_FILE, which describe the repository whose hook is running.
@@ -53,12 +61,13 @@ def git(arguments: Sequence[str], folder: str, *, own_repository: bool = False) 
     `--end-of-options` before any argument that comes from a user or a file.
     """
     complaints: list[str] = []
-    with _start(arguments, folder, own_repository, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+    with _start(arguments, folder, own_repository, stderr=subprocess.PIPE, fetching=fetching) as process:
         assert process.stdout
         expiry = threading.Timer(limits.GIT_SECONDS, process.kill)
         listener = threading.Thread(target=_drain, args=(process.stderr, complaints))
-        expiry.start()
-        listener.start()
+        feeder = threading.Thread(target=_feed, args=(process.stdin, input))
+        for thread in (expiry, listener, feeder):
+            thread.start()
         try:
             printed = process.stdout.read(limits.GIT_OUTPUT_BYTES + 1)
             if len(printed) > limits.GIT_OUTPUT_BYTES:
@@ -68,8 +77,8 @@ def git(arguments: Sequence[str], folder: str, *, own_repository: bool = False) 
             process.kill()
             expiry.cancel()
             # Workers are forked only from a process that has one thread.
-            expiry.join()
-            listener.join()
+            for thread in (expiry, listener, feeder):
+                thread.join()
     if process.returncode:
         reasons = [line for line in complaints if line.startswith(("fatal: ", "error: "))]
         raise GitError(f"git: {reasons[0].partition(' ')[2]}" if reasons else "git gave no answer")
@@ -79,7 +88,10 @@ def git(arguments: Sequence[str], folder: str, *, own_repository: bool = False) 
 def list_tree(commit: str, folder: str, *, own_repository: bool = False, options: Sequence[str] = ()) -> dict[str, str]:
     """The blob id of each regular file in a commit, by its path from the top."""
     command = [*options, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit]
-    listing = git(command, folder, own_repository=own_repository).decode(errors="surrogateescape")
+    return parse_tree(git(command, folder, own_repository=own_repository).decode(errors="surrogateescape"))
+
+
+def parse_tree(listing: str) -> dict[str, str]:
     entries = (line.partition("\t") for line in listing.split("\0") if line.startswith("100"))
     return {path: header[len("100644 blob ") :] for header, _, path in entries}
 
@@ -97,6 +109,7 @@ class Blobs:
         self._how = folder, options, own_repository
         # By the id of the process that started it, since a forked worker must not talk to its parent's.
         self._idle: dict[int, _Batch] = {}
+        self._idle_converting: dict[int, _Batch] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Blobs, self._how
@@ -116,13 +129,24 @@ class Blobs:
                     self._idle[os.getpid()] = batch
                 yield content
 
+    def read_converted(self, id: str, name: str, limit: int | None) -> bytes | OSError:
+        """A blob as git checks it out under a name. The options must have switched off every filter program."""
+        batch = self._idle_converting.pop(os.getpid(), None) or _Batch(*self._how, "--filters")
+        # git gives the size from before the conversion, so its answer to a name that cannot exist marks the end.
+        marker = f"end-{os.urandom(16).hex()}"
+        batch.request([f"{id} {' '.join(name.splitlines())}", marker])
+        content, in_step = batch.answer_up_to(f"{marker} missing\n".encode(), limit)
+        if in_step:
+            self._idle_converting[os.getpid()] = batch
+        return content
+
 
 class _Batch:
     """A running `cat-file --batch`, which ends when this object goes."""
 
-    def __init__(self, folder: str, options: Sequence[str], own_repository: bool) -> None:
-        command = [*options, "cat-file", "--batch"]
-        process = _start(command, folder, own_repository, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    def __init__(self, folder: str, options: Sequence[str], own_repository: bool, *modes: str) -> None:
+        command = [*options, "cat-file", "--batch", *modes]
+        process = _start(command, folder, own_repository, stderr=subprocess.DEVNULL)
         assert process.stdin and process.stdout
         self._input, self._output = process.stdin, process.stdout
         weakref.finalize(self, _stop, process, os.getpid())
@@ -130,31 +154,54 @@ class _Batch:
     def request(self, ids: Sequence[str]) -> None:
         # If git has died, the answer says so.
         with suppress(OSError):
-            self._input.write("".join(f"{blob}\n" for blob in ids).encode())
+            self._input.write(os.fsencode("".join(f"{blob}\n" for blob in ids)))
             self._input.flush()
 
     def answer(self, limit: int | None) -> tuple[bytes | OSError, bool]:
         """The next blob, and whether the stream is then at the start of another."""
         header = self._output.readline().split()
         if len(header) != 3:
-            return OSError(errno.EIO, "The repository lacks this file's content"), bool(header)
+            return OSError(errno.EIO, _LACKING), bool(header)
         size = int(header[2])
         if limit is not None and size > limit:
             return self._output.read(limit + 1), False
         content = self._output.read(size)
         if not self._output.read(1):
-            return OSError(errno.EIO, "The repository's copy of this file is damaged"), False
+            return OSError(errno.EIO, _DAMAGED), False
         return content, True
+
+    def answer_up_to(self, last_line: bytes, limit: int | None) -> tuple[bytes | OSError, bool]:
+        """As `answer`, for a blob whose size is not known."""
+        if len(self._output.readline().split()) != 3:
+            return OSError(errno.EIO, _LACKING), False
+        content = bytearray()
+        # git puts a line feed of its own after the blob.
+        while limit is None or len(content) <= limit + 1:
+            line = self._output.readline(_LINE_BYTES)
+            if line == last_line:
+                return bytes(content[:-1]), True
+            if not line:
+                return OSError(errno.EIO, _DAMAGED), False
+            content += line
+        return bytes(content[: limit + 1]), False
 
 
 def _start(
-    arguments: Sequence[str], folder: str, own_repository: bool, *, stdin: int, stderr: int
+    arguments: Sequence[str], folder: str, own_repository: bool, *, stderr: int, fetching: bool = False
 ) -> "subprocess.Popen[bytes]":
     inherited = {key: value for key, value in os.environ.items() if own_repository or key not in _REPOSITORY_VARIABLES}
-    command, environment = [_program(), *_SAFE_OPTIONS, *arguments], inherited | _SAFE_ENVIRONMENT
+    command, environment = [_program(), *_SAFE_OPTIONS], inherited | _SAFE_ENVIRONMENT
+    if fetching:
+        command += _FETCH_OPTIONS
+        environment |= _FETCH_ENVIRONMENT
     try:
         return subprocess.Popen(
-            command, cwd=folder, env=environment, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr
+            [*command, *arguments],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
         )
     except (OSError, ValueError) as error:
         raise GitError(f"git could not start: {error}") from None
@@ -164,6 +211,12 @@ def _stop(process: "subprocess.Popen[bytes]", starter: int) -> None:
     if os.getpid() == starter:
         with suppress(OSError), process:
             process.kill()
+
+
+def _feed(pipe: IO[bytes], content: bytes) -> None:
+    # If git has died, its exit code says so.
+    with suppress(OSError), pipe:
+        pipe.write(content)
 
 
 def _drain(pipe: IO[bytes], lines: list[str]) -> None:

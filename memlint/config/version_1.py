@@ -1,0 +1,54 @@
+"""The entries of a version 1 baseline, whose fingerprints hashed the names that a message quoted.
+
+Messages have been reworded since. Each entry stores its own, so the old fingerprint can still be worked out.
+"""
+
+import os
+import re
+from collections.abc import Mapping
+
+from memlint.config.fingerprint import hash_of, portable
+from memlint.core.findings import Finding
+
+_MARKED_CHARACTERS = 200
+_QUOTED_CHARACTERS = 32
+
+
+def old_fingerprint(finding: Finding, path: str, message: str) -> str:
+    """What version 1 made of a finding, had its message been this one."""
+    place = finding.place
+    end = place.end_column if place.end_line == place.line else len(finding.excerpt) + 1
+    marked = finding.excerpt[place.column - 1 : min(end, place.column + _MARKED_CHARACTERS) - 1]
+    return hash_of(
+        [path, finding.rule, finding.code or "", " ".join(marked.split()), *sorted(_quoted(message, finding))]
+    )
+
+
+def find_entry(finding: Finding, path: str, messages: Mapping[str, str]) -> str | None:
+    """The fingerprint under which a finding was recorded. `messages` has those of its file and rule, by fingerprint."""
+    if (unchanged := old_fingerprint(finding, path, finding.message)) in messages:
+        return unchanged
+    for fingerprint, message in messages.items():
+        if old_fingerprint(finding, path, message) == fingerprint and _is_about_the_same(finding, message):
+            return fingerprint
+    return None
+
+
+def _is_about_the_same(finding: Finding, message: str) -> bool:
+    """Two faults can mark the same text, as two missing sections do. Then each message names what the other lacks."""
+    old, new = _quoted(message, finding), _quoted(finding.message, finding)
+    facts = portable(f"{finding.message} {finding.stake} {finding.excerpt} {list(finding.details.values())}")
+    return new <= old or all(_is_named_in(facts, name) for name in old - new)
+
+
+def _is_named_in(text: str, name: str) -> bool:
+    if len(name) == _QUOTED_CHARACTERS:
+        return name in text
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
+
+
+def _quoted(message: str, finding: Finding) -> set[str]:
+    """The mem's own name was left out, because a bare mem is named after its folder."""
+    mem = finding.entity.partition("--")[0] if finding.entity else str(finding.details.get("mem", ""))
+    names = (name for name in re.findall(r"`([^`]*)`", message) if name != mem and not os.path.isabs(name))
+    return {name.replace(f"{mem}--", "")[:_QUOTED_CHARACTERS] for name in names}

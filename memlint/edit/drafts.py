@@ -1,0 +1,63 @@
+"""Replacing a file whole: its new content goes into a draft beside it, which then takes its name in one step."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
+
+class Refused(OSError):
+    """memlint leaves a file as it is. As for any OSError, `strerror` says why."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(None, reason)
+
+
+def require_writable(path: str) -> None:
+    mode = os.stat(path).st_mode
+    # The mode counts even for root, whom `access` lets write anything.
+    if not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
+        raise Refused("it is read-only")
+
+
+def require_replaceable(path: str) -> None:
+    require_writable(path)
+    if os.stat(path).st_nlink > 1:
+        raise Refused("it has other hard links, which would keep the old text")
+
+
+@contextmanager
+def draft_of(path: str, content: bytes) -> Iterator[str]:
+    """The name of a file that is ready to replace `path`. It is removed on leaving, unless it has done so."""
+    folder, exists = os.path.dirname(path), os.path.exists(path)
+    os.makedirs(folder, exist_ok=True)
+    # The engine loads only `.md` files, so a draft that a kill leaves behind does no harm. On Windows `mkstemp` would
+    # try new names without end in a folder that denies writing (CPython issue 66305).
+    draft = os.path.join(folder, f".memlint-{os.urandom(8).hex()}.tmp")
+    descriptor = os.open(draft, _NEW_FILE, 0o600 if exists else 0o666)
+    try:
+        with open(descriptor, "wb") as file:
+            if exists:
+                _copy_attributes(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        yield draft
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
+def _copy_attributes(path: str, draft: str) -> None:
+    old, new = os.stat(path), os.stat(draft)
+    if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+        try:
+            shutil.chown(draft, old.st_uid, old.st_gid)
+        except PermissionError:
+            raise Refused("its owner could not be kept") from None
+    # This takes the mode and the access lists. It takes the times too, which must be new.
+    shutil.copystat(path, draft)
+    os.utime(draft)
