@@ -60,8 +60,8 @@ def test_an_outside_entity_is_a_link_target_and_never_a_suggestion(root):
     write(root.parent, {"private/secret-plan.md": CUP, "private/pot.md": CUP})
     write(root, {"kb/jug.md": memo(claim="See [[far--pot]].", rows="- **REFERENCES**: [[far--pot]]")})
     assert found(root) == []
-    write(root, {"kb/jug.md": memo(claim="See [[far:secrt-plan]] and [[secrt-plan]].")})
-    assert found(root) == [("kb/jug.md", "dangling-link")] * 2
+    write(root, {"kb/jug.md": memo(claim="See [[far:secrt-plan]].", rows="- **USES**: [[far:secrt-plans]]")})
+    assert [path for path, _ in found(root)] == ["kb/jug.md"] * 2
     assert_kept_secret(root)
     assert "secret-plan" in check(root, ".", "../private").out
 
@@ -100,14 +100,7 @@ def test_what_an_outside_schema_says_is_not_quoted(tmp_path, way):
     package = shutil.copytree(MEMORY_KINDS_FOLDER, tmp_path / "schemas/own@1.0.0")
     for path in package.rglob("*.yaml"):
         text = path.read_text(encoding="utf-8").replace("name: memory-kinds", "name: own")
-        write(
-            path.parent,
-            {
-                path.name: re.sub(
-                    r"heading: (\w+)", r"heading: Secret\1", re.sub(r"key: content", "key: secretcontent", text)
-                )
-            },
-        )
+        write(path.parent, {path.name: text.replace("Content", "Secret").replace("content", "secret")})
     entity = "---\ntype: claim\n---\n\n# Pot\n"
     root = commit(workspace(tmp_path / "checkout", {"pot.md": entity}, [mount("kb", pin="own@1.0.0")]))
     if way == "symlink":

@@ -22,13 +22,13 @@ def text(path):
 
 
 def test_the_summary_names_the_flag(root):
-    write(root, {"jug.md": FIXED.replace("[[cup]]", "[[cupp]]")})
+    write(root, {"jug.md": CUP.replace("# Cup\n", "# Cup\n\nLead text.\n")})
     assert check(root).out.splitlines()[-2:] == [
         "[*] 1 finding can be fixed with --fix.",
         "1 finding can be fixed with --fix --unsafe-fixes.",
     ]
     assert "can be fixed" not in check(root, "--schema", "default@1.3.0").out
-    assert found(root, "--fix") == [("jug.md", "dangling-link")]
+    assert found(root, "--fix") == [("jug.md", "dropped-text")]
     assert found(root, "--fix", "--unsafe-fixes") == []
 
 

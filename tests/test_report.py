@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from memlint.checks.table import RULES
 from memlint.core.document import Document
 from memlint.core.printable import UNSAFE
 from memlint.report import github, sarif
@@ -27,7 +28,7 @@ def in_a_folder(tmp_path):
 def finding(text="See [[x]].", marked="[[x]]", path="pot.md", message="no entity is `x`", **keys):
     document = Document(os.path.abspath(path), text, "kb--pot")
     span = (text.index(marked), text.index(marked) + len(marked))
-    return document.finding("dangling-link", span, message, **{"help": "create it", **keys})
+    return RULES["dangling-link"].finding(document.fault(span, message, **{"help": "create it", **keys}))
 
 
 def full():

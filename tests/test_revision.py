@@ -141,7 +141,7 @@ def test_untracked_settings_hide_nothing(root):
 
 @pytest.fixture
 def two_mems(tmp_path):
-    files = {"kb/pot.md": FIXED.replace("[[cup]]", "[[private:cup]]")}
+    files = {"kb/pot.md": memo(rows="- **USES**: [[private--cup]]")}
     return commit(workspace(tmp_path, files, [mount("kb", "kb"), mount("private", "my/private")], 'kb = ["private"]'))
 
 
@@ -158,7 +158,7 @@ def test_an_ignored_mem_is_a_link_target_if_present_and_blocks_nothing_if_absent
     assert done.code == 0
     assert "Passed over the mem `private`: it is stored in `my/private`" in done.out
     write(two_mems, {"my/private/jug.md": DANGLING, "my/private/.memstead/config.json": "{"})
-    assert found(two_mems, "--tracked") == [("kb/pot.md", "dangling-link")]
+    assert found(two_mems, "--tracked") == [("kb/pot.md", "dangling-relation")]
     write(two_mems, {"my/private/cup.md": CUP})
     assert found(two_mems, "--tracked") == []
 

@@ -242,3 +242,19 @@ def test_selecting_dropped_text_shows_all_that_is_dropped_and_fixes_none_of_it(t
     assert found(root) == [("pot.md", "malformed-row")]
     assert found(root, "--select=dropped-text", "--fix") == [("pot.md", "dropped-text")]
     assert found(root, "--ignore=malformed-row") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'select = ["signal"]',
+        'ignore = ["unreadable-file"]',
+        '[severity]\nLOAD_ERROR = "note"',
+        '[per-file-ignores]\n"*" = ["unreadable-file"]',
+    ],
+)
+def test_no_setting_hides_a_file_that_cannot_load(tmp_path, text):
+    root = workspace(
+        tmp_path, {"pot.md": memo(claim="Caf\xe9.").encode("latin-1"), "cup.md": CUP, "memlint.toml": text}
+    )
+    assert (found(root), check(root).code) == ([("pot.md", "unreadable-file")], 1)

@@ -74,12 +74,16 @@ class _Version1(Baseline):
             self._messages.setdefault((entry.path, entry.rule), {})[entry.fingerprint] = message
 
     def _entries(self, findings: Sequence[Finding], root: str) -> list[Entry]:
-        from memlint.config.version_1 import find_entry
+        from memlint.config.version_1 import earlier_forms, find_entry
 
-        return [
-            Entry(path, rule, find_entry(finding, path, self._messages.get((path, rule), {})) or "")
-            for finding, (path, rule, _) in zip(findings, entries(findings, root), strict=True)
-        ]
+        def entry_of(finding: Finding, path: str) -> Entry:
+            for form in earlier_forms(finding):
+                if found := find_entry(form, path, self._messages.get((path, form.rule), {})):
+                    return Entry(path, form.rule, found)
+            return Entry(path, finding.rule, "")
+
+        top = _top(root)
+        return [entry_of(finding, _path_of(finding, top)) for finding in findings]
 
     def advice(self) -> list[str]:
         if not self._known:
@@ -92,7 +96,7 @@ def entries(findings: Iterable[Finding], root: str) -> list[Entry]:
     top = _top(root)
     found = []
     for finding in findings:
-        path = portable(relative(finding.place.path, top))
+        path = _path_of(finding, top)
         found.append(Entry(path, finding.rule, fingerprint(finding, path)))
     return found
 
@@ -121,6 +125,10 @@ def render(recorded: Iterable[tuple[Entry, str]]) -> str:
     """A baseline file of entries and their messages: sorted, and one to a line, so that a diff shows each change."""
     lines = [f"\n  {dump(entry._asdict() | {'message': message})}" for entry, message in sorted(recorded)]
     return f'{{"version": {VERSION}, "findings": [{",".join(lines)}\n]}}\n'
+
+
+def _path_of(finding: Finding, top: str) -> str:
+    return portable(relative(finding.place.path, top))
 
 
 def _top(root: str) -> str:

@@ -32,11 +32,12 @@ class Policy:
         for finding in findings:
             if self.is_unread_mem(finding):
                 shown.append(finding)
+            elif _is_unread_file(finding):
+                shown.append(finding if self._selects_itself(finding) else _without_repairs(finding))
             elif self._selects_itself(finding):
                 shown.append(self._graded(finding, finding.code, finding.rule))
             elif rule := self._stood_for(finding):
-                # Its repair is that of a rule which the user has switched off.
-                stand_in = finding._replace(fix=None, suggestions=())
+                stand_in = _without_repairs(finding)
                 if rule in finding.stands_for and not _is_acknowledged(finding):
                     stand_in = stand_in._replace(severity=RULES[rule].severity)
                 shown.append(self._graded(stand_in, rule))
@@ -44,9 +45,10 @@ class Policy:
 
     def under_selected_rule(self, finding: Finding) -> Finding:
         """A finding that was let through for a rule that it stands for takes that rule's name."""
-        if self.is_unread_mem(finding) or self._selects_itself(finding) or not (rule := self._stood_for(finding)):
+        if self.is_unread_mem(finding) or _is_unread_file(finding) or self._selects_itself(finding):
             return finding
-        return finding._replace(rule=rule, code=None, details={})
+        rule = self._stood_for(finding)
+        return finding._replace(rule=rule, code=None, details={}) if rule else finding
 
     def of_kinds(
         self, findings: Iterable[Finding], kinds: Collection[MemoryKind], kind_of: Callable[[str], str | None]
@@ -106,6 +108,17 @@ def merged(groups: Iterable[Iterable[Finding]]) -> list[Finding]:
 
 def fails(findings: Iterable[Finding], fail_on: FailOn) -> bool:
     return any(finding.severity in _FAILING[fail_on] for finding in findings)
+
+
+def _is_unread_file(finding: Finding) -> bool:
+    """Whether the engine or memlint could not load a file. No setting hides that, though a baseline may know it."""
+    rule = RULES[finding.rule]
+    return rule.unread_file and finding.severity == "error" and (finding.code == "LOAD_ERROR" or not rule.codes)
+
+
+def _without_repairs(finding: Finding) -> Finding:
+    """They are those of a rule that the user has switched off."""
+    return finding._replace(fix=None, suggestions=())
 
 
 def _is_acknowledged(finding: Finding) -> bool:

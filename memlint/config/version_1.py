@@ -5,8 +5,9 @@ Messages have been reworded since. Each entry stores its own, so the old fingerp
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from memlint.checks.table import RULES
 from memlint.config.fingerprint import hash_of, portable
 from memlint.core.findings import Finding
 
@@ -24,8 +25,18 @@ def old_fingerprint(finding: Finding, path: str, message: str) -> str:
     )
 
 
+def earlier_forms(finding: Finding) -> Iterator[Finding]:
+    """The finding, and what was reported in its place before a rule named its cause."""
+    yield finding
+    for rule in finding.stands_for:
+        for code in (None, *RULES[rule].codes):
+            yield finding._replace(rule=rule, code=code)
+
+
 def find_entry(finding: Finding, path: str, messages: Mapping[str, str]) -> str | None:
     """The fingerprint under which a finding was recorded. `messages` has those of its file and rule, by fingerprint."""
+    if not messages:
+        return None
     if (unchanged := old_fingerprint(finding, path, finding.message)) in messages:
         return unchanged
     for fingerprint, message in messages.items():

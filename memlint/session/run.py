@@ -70,7 +70,9 @@ def run(
 def _repair(session: Session, result: Result) -> bool:
     """Fix what is shown. False if a repair could not be written."""
     changes = session.plan(_named_files(session.job), unsafe=session.options.unsafe_fixes)
-    refusals = session.apply(changes) if session.options.writes else {}
+    # The edits to other files make sense only together with a move, a new file or a deletion.
+    whole = any(change.moved_to or None in (change.before, change.after) for change in changes)
+    refusals = session.apply(changes, whole=whole) if session.options.writes else {}
     made = [change for change in changes if change.path not in refusals]
     result.changes += made
     if made and session.options.writes:

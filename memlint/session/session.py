@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlint.config.policy import Policy
-from memlint.core.findings import Finding
+from memlint.core.findings import Finding, Fix
 from memlint.graph.graph import Graph, Node
 from memlint.project.project import Project
 from memlint.session.jobs import Job, PathFilter, find_jobs, reload
@@ -16,6 +16,7 @@ from memlint.sources.source import Source
 if TYPE_CHECKING:
     from memlint.config.baseline import Baseline
     from memlint.edit.changes import Change
+    from memlint.edit.proof.version import Objection
     from memlint.history.revision import Revision
     from memlint.session.outside import Outside
 
@@ -86,9 +87,17 @@ class Session:
         """How many of the job's entity files were checked."""
         return self._project.files(self.job.includes)
 
-    def findings(self, wanted: PathFilter | None = None) -> list[Finding]:
-        """What a user is to see of the workspace's own files and of those `wanted`, which default to the job's."""
-        return [self.policy.under_selected_rule(finding) for finding in self.findings_by_cause(wanted)]
+    def findings(self, wanted: PathFilter | None = None, *, prove: bool = True) -> list[Finding]:
+        """What a user is to see of the workspace's own files and of those `wanted`, which default to the job's.
+
+        Only a caller that shows no fix may do without the proof.
+        """
+        shown = self.findings_by_cause(wanted)
+        if prove and any(finding.fix for finding in shown):
+            from memlint.edit.fixer import proved
+
+            shown = proved(self._project, shown)
+        return [self.policy.under_selected_rule(finding) for finding in shown]
 
     def findings_by_cause(self, wanted: PathFilter | None = None) -> list[Finding]:
         """The same findings, each under its own rule even if it is shown for another. A baseline records these."""
@@ -127,10 +136,28 @@ class Session:
         def is_open(path: str) -> bool:
             return may_fix(path) and path not in self.job.disk.stored and self.boundary.holds(path)
 
-        return fixer.plan(self._project, self._to_fix, is_open, unsafe=unsafe).changes
+        return fixer.plan(self._project, self._to_fix, is_open, unsafe=unsafe)
+
+    def changes_of(self, fix: Fix) -> "list[Change]":
+        """One fix or suggestion as a change set. The session is left as it is."""
+        from memlint.edit.fixer import changes_of
+
+        return changes_of(self._project, fix)
+
+    def objections_to(self, changes: "list[Change]", fix: Fix) -> "list[Objection]":
+        """Prove a change set whole. `fix` gives the evidence for it."""
+        from memlint.edit.fixer import objections_to
+
+        return objections_to(self._project, changes, fix)
+
+    def hold(self, changes: "list[Change]") -> None:
+        """Take the files to be as the changes leave them. Nothing is written."""
+        from memlint.edit.fixer import hold
+
+        hold(self._project, changes)
 
     def undo(self, changes: "Sequence[Change]") -> None:
-        """Go back to the text that the session held before it planned these changes."""
+        """Go back to the text that the session held before it planned or held these changes."""
         for change in changes:
             if change.moved_to:
                 self.update(change.moved_to, None)
@@ -181,7 +208,7 @@ class Session:
         """The paths, with those outside the boundary replaced by the files at which their findings are shown."""
         if not self._outside.is_used:
             return paths
-        places = {finding.place.path for finding in self.findings(lambda path: False)}
+        places = {finding.place.path for finding in self.findings_by_cause(lambda path: False)}
         places.update(mount.file.document.path for mount in self.workspace.mounts)
         return places | {path for path in paths if not self._outside.holds(path)}
 
