@@ -57,3 +57,9 @@ def test_inputs(run, inputs, code):
 def test_a_backslash_in_an_input_is_kept(monkeypatch):
     monkeypatch.setenv("INPUT_PATHS", 'docs\\kb "my notes\\" #1')
     assert action._arguments()[-3:] == ["docs\\kb", "my notes\\", "#1"]
+
+
+def test_with_a_revision_the_summary_says_what_has_changed(run, tmp_path):
+    (tmp_path / "checkout/my notes/warned.md").unlink()
+    assert run(since="HEAD") == 0
+    assert "kb--warned" in (tmp_path / "summary").read_text(encoding="utf-8").partition("## Changes")[2]

@@ -16,10 +16,14 @@ from memlint.cli.check import command as check
 from memlint.cli.commands import invoke
 from memlint.cli.main import guarded
 from memlint.cli.options import read_options
+from memlint.cli.streams import say
 from memlint.edit.writer import save
 from memlint.errors import UsageError
 from memlint.report.github import job_summary
 from memlint.session.options import Options
+
+# The share of the job summary that the changes to the knowledge may take.
+_KNOWLEDGE_BYTES = 200_000
 
 
 def main() -> int:
@@ -57,11 +61,26 @@ def _check(paths: Sequence[str], **values: Any) -> int:
     if path := os.environ.get("INPUT_SARIF_FILE"):
         save(path, plain.render("sarif"))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        _append(path, job_summary(plain))
+        _append(path, job_summary(plain, _changed_knowledge(paths, options)))
     if path := os.environ.get("GITHUB_OUTPUT"):
         counts = {f"{severity}s": plain.counts[severity] for severity in ("error", "warning", "note")}
         _append(path, "".join(f"{name}={number}\n" for name, number in (counts | {"files": result.files}).items()))
     return code
+
+
+def _changed_knowledge(paths: Sequence[str], options: Options) -> str:
+    """What `memlint diff` says of the change, as markdown. The check has its verdict, so a failure here is no error."""
+    if not options.since:
+        return ""
+    from memlint.report import knowledge
+    from memlint.session.comparison import compare
+
+    try:
+        differences = compare(options.since, None, paths or [os.curdir], options).differences
+    except UsageError as error:
+        say(f"the job summary leaves out the changes to the knowledge: {error}")
+        return ""
+    return knowledge.markdown(differences, most_bytes=_KNOWLEDGE_BYTES)
 
 
 def _append(path: str, text: str) -> None:

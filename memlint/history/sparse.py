@@ -26,7 +26,8 @@ class SparseFiles:
             if os.path.exists(os.path.join(_git_folder(top), "info", "sparse-checkout")):
                 from memlint.history.worktree import WorkTree
 
-                self._disk.stored |= WorkTree(top).left_off_disk()
+                # A disk that shows an older revision keeps that revision's files.
+                self._disk.stored = WorkTree(top).left_off_disk() | self._disk.stored
         return len(self._disk.stored) > count
 
 

@@ -19,22 +19,22 @@ def render(report: Report) -> str:
     return "".join(_command(report, finding) for finding in report.worst_first) + summary.render(report)
 
 
-def job_summary(report: Report) -> str:
-    """Every finding that fits, worst first."""
-    parts = ["## memlint\n\n", *(f"{line}\n\n" for line in summary.render(report).splitlines())]
+def job_summary(report: Report, appendix: str = "") -> str:
+    """Every finding that fits, worst first, and then some markdown that is kept whole."""
+    parts = ["## memlint\n\n", *(f"{prose(line)}\n\n" for line in summary.render(report).splitlines())]
     if report.listed:
         parts.append("| Severity | Place | Rule | Finding | Help |\n|---|---|---|---|---|\n")
-    room = _SUMMARY_BYTES - len("".join(parts))
+    room = _SUMMARY_BYTES - len("".join([*parts, appendix]).encode())
     for index, finding in enumerate(report.worst_first):
         where = position(report.repository_path(finding.place.path), finding.place)
-        cells = (finding.severity, _code(where), finding.rule, _prose(finding.message), _prose(finding.help))
+        cells = (finding.severity, _code(where), finding.rule, prose(finding.message), prose(finding.help))
         row = f"| {' | '.join(cells)} |\n"
         room -= len(row.encode())
         if room < 0:
             parts.append(f"\nThe log has {count(len(report.listed) - index, 'more finding')}.\n")
             break
         parts.append(row)
-    return "".join(parts)
+    return "".join(parts) + (f"\n{appendix}" if appendix else "")
 
 
 def _command(report: Report, finding: Finding) -> str:
@@ -58,7 +58,7 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """Our words as text, and what they quote as code."""
     pieces = printable(text).split("`")
     # A user's own backticks upset the alternation, and then nothing can be told apart.

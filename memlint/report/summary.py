@@ -1,5 +1,7 @@
 """The closing lines of a report: what was checked and found, then what the user can do next."""
 
+import shlex
+
 from memlint.report.escape import printable
 from memlint.report.report import Report
 from memlint.report.words import FIXABLE, count, paint
@@ -11,11 +13,16 @@ def render(report: Report) -> str:
     if result.hidden:
         lines.append(f"Not shown: {count(result.hidden, 'finding')} already in the baseline or the revision.")
     if result.changes:
-        repairs = f"{count(result.fixed, 'finding')} in {count(len(result.changes), 'file')}"
+        repairs = (
+            f"{count(result.fixed, 'finding')} in {count(len({change.path for change in result.changes}), 'file')}"
+        )
         if report.written:
             lines.append(f"Fixed {repairs}.")
         else:
             lines.append(f"The output fixes {repairs}, which the counts leave out. No file was written.")
+    if result.settled:
+        add = printable(shlex.join(["git", "add", "--", *map(report.path, sorted(result.settled))]))
+        lines.append(f"Nothing is left to merge in {count(len(result.settled), 'file')}. To tell git so, run: {add}")
     lines += map(printable, result.remarks)
     return "\n".join(lines + _offers(report)) + "\n"
 

@@ -46,6 +46,11 @@ class Outside:
         self._files = [path for path in (*used, *ledgers) if os.path.isfile(path) and not self._boundary.holds(path)]
 
     @property
+    def has_files(self) -> bool:
+        """Whether any of the workspace's own files lies outside, as opposed to a whole mem."""
+        return bool(self._files)
+
+    @property
     def is_used(self) -> bool:
         return bool(self._mounts or self._files)
 

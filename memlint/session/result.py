@@ -26,6 +26,10 @@ class Result:
         self.changes: list[Change] = []
         # The files whose findings have fixes that `--fix` would not write.
         self.unfixable: set[str] = set()
+        # Whether the findings rest on repairs that could not be written.
+        self.is_ahead_of_disk = False
+        # The files that wait for `git add`, and in which nothing is left to merge.
+        self.settled: set[str] = set()
         # Sentences for the summary: what was passed over and why, and what follows from the repairs.
         self.remarks: list[str] = []
         # Lines for standard error.

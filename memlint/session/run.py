@@ -40,35 +40,45 @@ def run(
     progress: Progress | None = None,
 ) -> Result:
     """`stdin` stands in for the file that `options.stdin_filename` names."""
-    disk = Disk({resolve(options.stdin_filename): stdin} if options.stdin_filename else {})
-    jobs = find_jobs(paths, disk, options=options)
-    result = Result()
-    baselines: dict[str | None, Baseline | None] = {}
-    shown: list[list[Finding]] = []
-    all_written = True
-    for job in jobs:
-        baseline = baselines.get(job.settings.baseline)
-        session = Session(job, options, baseline=baseline, parallel=parallel, progress=progress)
-        baselines[job.settings.baseline] = session.baseline
-        if options.repairs:
-            all_written &= _repair(session, result)
-        shown.append(_report(session, result))
-    if not all_written:
-        # The sessions hold repairs that the disk does not.
-        return _with_repairs(run(paths, options._replace(fix=False), parallel=parallel, progress=progress), result)
 
-    result.findings = merged(shown)
-    result.remark(remarks.files_passed_over(paths, jobs))
+    def once(options: Options) -> Result:
+        return _run_once(paths, options, stdin, parallel, progress)
+
+    result = once(options)
+    if options.writes and any(change.path.endswith(".json") for change in result.changes):
+        # The workspace was loaded from a file that has since been repaired.
+        result = _with_repairs(once(options), result)
+    if result.is_ahead_of_disk:
+        result = _with_repairs(once(options._replace(fix=False)), result)
     if not options.stdin_filename and not options.diff:
-        for baseline in filter(None, baselines.values()):
-            result.messages += baseline.advice()
+        for baseline in dict.fromkeys(session.baseline for session in result.sessions):
+            result.messages += baseline.advice() if baseline else []
     if options.write_baseline:
         _write_baseline(options.write_baseline, result)
     return result
 
 
-def _repair(session: Session, result: Result) -> bool:
-    """Fix what is shown. False if a repair could not be written."""
+def _run_once(
+    paths: Sequence[str], options: Options, stdin: bytes | None, parallel: bool, progress: Progress | None
+) -> Result:
+    disk = Disk({resolve(options.stdin_filename): stdin} if options.stdin_filename else {})
+    jobs = find_jobs(paths, disk, options=options)
+    result = Result()
+    baselines: dict[str | None, Baseline | None] = {}
+    shown: list[list[Finding]] = []
+    for job in jobs:
+        baseline = baselines.get(job.settings.baseline)
+        session = Session(job, options, baseline=baseline, parallel=parallel, progress=progress)
+        baselines[job.settings.baseline] = session.baseline
+        if options.repairs:
+            _repair(session, result)
+        shown.append(_report(session, result))
+    result.findings = merged(shown)
+    result.remark(remarks.files_passed_over(paths, jobs))
+    return result
+
+
+def _repair(session: Session, result: Result) -> None:
     changes = session.plan(_named_files(session.job), unsafe=session.options.unsafe_fixes)
     # The edits to other files make sense only together with a move, a new file or a deletion.
     whole = any(change.moved_to or None in (change.before, change.after) for change in changes)
@@ -79,7 +89,7 @@ def _repair(session: Session, result: Result) -> bool:
         result.remark(remarks.after_writing(session, made))
     result.messages += refusals.values()
     result.unfixable.update(refusals)
-    return not refusals
+    result.is_ahead_of_disk |= bool(refusals)
 
 
 def _report(session: Session, result: Result) -> list[Finding]:
@@ -97,6 +107,10 @@ def _report(session: Session, result: Result) -> list[Finding]:
     result.sessions.append(session)
     result.remark(remarks.passed_over(session))
     result.remark(remarks.about_branches(session, shown))
+    result.messages += session.merges.gaps()
+    if session.options.writes:
+        settled = (path for path in session.merges.settled() if job.includes(path))
+        result.settled.update(path for path in settled if path not in result.unfixable)
     is_named = _named_files(job)
     for path in {finding.place.path for finding in shown if finding.fix}:
         if session.options.schema or not (is_named(path) and session.writable(path)):
@@ -118,11 +132,13 @@ def _named_files(job: Job) -> PathFilter:
     return is_named
 
 
-def _with_repairs(result: Result, repaired: Result) -> Result:
-    result.changes = repaired.changes
-    result.unfixable |= repaired.unfixable
-    result.remark(repaired.remarks)
-    result.messages[:0] = repaired.messages
+def _with_repairs(result: Result, earlier: Result) -> Result:
+    """A later run's result, with what an earlier one did."""
+    result.changes[:0] = earlier.changes
+    result.unfixable |= earlier.unfixable
+    result.settled |= earlier.settled
+    result.remark(earlier.remarks)
+    result.messages = list(dict.fromkeys(earlier.messages + result.messages))
     return result
 
 

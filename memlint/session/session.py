@@ -9,6 +9,7 @@ from memlint.core.findings import Finding, Fix
 from memlint.graph.graph import Graph, Node
 from memlint.project.project import Project
 from memlint.session.jobs import Job, PathFilter, find_jobs, reload
+from memlint.session.merges.gate import Merges
 from memlint.session.options import DEFAULTS, Options
 from memlint.sources.disk import Disk
 from memlint.sources.source import Source
@@ -61,6 +62,7 @@ class Session:
             excluded=job.settings.excluded,
             progress=progress,
         )
+        self.merges = Merges(self._project, options.since)
 
     @property
     def graph(self) -> Graph:
@@ -70,6 +72,11 @@ class Session:
     def ledger_files(self) -> Mapping[str, tuple[Source, str]]:
         """Each ledger's source and its path there, by location."""
         return self._project.checker.ledger_files
+
+    @property
+    def uses_outside_files(self) -> bool:
+        """Whether a schema, a config or a ledger comes from outside the boundary, so that it may not be quoted."""
+        return self._outside.has_files
 
     def nodes_at(self, path: str) -> list[Node]:
         """The entities that a file is. There are two if one mem lies inside another."""
@@ -101,7 +108,7 @@ class Session:
 
     def findings_by_cause(self, wanted: PathFilter | None = None) -> list[Finding]:
         """The same findings, each under its own rule even if it is shown for another. A baseline records these."""
-        shown, self.hidden = self._shown(self._project.findings(self._with_outside(wanted)))
+        shown, self.hidden = self._shown(self._found(self._with_outside(wanted)))
         return shown
 
     def suspect_files(self) -> set[str]:
@@ -112,12 +119,12 @@ class Session:
             files.add(path)
             return False
 
-        return self._inside({finding.place.path for finding in self._project.findings(decline)} | files)
+        return self._inside({finding.place.path for finding in self._found(decline)} | files)
 
     def review_baseline(self) -> None:
         """Tell the baseline which of its entries are still needed."""
         if self.baseline:
-            found = self._project.findings(self.job.includes)
+            found = self._found(self.job.includes)
             _, stand_ins = self._outside.withhold(self._selected(found))
             self.baseline.review(found + stand_ins, self.workspace.root, self.job.includes)
 
@@ -212,6 +219,9 @@ class Session:
         places.update(mount.file.document.path for mount in self.workspace.mounts)
         return places | {path for path in paths if not self._outside.holds(path)}
 
+    def _found(self, wanted: PathFilter) -> list[Finding]:
+        return self.merges.amend(self._project.findings(wanted), wanted)
+
     def _shown(self, findings: list[Finding]) -> tuple[list[Finding], int]:
         """The findings that pass the settings, the baselines and the boundary, and how many the baselines hide."""
         selected = self._selected(findings)
@@ -235,7 +245,7 @@ class Session:
         return self.policy.unknown_to(findings, [known.knows(findings, self.workspace.root) for known in baselines])
 
     def _to_fix(self, findings: list[Finding]) -> list[Finding]:
-        shown, _ = self._shown(findings)
+        shown, _ = self._shown(self.merges.amend(findings, self.job.includes))
         return [finding for finding in shown if self.options.notes or finding.severity != "note"]
 
 
