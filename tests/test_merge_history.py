@@ -1,0 +1,316 @@
+"""Merges in a real repository: `--fix` from the index, `lost-in-merge`, and git's driver."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.command import check, commit, found, git, memlint, posix_only, refusal
+from tests.support import memo, mount, workspace, write
+from tests.test_merge import anchors, rows, stamped
+
+LEDGER, ANCHORS = ".memstead/changes.jsonl", ".memstead/anchors.json"
+NEIGHBOURS = {f"{name}.md": memo(name, claim=f"The {name} is a {name}-like thing.") for name in ("cup", "jug", "urn")}
+BASE = memo(claim="- a", rows=rows("cup"), fields="tags: x")
+OURS = stamped(memo(claim="- a\n- b", rows=rows("cup", "urn"), fields="tags: x"), 11)
+THEIRS = stamped(memo(claim="- a\n- c", rows=rows("jug"), fields="tags: x, y"), 12)
+BOTH = stamped(memo(claim="- a\n- b\n- c", rows=rows("urn", "jug"), fields="tags: x, y"), 12)
+
+
+def change(root, files):
+    """A text is that of `pot.md`, and None deletes a file."""
+    for name, content in ({"pot.md": files} if isinstance(files, str) else files).items():
+        if content is None:
+            (root / name).unlink()
+        else:
+            write(root, {name: content})
+    return commit(root)
+
+
+def diverged(root, base=BASE, ours=OURS, theirs=THEIRS):
+    change(workspace(root, NEIGHBOURS), base)
+    git(root, "switch", "--create", "topic")
+    change(root, theirs)
+    git(root, "switch", "main")
+    return change(root, ours)
+
+
+def stopped(root, *sides, command=("merge", "topic")):
+    assert git(diverged(root, *sides), *command, check=False).returncode == 1
+    return root
+
+
+def text_of(root, name="pot.md"):
+    return (root / name).read_bytes().decode()
+
+
+def messages(root, *options):
+    findings = check(root, "--format", "json", *options).json["findings"]
+    return [finding["message"] for finding in findings if finding["severity"] != "note"]
+
+
+def take_ours(root):
+    git(root, "restore", "--source=HEAD", "--staged", "--worktree", ".")
+    return root
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+@pytest.mark.parametrize("how", ["merge", "cherry-pick"])
+def test_fix_finishes_what_git_stopped_on(tmp_path, how, style):
+    stopped(tmp_path, command=("-c", f"merge.conflictStyle={style}", how, "topic"))
+    done = check(tmp_path, "--fix")
+    assert (done.code, text_of(tmp_path)) == (0, BOTH)
+    assert "git add -- pot.md" in done.out
+
+
+def test_fix_finishes_a_rebase(tmp_path):
+    stopped(tmp_path, BASE, THEIRS, OURS, command=("rebase", "topic"))
+    assert (check(tmp_path, "--fix").code, text_of(tmp_path)) == (0, BOTH)
+
+
+def test_fix_finishes_a_stash_pop(tmp_path):
+    write(change(workspace(tmp_path, NEIGHBOURS), BASE), {"pot.md": THEIRS})
+    git(tmp_path, "stash")
+    assert git(change(tmp_path, OURS), "stash", "pop", check=False).returncode == 1
+    assert (check(tmp_path, "--fix").code, text_of(tmp_path)) == (0, BOTH)
+
+
+def test_diff3_markers_need_no_repository(tmp_path):
+    root = stopped(tmp_path / "repository", command=("-c", "merge.conflictStyle=diff3", "merge", "topic"))
+    plain = workspace(tmp_path / "plain", {**NEIGHBOURS, "pot.md": text_of(root)})
+    assert (check(plain, "--fix").code, text_of(plain)) == (0, BOTH)
+
+
+def test_without_a_base_the_help_says_what_is_lacking(tmp_path):
+    marked = text_of(stopped(tmp_path / "repository"))
+    plain = workspace(tmp_path / "plain", {**NEIGHBOURS, "pot.md": marked})
+    done = check(plain, "--fix")
+    assert (done.code, "no common ancestor" in done.out, "- b\n=======\n- c" in text_of(plain)) == (1, True, True)
+
+
+def test_hand_edits_stay(tmp_path):
+    stopped(tmp_path)
+    write(tmp_path, {"pot.md": text_of(tmp_path).replace("kitchen", "shed").replace("- c\n", "- c, mostly\n")})
+    assert check(tmp_path, "--fix").code == 0
+    assert text_of(tmp_path) == BOTH.replace("kitchen", "shed").replace("- c\n", "- c, mostly\n")
+
+
+def test_a_checkout_with_crlf_keeps_its_line_ends(tmp_path):
+    root = diverged(tmp_path)
+    change(root, {".gitattributes": "*.md eol=crlf\n"})
+    git(root, "merge", "topic", check=False)
+    assert (check(root, "--fix").code, text_of(root)) == (0, BOTH.replace("\n", "\r\n"))
+
+
+def test_a_clash_keeps_the_users_markers_around_itself_alone(tmp_path):
+    root = diverged(tmp_path, BASE, OURS.replace("kitchen", "shed"), THEIRS.replace("kitchen", "hall"))
+    write(root, {".gitattributes": "*.md conflict-marker-size=9\n"})
+    git(root, "merge", "topic", check=False)
+    assert check(root, "--fix").code == 1
+    marked = "<<<<<<<<< HEAD\nA shed note.\n=========\nA hall note.\n>>>>>>>>> topic\n"
+    assert text_of(root) == BOTH.replace("A kitchen note.\n", marked)
+    [finding] = [one for one in check(root, "--format", "json").json["findings"] if one["severity"] != "note"]
+    assert (finding["code"], finding["fix"]) == (None, None)
+    assert finding["message"].endswith("of `Context`: ours to `A shed note.`, and theirs to `A hall note.`")
+
+
+def test_a_deletion_clashes_with_a_change(tmp_path):
+    stopped(tmp_path, BASE, {"pot.md": None}, THEIRS)
+    [message] = messages(tmp_path)
+    assert "our side removed it" in message
+    git(tmp_path, "rm", "pot.md")
+    assert found(tmp_path) == []
+
+
+def test_markers_inside_a_code_block_are_seen_during_a_merge(tmp_path):
+    stopped(tmp_path, *(memo(claim=f"```\n{word}\n```") for word in ("boil", "brew", "pour")))
+    assert found(tmp_path) == [("pot.md", "merge-conflict")]
+
+
+def test_a_removed_row_stays_removed_when_its_target_is_renamed(tmp_path):
+    ours = {"cup.md": None, "mug.md": NEIGHBOURS["cup.md"], "pot.md": BASE.replace("[[cup]]", "[[mug]]")}
+    stopped(tmp_path, BASE, ours, stamped(memo(claim="- a", fields="tags: x"), 12))
+    assert (check(tmp_path, "--fix").code, "[[" in text_of(tmp_path)) == (0, False)
+
+
+def engine_files(*names):
+    ledger = "".join(f'{{"ts":"2026-03-0{day}T09:00:00Z"}}\n' for day in names)
+    return {LEDGER: ledger, ANCHORS: anchors(**{"kb--cup": names}).replace('"url"', ANCHOR_TAIL)}
+
+
+ANCHOR_TAIL = '"url",\n        "class": "informed-by",\n        "hash_stability": "unstable"'
+
+
+def test_fix_merges_ledgers_and_anchors(tmp_path):
+    stopped(tmp_path, engine_files("1"), engine_files("1", "3"), engine_files("1", "2"))
+    assert sorted(found(tmp_path)) == [(ANCHORS, "merge-conflict"), (LEDGER, "merge-conflict")]
+    assert check(tmp_path, "--fix").code == 0
+    assert text_of(tmp_path, LEDGER) == engine_files("1", "2", "3")[LEDGER]
+    assert text_of(tmp_path, ANCHORS) == engine_files("1", "3", "2")[ANCHORS]
+
+
+def test_the_mems_are_checked_once_their_mounts_are_merged(tmp_path):
+    name = ".memstead/state/mounts.json"
+    mounts = json.loads(text_of(workspace(tmp_path / "model", {}), name))
+    ours, theirs = ({name: json.dumps({**mounts, key: 1}, indent=2)} for key in "ab")
+    root = stopped(tmp_path / "repository", BASE, {**ours, "pot.md": OURS}, {**theirs, "pot.md": THEIRS})
+    assert (check(root, "--fix").code, text_of(root)) == (0, BOTH)
+    assert json.loads(text_of(root, name)) == {**mounts, "a": 1, "b": 1}
+
+
+@pytest.mark.parametrize("command", [("merge", "topic"), ("cherry-pick", "topic")])
+def test_taking_one_side_whole_is_a_loss(tmp_path, command):
+    take_ours(stopped(tmp_path, command=command))
+    topic = git(tmp_path, "rev-parse", "--short", "topic").stdout.strip()
+    lost = [
+        message.removeprefix(f"this {command[0]} lost ").partition(f", which came from {topic}")
+        for message in messages(tmp_path)
+    ]
+    assert sorted(what for what, _, _ in lost) == ["the passage `- c`", "the row `USES [[jug]]`", "the tag `y`"]
+    assert check(tmp_path, "--fix").code == 1
+    assert (check(tmp_path, "--fix", "--unsafe-fixes").code, text_of(tmp_path)) == (0, BOTH)
+
+
+def test_a_rebase_can_lose_as_well(tmp_path):
+    take_ours(stopped(tmp_path, command=("rebase", "topic")))
+    assert set(found(tmp_path)) == {("pot.md", "lost-in-merge")}
+    git(tmp_path, "rebase", "--abort")
+    assert found(tmp_path) == []
+
+
+def test_an_entity_a_section_a_ledger_line_and_an_anchor_are_put_back(tmp_path):
+    theirs = {"new.md": memo("New"), "pot.md": memo(end="## Outcome\n\nGood.\n\nVery."), **engine_files("1", "2")}
+    take_ours(stopped(tmp_path, {"pot.md": memo(), **engine_files("1")}, engine_files("1", "3"), theirs))
+    assert sorted(found(tmp_path)) == [(name, "lost-in-merge") for name in (ANCHORS, LEDGER, "new.md", "pot.md")]
+    assert check(tmp_path, "--fix", "--unsafe-fixes").code == 0
+    assert [text_of(tmp_path, name) for name in ("new.md", "pot.md")] == [theirs["new.md"], theirs["pot.md"]]
+    assert text_of(tmp_path, LEDGER) == engine_files("1", "2", "3")[LEDGER]
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        BOTH.replace("- c\n", "- c, as they say\n"),
+        BOTH.replace("- c\n", "").replace("A kitchen note.", "A kitchen note.\n\n- c"),
+    ],
+)
+def test_rewording_or_moving_a_passage_is_no_loss(tmp_path, result):
+    assert found(write(stopped(tmp_path), {"pot.md": result})) == []
+
+
+def test_renaming_a_file_during_the_merge_is_no_loss(tmp_path):
+    write(stopped(tmp_path), {"teapot.md": BOTH})
+    (tmp_path / "pot.md").unlink()
+    assert found(tmp_path) == []
+
+
+def test_dropping_a_link_to_a_deleted_entity_is_no_loss(tmp_path):
+    stopped(tmp_path, BASE, {"jug.md": None, "pot.md": OURS}, THEIRS)
+    assert found(write(tmp_path, {"pot.md": BOTH.replace(rows("jug"), "")})) == []
+
+
+def test_since_finds_what_a_merge_commit_lost_until_it_is_put_back(tmp_path):
+    commit(take_ours(stopped(tmp_path)))
+    change(tmp_path, OURS.replace("- b\n", ""))
+    assert found(tmp_path) == []
+    assert found(tmp_path, "--since", "HEAD~2") == [("pot.md", "lost-in-merge")] * 3
+    assert check(tmp_path, "--since", "HEAD~2", "--fix", "--unsafe-fixes").code == 0
+    assert text_of(tmp_path) == BOTH.replace("- b\n", "")
+
+
+def test_a_later_removal_is_no_loss(tmp_path):
+    change(stopped(tmp_path), BOTH)
+    change(tmp_path, OURS)
+    assert found(tmp_path, "--since", "HEAD~2") == []
+
+
+def test_a_shallow_clone_says_what_it_cannot_check(tmp_path):
+    origin = commit(take_ours(stopped(tmp_path / "origin")))
+    git(tmp_path, "clone", "--depth=2", origin.as_uri(), "clone")
+    done = check(tmp_path / "clone", "--since", "HEAD~1")
+    assert (done.code, "git fetch --unshallow" in done.err) == (0, True)
+
+
+def test_a_run_outside_a_merge_starts_no_process(tmp_path, monkeypatch):
+    change(stopped(tmp_path), BOTH)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert found(tmp_path) == []
+
+
+@pytest.fixture
+def on_path(tmp_path_factory, monkeypatch):
+    """Has git find a `memlint` that runs the given shell command."""
+
+    def put(command=f'exec "{sys.executable}" -m memlint "$@"'):
+        folder = write(tmp_path_factory.mktemp("bin"), {"memlint": f"#!/bin/sh\n{command}\n"})
+        (folder / "memlint").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+    return put
+
+
+@posix_only
+def test_the_hook_stops_a_merge_without_conflicts_that_loses(tmp_path, on_path):
+    on_path()
+    write(diverged(tmp_path), {".git/hooks/pre-merge-commit": "#!/bin/sh\nmemlint check --tracked\n"})
+    (tmp_path / ".git/hooks/pre-merge-commit").chmod(0o755)
+    done = git(tmp_path, "merge", "-X", "ours", "topic", check=False)
+    assert (done.returncode, "lost-in-merge" in done.stderr) == (1, True)
+
+
+@posix_only
+def test_with_the_driver_git_does_not_stop(tmp_path, on_path):
+    on_path()
+    sides = ({"pot.md": text, **engine_files(*days)} for text, days in ((BASE, "1"), (OURS, "13"), (THEIRS, "12")))
+    assert memlint(diverged(tmp_path, *sides), "merge", "--install").code == 0
+    git(tmp_path, "merge", "topic")
+    assert (text_of(tmp_path), text_of(tmp_path, LEDGER)) == (BOTH, engine_files("1", "2", "3")[LEDGER])
+    assert found(tmp_path, "--since", "HEAD~1") == []
+
+
+@posix_only
+def test_the_driver_marks_a_clash_in_the_users_style(tmp_path, on_path):
+    on_path()
+    memlint(
+        diverged(tmp_path, BASE, OURS.replace("kitchen", "shed"), THEIRS.replace("kitchen", "hall")),
+        "merge",
+        "--install",
+    )
+    done = git(tmp_path, "-c", "merge.conflictStyle=diff3", "merge", "topic", check=False)
+    marked = "<<<<<<< ours\nA shed note.\n||||||| base\nA kitchen note.\n=======\nA hall note.\n>>>>>>> theirs\n"
+    assert (done.returncode, text_of(tmp_path)) == (1, BOTH.replace("A kitchen note.\n", marked))
+    assert "both sides changed a paragraph of `Context`" in done.stderr
+
+
+@posix_only
+@pytest.mark.parametrize("code", [1, 127])
+def test_git_merges_by_lines_when_memlint_does_not_run(tmp_path, on_path, code):
+    memlint(diverged(tmp_path), "merge", "--install")
+    on_path(f"exit {code}")
+    assert git(tmp_path, "merge", "topic", check=False).returncode == 1
+    assert "- b\n=======\n- c" in text_of(tmp_path)
+
+
+@pytest.mark.parametrize(("path", "extra"), [("README.md", b""), ("pot.md", b"\xff\n"), (ANCHORS, b"")])
+def test_what_the_driver_cannot_read_gets_gits_merge(tmp_path, path, extra):
+    versions = {"base": b"a\nb\nc\nd\n", "ours": b"A\nb\nc\nd\n", "theirs": b"a\nb\nc\nD\n" + extra}
+    assert memlint(workspace(tmp_path, versions), "merge", *versions, path).code == 0
+    assert (tmp_path / "ours").read_bytes() == b"A\nb\nc\nD\n" + extra
+
+
+def test_installing_twice_changes_nothing(tmp_path):
+    root = commit(
+        workspace(tmp_path, {"my [kb]/pot.md": memo(), ".gitattributes": "*.png binary"}, [mount("kb", "my [kb]")])
+    )
+    assert "Each other clone" in memlint(root, "merge", "--install").out
+    files = text_of(root, ".gitattributes"), text_of(root, ".git/config")
+    memlint(root, "merge", "--install")
+    assert (text_of(root, ".gitattributes"), text_of(root, ".git/config")) == files
+    named = git(root, "check-attr", "merge", "--", "my [kb]/a/b.md", "my [kb]/" + LEDGER, "notes.md", "a.png").stdout
+    assert [line.rpartition(" ")[2] for line in named.splitlines()] == ["memlint", "memlint", "unspecified", "unset"]
+
+
+def test_installing_needs_a_repository(tmp_path):
+    assert "needs a git repository" in refusal(memlint(workspace(tmp_path, {"pot.md": memo()}), "merge", "--install"))
