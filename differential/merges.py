@@ -107,7 +107,7 @@ def furnish(mem: Mem) -> None:
         sections = {
             "claim": "\n\n".join(f"The {name} has side{n}, as any {name} would." for n in range(2)),
             "context": f"| Part | Use |\n|---|---|\n| row0 | {name} |\n| row1 | bench |",
-            "substance": f"- item0 of the {name}\n- item1 needs [[oil]]\n- item2 needs more [[oil]]\n- last of the {name}",
+            "substance": f"- item0 of the {name}\n- item1 needs [[oil]]\n- item2 needs more [[oil]]\n- the last",
         }
         options = [word for key, text in sections.items() for word in ("--section", f"{key}={text}")]
         mem.create(name, *options, "--metadata", "tags=tag0, tag1, tool")

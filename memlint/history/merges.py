@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from memlint.core import limits
 from memlint.history.operations import Operation
+from memlint.history.worktree import WorkTree
 from memlint.merge.versions import Versions
-from memlint.sources.git import GitError, git, list_tree, read_blobs
+from memlint.sources.git import Blobs, GitError, parse_tree
 
 
 class Merge(NamedTuple):
@@ -66,20 +67,20 @@ class Course(NamedTuple):
 class History:
     """One repository. Each question may raise GitError."""
 
-    def __init__(self, top: str, *, own_repository: bool) -> None:
-        self.top = top
-        self._own = own_repository
+    def __init__(self, top: str) -> None:
+        self._tree = WorkTree(top)
+        self._blobs = Blobs(top, (), self._tree.is_current)
         self._texts: dict[str, str | None] = {}
 
     @cached_property
     def unmerged(self) -> dict[str, Versions[str | None]]:
         """The blobs of each file that waits for `git add`."""
         stages: dict[str, list[str | None]] = {}
-        for entry in self._git("ls-files", "--unmerged", "-z").split("\0")[:-1]:
+        for entry in self._tree.list_files("--unmerged"):
             header, _, name = entry.partition("\t")
             mode, blob, stage = header.split()
             if mode.startswith("100"):
-                stages.setdefault(self._path(name), [None, None, None])[int(stage) - 1] = blob
+                stages.setdefault(self._tree.path(name), [None, None, None])[int(stage) - 1] = blob
         return {path: Versions(*blobs) for path, blobs in stages.items()}
 
     @cached_property
@@ -90,10 +91,12 @@ class History:
         return {}
 
     def merges_of(self, operation: Operation) -> list[Merge]:
-        head = self._git("rev-parse", "--verify", "HEAD").strip()
+        head = self._tree.run("rev-parse", "--verify", "HEAD").strip()
         if operation.name == "merge":
             return [Merge(self._bases(head, commit), head, commit, None) for commit in operation.commits]
-        [commit, *parents] = self._git("rev-list", "--parents", "--max-count=1", operation.commits[0], "--").split()
+        [commit, *parents] = self._tree.run(
+            "rev-list", "--parents", "--max-count=1", operation.commits[0], "--"
+        ).split()
         # A revert is meant to take things away. Nothing records against which parent a merge commit is picked.
         if operation.name == "revert" or len(parents) > 1:
             return []
@@ -101,7 +104,7 @@ class History:
 
     def merges_since(self, revision: str) -> list[Merge]:
         """The merge commits that HEAD has and the revision lacks."""
-        listing = self._git("rev-list", "--merges", "--parents", "--end-of-options", "HEAD", f"^{revision}", "--")
+        listing = self._tree.run("rev-list", "--merges", "--parents", "--end-of-options", "HEAD", f"^{revision}", "--")
         merges = []
         for line in listing.splitlines():
             commit, ours, *others = line.split()
@@ -119,12 +122,13 @@ class History:
 
     def changes(self, old: str, new: str) -> Changes:
         """From one commit to another, with the renames that git detects."""
-        words = iter(self._git("diff-tree", "-r", "-z", "--find-renames", "--no-abbrev", old, new).split("\0")[:-1])
+        listing = self._tree.run("diff-tree", "-r", "-z", "--find-renames", "--no-abbrev", old, new, may_fetch=True)
+        words = iter(listing.split("\0")[:-1])
         changes: Changes = {}
         for header in words:
             old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
-            old_path = self._path(next(words))
-            new_path = self._path(next(words)) if status.startswith("R") else old_path
+            old_path = self._tree.path(next(words))
+            new_path = self._tree.path(next(words)) if status.startswith("R") else old_path
             before = File(old_path, old_blob) if old_mode.startswith("100") else None
             after = File(new_path, new_blob) if new_mode.startswith("100") else None
             if before or after:
@@ -133,37 +137,36 @@ class History:
 
     def files(self, commit: str) -> dict[str, str]:
         """The blob of each file, by its absolute path."""
-        return {self._path(name): blob for name, blob in list_tree(commit, self.top, own_repository=self._own).items()}
+        blobs = parse_tree(self._tree.run("ls-tree", "-r", "-z", "--full-tree", commit, may_fetch=True))
+        return {self._tree.path(name): blob for name, blob in blobs.items()}
 
     def author_of(self, path: str, base: str, side: str) -> str:
         """The last commit of a side that touched a file, in words."""
         options = "--max-count=1", "--format=%h (%s)", side, f"^{base}"
-        return self._git("rev-list", *options, "--", os.path.relpath(path, self.top)).partition("\n")[2].strip()
+        return (
+            self._tree.run("rev-list", *options, "--", os.path.relpath(path, self._tree.top)).partition("\n")[2].strip()
+        )
 
     def texts(self, blobs: Iterable[str | None]) -> dict[str, str | None]:
         """The text of each blob, among others. None if it is missing, too large or not UTF-8."""
         wanted = [blob for blob in set(blobs) if blob and blob not in self._texts]
-        contents = read_blobs(wanted, self.top, own_repository=self._own, limit=limits.ENTITY_BYTES)
-        self._texts.update(zip(wanted, _decoded(contents), strict=True))
+        if wanted:
+            self._tree.prefetch(wanted)
+            contents = self._blobs.read(wanted, limits.LEDGER_BYTES)
+            self._texts.update(zip(wanted, _decoded(contents), strict=True))
         return self._texts
 
     def _bases(self, one: str, other: str) -> list[str]:
         # git fails if there is none.
         with suppress(GitError):
-            return self._git("merge-base", "--all", one, other).split()
+            return self._tree.run("merge-base", "--all", one, other).split()
         return []
-
-    def _git(self, *arguments: str) -> str:
-        return os.fsdecode(git(arguments, self.top, own_repository=self._own))
-
-    def _path(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.top, name))
 
 
 def _decoded(contents: Iterable[bytes | OSError]) -> Iterator[str | None]:
     for content in contents:
         text = None
-        if isinstance(content, bytes) and len(content) <= limits.ENTITY_BYTES:
+        if isinstance(content, bytes) and len(content) <= limits.LEDGER_BYTES:
             with suppress(UnicodeDecodeError):
                 text = content.decode()
         yield text

@@ -64,8 +64,8 @@ def _jobs_of_both(paths: Sequence[str], disks: tuple[Disk, Disk], options: Optio
             errors.append(error)
     if len(errors) == len(disks):
         raise errors[-1]
-    for job in (job for side in jobs for job in side if job.workspace.store.refused):
-        raise UsageError(f"the workspace in {job.workspace.root} does not load on one side; `memlint check` says why")
+    if any(job.workspace.store.errors for side in jobs for job in side):
+        raise UsageError("a workspace does not load in one of the two versions; `memlint check` says why")
     return jobs
 
 

@@ -58,7 +58,7 @@ class Merges:
         if top not in self._reviews:
             from memlint.session.merges.review import Review
 
-            self._reviews[top] = state, Review(self._project, top, operation, since, own_repository=is_own)
+            self._reviews[top] = state, Review(self._project, top, operation, since)
         return self._reviews[top][1]
 
     def _suspects(self, findings: list[Finding]) -> set[str]:

@@ -3,7 +3,6 @@
 import os
 import re
 
-from memlint.core import limits
 from memlint.core.paths import relative, repository_root
 from memlint.edit.writer import save
 from memlint.errors import UsageError
@@ -52,8 +51,10 @@ def _entities_below(folder: str) -> str:
 
 def _add_attributes(path: str, lines: list[str]) -> bool:
     """Append the lines that the file lacks. False if it has them all."""
+    if os.path.islink(path):
+        raise UsageError(".gitattributes is a symlink, which git does not follow; make it a file")
     try:
-        text = Disk().read(path, limits.SETTINGS_BYTES).decode()
+        text = Disk().read(path).decode()
     except FileNotFoundError:
         text = ""
     except (OSError, UnicodeDecodeError) as error:
@@ -63,5 +64,5 @@ def _add_attributes(path: str, lines: list[str]) -> bool:
     if missing:
         line_end = "\r\n" if "\r\n" in text else "\n"
         opening = line_end if text and not text.endswith("\n") else ""
-        save(path, opening + "".join(line + line_end for line in missing), append=True)
+        save(path, text + opening + "".join(line + line_end for line in missing))
     return bool(missing)

@@ -26,13 +26,11 @@ _NO_STAGES: Versions[str | None] = Versions(None, None, None)
 
 
 class Review:
-    def __init__(
-        self, project: Project, top: str | None, operation: Operation | None, since: str | None, *, own_repository: bool
-    ) -> None:
+    def __init__(self, project: Project, top: str | None, operation: Operation | None, since: str | None) -> None:
         """Without a `top` there is no repository, and only markers tell of a merge."""
         self._files = Files(project)
         self._top = top
-        self._history = History(top, own_repository=own_repository) if top else None
+        self._history = History(top) if top else None
         self._operation = operation
         self._since = since
         # The JSON files that held markers. What was found when they were loaded follows from that.
