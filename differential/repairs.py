@@ -42,14 +42,16 @@ def random_files(count: int, seed: int) -> Iterator[str]:
                 faults += _engine_faults(entity, before[name], after[name], is_clean=name not in faulty)
                 rows = parsed.get(f"kb--{name.removesuffix('.md')}", {}).get("relationships", [])
                 edges = {(row["rel_type"], row["target"].removeprefix("kb--")) for row in rows}
-                if name not in faulty and edges != entity.rows:
-                    faults.append(f"passes with other relations than were meant: {edges ^ entity.rows}")
+                if name not in faulty and (other := {edge for edge in edges ^ entity.rows if edge[0] != "REFERENCES"}):
+                    faults.append(f"passes with other relations than were meant: {other}")
                 yield from (f"{fault}\n    {entity.text!r}\n    {text!r}" for fault in faults)
 
 
 def _engine_faults(entity: harm.Entity, before: str, after: str, *, is_clean: bool) -> Iterator[str]:
     for fact in entity.facts:
-        if fact not in after and (is_clean or fact in before):
+        # A field that a heading had made prose is a field again, and is reported if its key is unknown.
+        was_kept = fact in before and f": {fact}" not in entity.text.partition("Claim")[0]
+        if fact not in after and (is_clean or was_kept):
             yield f"the engine {'loses' if is_clean else 'no longer keeps'} {fact}"
 
 

@@ -139,9 +139,11 @@ def harm(entity, after):
             yield f"{fact} stood under {heading}"
     if invented := set(_rows(after)) - set(_rows(before)) - entity.rows:
         yield f"invented: {invented}"
-    for sign in ("~~", "<!--", "active+", "tgas:", "#tea #pot", "USED_BY", "saucr", "Saucer++"):
+    for sign in ("~~**", "<!--", "active+", "tgas:", "#tea #pot", "USED_BY", "saucr", "Saucer++"):
         if after.count(sign) != before.count(sign):
             yield f"{sign} is gone"
+    if set(re.findall("## ~~.*", before)) - set(re.findall("## ~~.*", after)):
+        yield "a heading is no longer struck out"
     if "tgas:" in before and "tgas:" not in after.partition("## Claim")[0]:
         yield "a misspelt field became prose"
     yield from _set_off(entity, before, after)

@@ -1,6 +1,7 @@
 """The edits that several rules' fixes are made of. Each is a span and its new text."""
 
 import re
+from bisect import bisect_left
 
 from memlint.core.findings import Fix, Span
 from memlint.core.names import Match
@@ -60,7 +61,7 @@ def move_to_catch_all(tree: Tree, removal: Replacement, text: str) -> Fix | None
     offset = (section or sections[-1]).content_end
     if catch_all.key in _NEUTRAL_SECTIONS:
         offset = above_subheadings(tree, section) if section else offset
-    elif not section or _subheadings(tree, section)[-1:] != [f"### {NOTES_HEADING}"]:
+    elif not (section and _ends_in_notes(tree, section)):
         headings.append(f"\n\n### {NOTES_HEADING}")
     return tree.fix(f"move the text into `## {catch_all.heading}`", removal, *_insert(offset, *headings, f"\n\n{text}"))
 
@@ -71,14 +72,21 @@ def catch_all_advice(tree: Tree) -> str:
 
 def above_subheadings(tree: Tree, section: Section) -> int:
     """Where the text ends that stands right under the section's heading."""
-    first = re.compile(r"\n#{3,6} ").search(tree.parsed.unfenced, section.heading_end, section.content_end)
-    if not first:
+    below = _subheadings(tree, section)
+    if not below:
         return section.content_end
-    return section.heading_end + len(tree.source((section.heading_end, first.start())).rstrip())
+    return section.heading_end + len(tree.source((section.heading_end, below[0][0])).rstrip())
 
 
-def _subheadings(tree: Tree, section: Section) -> list[str]:
-    return re.compile(r"\n(#{3,6} [^\r\n]*)").findall(tree.parsed.unfenced, section.heading_end, section.content_end)
+def _ends_in_notes(tree: Tree, section: Section) -> bool:
+    below = _subheadings(tree, section)
+    return bool(below) and tree.source(below[-1]) == f"### {NOTES_HEADING}"
+
+
+def _subheadings(tree: Tree, section: Section) -> list[Span]:
+    """The first and the last, if the section has any."""
+    first, end = (bisect_left(tree.subheadings, offset, key=lambda one: one.span[0]) for offset in section.span)
+    return [tree.subheadings[first].span, tree.subheadings[end - 1].span] if first < end else []
 
 
 def _insert(offset: int, *pieces: str) -> list[Replacement]:

@@ -17,6 +17,7 @@ from memlint.schema.model import Schema
 
 if TYPE_CHECKING:
     from memlint.entity.nodes import Node
+    from memlint.entity.recovery.headings import Heading
 
 BOM = "\ufeff"
 
@@ -50,6 +51,12 @@ class Tree(Reading):
         from memlint.entity.nodes import build
 
         return build(self, self.damage)
+
+    @cached_property
+    def subheadings(self) -> "list[Heading]":
+        from memlint.entity.recovery.headings import subheadings
+
+        return subheadings(self)
 
     def of(self, kind: type[Cause]) -> Iterator[Cause]:
         """The causes of one kind."""

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
 from memlint.core.findings import Fault, Fix, Span, quote
+from memlint.core.names import canonical
 from memlint.entity import ids
+from memlint.entity.loose_rows import BULLET, relation_names
 from memlint.entity.model import Row
 from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
 from memlint.entity.tree import Tree
@@ -56,6 +58,8 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
         return colon.title, colon
     if where == "preamble" and (field := _field_in(tree, text)):
         return f"move the line of `{field}` above the `---` that closes the front matter", None
+    if where == "relationships" and (rel_type := _relation_in(tree, text)):
+        return f"write it as `- **{rel_type}**: [[name]]`, or delete it", None
     home = _home_of_lead_text(tree) if where == "preamble" else None
     help = (
         f"move it into `## {home.heading}`, or delete it" if home else f"{repairs.catch_all_advice(tree)}, or delete it"
@@ -87,6 +91,13 @@ def _field_in(tree: Tree, text: str) -> str | None:
     return next((key for key in re.findall(r"(?m)^(\w+): ", text) if key in tree.layout.fields), None)
 
 
+def _relation_in(tree: Tree, text: str) -> str | None:
+    """In prose, a row that is beyond repair would be out of sight and still make no relation."""
+    labels = re.findall(rf"(?m)^\s*+{BULLET}\s*+[*_]*+([^\W\d][\w \\-]{{0,40}}?)[*_]*+ ?:", text)
+    names = (canonical(label.replace("\\", "")).replace("-", "_").upper() for label in labels)
+    return next((name for name in names if name in relation_names(tree.schema)), None)
+
+
 def _with_indent(tree: Tree, span: Span) -> str:
     """The passage with as much of its indent as has a meaning: that of code, and that within a list."""
     line_start = tree.line_span(span[0])[0]
@@ -94,8 +105,9 @@ def _with_indent(tree: Tree, span: Span) -> str:
     if indent.strip():
         return tree.source(span)
     text = (indent + tree.source(span)).replace("\r\n", "\n")
-    starts_a_block = not tree.source(tree.line_span(max(line_start - 1, 0))).lstrip().startswith(("- ", "* "))
-    return text if starts_a_block and len(indent.expandtabs(4)) >= 4 else textwrap.dedent(text)
+    above = tree.source(tree.line_span(repairs.cut(tree, span)[0][0]))
+    is_code = len(indent.expandtabs(4)) >= 4 and not re.match(rf"\s*+{BULLET}|\s{{2}}", above)
+    return text if is_code else textwrap.dedent(text)
 
 
 def _home_of_lead_text(tree: Tree) -> model.Section | None:

@@ -108,8 +108,10 @@ def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix:
     # Text that brings no sub-heading of its own must not come to stand under one.
     offset = kept.content_end if content.startswith("### ") else repairs.above_subheadings(tree, kept)
     gap = "\n" if offset == kept.heading_end or (ends_in_row and content[:2] == "- ") else "\n\n"
-    addition = [((offset, offset), gap + content)] if content else []
-    return tree.fix("merge it into the first", *addition, repairs.cut(tree, later.span), safe=True)
+    # Spaces at the end of its last line go with it.
+    end = tree.line_span(later.content_end)[1]
+    addition = [((offset, offset), gap + tree.source((later.content_start, end)))] if content else []
+    return tree.fix("merge it into the first", *addition, repairs.cut(tree, (later.start, end)), safe=True)
 
 
 def _rename(tree: Tree, section: Section, declared: model.Section, *, safe: bool) -> Fix:

@@ -86,9 +86,13 @@ def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Ma
     asides: list[str] = []
     seen: dict[str, int] = {}
     fields = {tree.source(cause.heading) for cause in tree.of(MadeAHeading)}
+    # One that is not written with three to six hashes heads the least text.
+    lesser = {
+        tree.place(heading.span).line - 1: heading.level if heading.level > 2 else 7 for heading in tree.subheadings
+    }
     found, under = [], Under()
-    for line, visible in zip(lines, uncoded, strict=True):
-        level = 0 if line in fields else levels.get(line) or heading_level(visible)
+    for index, (line, visible) in enumerate(zip(lines, uncoded, strict=True)):
+        level = 0 if line in fields else levels.get(line) or heading_level(visible) or lesser.get(index, 0)
         name = name_of(line) if level else ""
         if level > 2:
             outer = tuple(one for one in under.subheadings if one[0] < level)

@@ -46,15 +46,16 @@ def objections(before: Version, after: Version, renamed: Sequence[tuple[str, str
     for old, _ in renamed:
         may_go.update(dict.fromkeys(words_of(old), len(before.tree.text)))
 
+    if _swallowed(after) - _swallowed(before):
+        yield Objection("a fence that is not closed would take in another section")
     yield from _same_words(gone, come, may_go, _may_come(before, after, names))
     yield from _same_order(gone, come, names.union(may_go))
     yield from _same_prose(gone, come, before)
-    # Without its type the engine keeps text by another type's sections, and so by luck.
-    if before.tree.typed or not after.tree.typed:
-        kept = Counter(word for passage in gone for word in passage.kept)
-        kept.subtract(word for passage in come for word in passage.kept)
-        if lost := kept - may_go:
-            yield Objection(f"the engine would drop `{min(lost)}`, which it keeps now")
+    yield from _still_kept(gone, come, may_go, gains_its_type=after.tree.typed and not before.tree.typed)
+
+
+def _swallowed(version: Version) -> set[str]:
+    return {key for fence in version.tree.of(OpenFence) for key in fence.swallowed}
 
 
 def _meant_as_headings(before: Version, after: Version) -> dict[str, int]:
@@ -193,6 +194,18 @@ def _same_order(gone: list[_Passage], come: list[_Passage], free: set[str]) -> I
                 yield Objection(f"`{text}` would change its place within its passage")
                 return
             reached = positions[text][later] + 1
+
+
+def _still_kept(
+    gone: list[_Passage], come: list[_Passage], may_go: Counter[str], *, gains_its_type: bool
+) -> Iterator[Objection]:
+    if gains_its_type:
+        # Which fields and headings the engine kept, by another type, was luck.
+        gone = [passage for passage in gone if passage.line.under.section and not heading_level(passage.line.text)]
+    kept = Counter(word for passage in gone for word in passage.kept)
+    kept.subtract(word for passage in come for word in passage.kept)
+    if lost := kept - may_go:
+        yield Objection(f"the engine would drop `{min(lost)}`, which it keeps now")
 
 
 def _same_prose(gone: list[_Passage], come: list[_Passage], before: Version) -> Iterator[Objection]:

@@ -216,10 +216,13 @@ def _unescaped(text: str) -> str:
 def _unclosed(recovery: Recovery, front_matter: FrontMatter) -> bool:
     reading = recovery.reading
     known = {*reading.layout.sections, RELATIONSHIPS}
-    lines = reading.lines_in((front_matter.start, front_matter.end))
-    headings = (span for span, line in lines if line.startswith("## ") and section_key(line[3:].strip()) in known)
-    heading = next(headings, None)
-    block = _block(reading, (front_matter.start, heading[0])) if heading else None
+    text = reading.text[: front_matter.end + 1]
+    names = re.finditer(r"(?m)^(?:## ?(.+)|(.+)\n\Z)", text)
+    starts = [name.start() for name in names if section_key((name[1] or name[2]).strip()) in known]
+    # After a blank line, `# Pot` is no comment if the entity has no other title.
+    if not reading.parsed.title and (title := re.search(r"\n\r?\n# ", text)):
+        starts.append(title.end() - 2)
+    block = _block(reading, (front_matter.start, min(starts))) if starts else None
     if block:
         cause = Unclosed(block, reading.line_span(front_matter.end + 1))
         recovery.add(cause, "dropped", (0, reading.preamble[1]), state="untyped")

@@ -54,13 +54,23 @@ def near_headings(recovery: Recovery) -> None:
         _near_title(recovery, headings)
 
 
+def subheadings(reading: Reading) -> list[Heading]:
+    """The lines that head the text below them for a reader, and start no section for the engine."""
+    # Fields above their closing fence look like an underlined heading, and one hash starts a title or a tag.
+    headings = [heading for heading in _like_headings(reading) if heading.level != 1]
+    return [heading for heading in headings if reading.parsed.front_matter or ":" not in heading.text.rstrip(":")]
+
+
+def _like_headings(reading: Reading) -> list[Heading]:
+    parsed = reading.parsed
+    starts = [match.start() + 1 for match in LIKE_A_HEADING.finditer(parsed.unfenced, parsed.body_start)]
+    return [heading for start in (starts if parsed.body_start else [0, *starts]) if (heading := _at(reading, start))]
+
+
 def _candidates(recovery: Recovery) -> list[Heading]:
     reading = recovery.reading
     parsed = reading.parsed
-    starts = [match.start() + 1 for match in LIKE_A_HEADING.finditer(parsed.unfenced, parsed.body_start)]
-    if not parsed.body_start:
-        starts.append(0)
-    headings = [heading for start in starts if not recovery.explains(start) and (heading := _at(reading, start))]
+    headings = [heading for heading in _like_headings(reading) if not recovery.explains(heading.span[1] - 1)]
     headings += _bare_names(reading)
     for section in parsed.sections:
         if section.key not in reading.layout.sections and section.key != RELATIONSHIPS:
@@ -119,7 +129,9 @@ def _near_sections(recovery: Recovery, headings: list[Heading]) -> None:
             continue
         below = (heading.span[1], ends[bisect_right(ends, start)])
         has_link_below = links[bisect_right(links, start)] < below[1]
-        is_wanted = has_link_below if key == RELATIONSHIPS else declared[key].required
+        is_wanted = (
+            (has_link_below or _starts_with_a_row(reading, below)) if key == RELATIONSHIPS else declared[key].required
+        )
         is_needed = is_wanted and key not in reading.first_sections and key not in recovery.meant_sections
         # At another level it is a sub-heading, unless the entity needs that section.
         if heading.level != 2 and not is_needed:
@@ -131,6 +143,11 @@ def _near_sections(recovery: Recovery, headings: list[Heading]) -> None:
         )
     for end, start in displaced.items():
         recovery.add(None, "misread", (start, end))
+
+
+def _starts_with_a_row(reading: Reading, span: Span) -> bool:
+    first = re.compile(r"\S.*").search(reading.text, *span)
+    return first is not None and bool(rows_in(reading, first.span()))
 
 
 def _name(text: str) -> str:

@@ -33,7 +33,9 @@ def wrapped_text(recovery: Recovery) -> bool:
     if not reading.parsed.front_matter:
         wrapped = wrapped or _line_numbers(reading) or _code_fence(reading)
     if wrapped:
-        recovery.add(wrapped, "misread", (0, len(reading.text)), state="untyped")
+        # Whether each link has its row cannot be told yet.
+        rows = [("", link.target) for link in reading.parsed.links]
+        recovery.add(wrapped, "misread", (0, len(reading.text)), rows=rows, state="untyped")
     return wrapped is not None
 
 
