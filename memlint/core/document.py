@@ -76,7 +76,7 @@ class Document:
                 text = text.replace("\r\n", "\n").replace("\n", "\r\n")
         return Edit(self.place(span), text)
 
-    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False, spare: str = "") -> Fix:
+    def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False) -> Fix:
         """Insertions at one offset keep the order they are given in."""
         ordered = sorted(edits, key=lambda edit: edit[0])
         return Fix(title, safe, tuple(self.edit(span, text) for span, text in ordered))

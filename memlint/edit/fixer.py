@@ -19,12 +19,6 @@ from memlint.project.project import PathFilter, Project
 _MOST_ROUNDS = 50
 
 
-class Outcome(list[Change]):
-    @property
-    def changes(self) -> list[Change]:
-        return list(self)
-
-
 def proved(project: Project, findings: list[Finding]) -> list[Finding]:
     """The findings, with only the fixes that would be made, each at the grade at which it would be."""
     grades: dict[int, bool] = {}
@@ -42,7 +36,7 @@ def proved(project: Project, findings: list[Finding]) -> list[Finding]:
 
 def plan(
     project: Project, shown: Callable[[list[Finding]], list[Finding]], may_fix: PathFilter, *, unsafe: bool
-) -> Outcome:
+) -> list[Change]:
     """Fix the findings that `shown` lets through. The project is left holding the result, and nothing is written."""
     changes = ChangeSet()
 
@@ -58,7 +52,7 @@ def plan(
         if not step:
             break
         changes.extend(step)
-    return Outcome(changes.sorted())
+    return changes.sorted()
 
 
 def changes_of(project: Project, fix: Fix) -> list[Change]:

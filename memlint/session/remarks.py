@@ -82,7 +82,7 @@ def _stale_checks(session: Session, changes: "Sequence[Change]") -> list[str]:
     checks = Ledgers(session.workspace).last_checks.values()
     if not checks:
         return []
-    from memlint.checks.obligations.facts import _digest as digest
+    from memlint.checks.obligations.facts import digest as digest
 
     replaced = {digest(change.before) for change in changes if change.before and change.before != change.after}
     return [check.entity for check in checks if check.entity_hash in replaced]

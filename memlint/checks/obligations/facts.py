@@ -52,7 +52,7 @@ def collect(tree: "Tree", needs: Needs) -> Facts:
         # A field that a reported fault hides counts as given, so that the fault is reported once.
         filled=tuple(key for key in needs.fields if key in filled or key in tree.meant_fields),
         bullets={key: _bullets(tree, key) for key in needs.bullet_sections if key in filled},
-        digest=_digest(tree.content) if needs.digest else "",
+        digest=digest(tree.content) if needs.digest else "",
     )
 
 
@@ -66,7 +66,7 @@ def _bullets(tree: "Tree", key: str) -> tuple[str, ...]:
     return tuple(line[2:].strip(SPACE) for line, blanked in starts if blanked[:2] == line[:2] in ("- ", "* "))
 
 
-def _digest(content: bytes) -> str:
+def digest(content: bytes) -> str:
     import hashlib
 
     return hashlib.sha256(content).hexdigest()[:16]
