@@ -86,7 +86,7 @@ def _load_if_there(path: str, disk: Disk, settings: Settings, options: Options) 
     from memlint.sources.git import GitError
 
     try:
-        return _load([path], disk, settings, options)
+        return load_jobs([path], disk, settings, options)
     except GitError:
         raise
     except UsageError:
@@ -118,7 +118,7 @@ def _find_each(paths: Sequence[str], disk: Disk, settings_for: SettingsFor, opti
 
     jobs = []
     for settings, group in groups.values():
-        for job in _load(group, disk, settings, options):
+        for job in load_jobs(group, disk, settings, options):
             root = job.workspace.root
             own = settings_for(root)
             if not _is_nearer(own, settings):
@@ -126,12 +126,13 @@ def _find_each(paths: Sequence[str], disk: Disk, settings_for: SettingsFor, opti
                 continue
             # Settings shape the loading, so the workspace is loaded again.
             found_below = any(within(root, resolve(path)) for path in group)
-            again = _load([root] if found_below else group, disk, own, options)
+            again = load_jobs([root] if found_below else group, disk, own, options)
             jobs += [other._replace(paths=group) for other in again if other.workspace.root == root]
     return jobs
 
 
-def _load(paths: Sequence[str], disk: Disk, settings: Settings, options: Options) -> list[Job]:
+def load_jobs(paths: Sequence[str], disk: Disk, settings: Settings, options: Options = DEFAULTS) -> list[Job]:
+    """The workspaces that the paths lead to, under the settings given. Only `find_jobs` gives them a boundary."""
     load_options = LoadOptions(
         schema=options.schema,
         mem_name=settings.mem_name,
@@ -207,7 +208,7 @@ def _as_committed(job: Job, untracked: "Untracked", options: Options) -> Job:
 
 
 def _load_again(job: Job, options: Options) -> Job:
-    jobs = _load(job.paths, job.disk, job.settings, options)
+    jobs = load_jobs(job.paths, job.disk, job.settings, options)
     return next((other for other in jobs if other.workspace.root == job.workspace.root), job)
 
 
