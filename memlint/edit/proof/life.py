@@ -19,16 +19,25 @@ def objections(
     written = _Written(before, renamed)
     old = before.tree
     rows = {(row.type, row.target) for row in old.parsed.rows}
-    rows |= {(renamed.get(rel_type, rel_type), renamed.get(target, target)) for rel_type, target in rows - before.edges}
+    # A row under a new name is the same row. `reading` objects if the engine kept it and would not any more.
+    rows |= {(renamed.get(rel_type, rel_type), renamed.get(target, target)) for rel_type, target in rows}
     for row in after.tree.parsed.rows:
         if (after.node.id, row.type, row.target) in barred:
             yield Objection("the row would close a cycle", row.start)
         elif (row.type, row.target) not in rows and (reason := _against_row(row, after, written)):
             yield Objection(reason, row.start)
+        elif _loses_its_grant(row.target, after, renamed):
+            yield Objection(f"the mem `{after.tree.mem}` may not link to `{ids.mem_of(row.target)}`", row.start)
     links = {link.target for link in old.parsed.links}
     for link in after.tree.parsed.links:
         if link.target not in links and (reason := _against_link(link, after, written)):
             yield Objection(reason, link.start)
+
+
+def _loses_its_grant(target: str, after: Version, renamed: Mapping[str, str]) -> bool:
+    if after.graph.is_granted(after.node, target):
+        return False
+    return any(new == target and after.graph.is_granted(after.node, old) for old, new in renamed.items())
 
 
 class _Written:

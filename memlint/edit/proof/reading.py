@@ -1,11 +1,14 @@
 """Nothing else gets worse: the engine reads all that it read before, and takes every update that it took."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
 
 from memlint.core.names import canonical, same_name
 from memlint.edit.proof.version import Objection, Version
 from memlint.entity import ids
+from memlint.entity.links import LINK
+from memlint.entity.model import Link
 from memlint.entity.parse import stored_text
 from memlint.entity.recovery.hidden import OpenFence
 from memlint.entity.tree import Tree
@@ -22,6 +25,8 @@ def objections(before: Version, after: Version, renamed: Mapping[str, str]) -> I
     if len(list(new.of(OpenFence))) > len(list(old.of(OpenFence))):
         yield Objection("a fence would be left open")
     yield from _references_stay(before, after, renamed)
+    if renamed:
+        yield from _labels_and_code_stay(old, new, renamed)
     if old.parsed.type != new.parsed.type:
         yield from _referrers_still_fit(after)
     if old.typed:
@@ -39,12 +44,38 @@ def _references_stay(before: Version, after: Version, renamed: Mapping[str, str]
     graph = before.graph
     rows = {(row.type, row.target) for row in after.tree.parsed.rows}
     for rel_type, target in before.edges - after.edges:
-        is_renamed = (renamed.get(rel_type, rel_type), renamed.get(target, target)) in rows - {(rel_type, target)}
-        if not is_renamed and (target in graph.nodes or (rel_type, target) in rows):
+        renamed_row = renamed.get(rel_type, rel_type), renamed.get(target, target)
+        if renamed_row not in after.edges and (target in graph.nodes or renamed_row in rows):
             yield Objection(f"the relation to `{target}` would be lost")
     for target in before.tree.references.keys() - after.tree.references.keys():
         if target in graph.nodes and target not in renamed:
             yield Objection(f"the link to `{target}` would be lost")
+
+
+def _labels_and_code_stay(old: Tree, new: Tree, renamed: Mapping[str, str]) -> Iterator[Objection]:
+    """The words of an old name may go from the text, but only where they named a link's target."""
+    for target, (links, _) in old.references.items():
+        if target in renamed and renamed[target] in new.references:
+            now = Counter(_label(new, link) for link in new.references[renamed[target]][0])
+            before = Counter(filter(None, (_label(old, link) for link in links)))
+            if before - now:
+                yield Objection(f"a label or an anchor of a link to `{target}` would change")
+    if _quoted_links(old, renamed) - _quoted_links(new, renamed):
+        yield Objection("a link in code would change")
+
+
+def _label(tree: Tree, link: Link) -> str:
+    """With the anchor."""
+    text = tree.source(link.span)[2:-2]
+    return text[len(ids.unlabelled(text)) :]
+
+
+def _quoted_links(tree: Tree, targets: Container[str]) -> Counter[str]:
+    """What is written as a link to one of the targets in prose, and is none to the engine."""
+    live = {link.start for link in tree.parsed.links}
+    quoted = (match for match in LINK.finditer(tree.text) if match.start() not in live)
+    in_prose = (match for match in quoted if tree.is_prose(match.start()) and not tree.is_damaged(match.start()))
+    return Counter(match[0] for match in in_prose if ids.resolve(match[1], tree.mem) in targets)
 
 
 def _referrers_still_fit(after: Version) -> Iterator[Objection]:
@@ -61,9 +92,13 @@ def _fields_stay(old: Tree, new: Tree, renamed: Mapping[str, str]) -> Iterator[O
     for key in old.parsed.values.keys() & old.layout.fields.keys() - new.parsed.values.keys():
         if key not in renamed:
             yield Objection(f"the field `{key}` would be lost")
+    earlier = dict(old.parsed.values)
+    for key in old.parsed.values.keys() & renamed.keys() - old.layout.fields.keys():
+        # A field that the schema has renamed takes its value along, and that may be the next thing to be renamed.
+        earlier[renamed[key]] = old.parsed.values[key]
     for key, value in new.parsed.values.items():
         declared = new.layout.fields.get(key)
-        if value != old.parsed.values.get(key) and (not declared or value_fault(declared, value)):
+        if value != earlier.get(key) and (not declared or value_fault(declared, value)):
             yield Objection(f"the field `{key}` would not be valid")
 
 
