@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import unicodedata
 from collections import Counter
 
 import pytest
@@ -157,5 +158,98 @@ def test_the_ordinary_path_starts_no_git_and_reads_no_yaml(space):
     script = (
         "import sys; from memlint.workspace.discovery import *; from memlint.sources.disk import Disk\n"
         "discover(sys.argv[1:], Disk(), LoadOptions()); print(*{'yaml', 'subprocess', 'zipfile'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", script, space], capture_output=True, check=True).stdout.strip() == b""
+
+
+def errors(*paths, **options):
+    """Each error of loading, and whether it says that a mem was not read."""
+    return [
+        (finding, finding in loading.unread(target.workspace))
+        for target in find(*paths, **options)
+        for finding in loading.findings(target.workspace)
+        if finding.severity == "error"
+    ]
+
+
+@pytest.mark.parametrize("named", ["", "kb/in", "kb/in/kb/pot.md"])
+def test_a_workspace_inside_a_mem_is_an_error_however_it_is_reached(tmp_path, named):
+    workspace(tmp_path, {"kb/cup.md": memo()}, [mount("outer", "kb")])
+    workspace(tmp_path / "kb/in", {"kb/pot.md": memo()}, [mount("inner", "kb")])
+    [(finding, _)] = errors(tmp_path / named)
+    assert finding.place.path == str(tmp_path / "kb/in" / MOUNTS)
+    assert "`inner` lies inside another mem" in finding.message
+
+
+def test_a_mem_inside_a_bare_mem_is_an_error(tmp_path):
+    write(write(tmp_path, BARE) / "inner", BARE)
+    assert [finding.place.path for finding, _ in errors(tmp_path)] == [str(tmp_path / "inner" / CONFIG)]
+
+
+@pytest.mark.parametrize("outer", [mount("outer", "kb"), mount("outer", capability="read-only"), mount("same", "in")])
+def test_a_workspace_inside_another_is_sound_if_no_other_mem_rewrites_it(tmp_path, outer):
+    workspace(tmp_path, {"kb/cup.md": memo()}, [outer])
+    workspace(tmp_path / "in", POT)
+    assert errors(tmp_path) == []
+
+
+@pytest.mark.parametrize("named", ["", "empty/pot.md", f"empty/{SETTINGS}"])
+def test_a_workspace_with_no_mounts_is_an_error_from_above_and_from_inside(tmp_path, named):
+    workspace(tmp_path / "sound", POT)
+    (workspace(tmp_path / "empty", POT) / MOUNTS).unlink()
+    [(finding, is_unread)] = errors(tmp_path / named)
+    assert ("mounts no mems" in finding.message, is_unread) == (True, True)
+
+
+@pytest.mark.parametrize("locked", ["team", "team/.memstead"])
+def test_a_folder_that_cannot_be_searched_is_an_error_unless_it_is_excluded(tmp_path, monkeypatch, locked):
+    write(tmp_path / "kb", BARE)
+    write(tmp_path / "team", BARE)
+
+    def refusing(call):
+        def refuse(path, **keywords):
+            if str(path).startswith(os.path.join(tmp_path / locked, "")):
+                raise PermissionError(13, "Permission denied")
+            return call(path, **keywords)
+
+        return refuse
+
+    monkeypatch.setattr(os, "stat", refusing(os.stat))
+    monkeypatch.setattr(os, "lstat", refusing(os.lstat))
+    [(finding, is_unread)] = errors(tmp_path)
+    assert (finding.place.path, is_unread) == (str(tmp_path / "team"), True)
+    assert errors(tmp_path, excluded=lambda root, path: os.path.basename(path) == "team") == []
+
+
+@pytest.fixture
+def ignoring_case(tmp_path, monkeypatch):
+    """Make the file system ignore case and Unicode form below `tmp_path`, where all names are lower case and NFC."""
+
+    def folding(call):
+        def fold(path, *arguments, **keywords):
+            if isinstance(path, str) and path.startswith(str(tmp_path)):
+                path = str(tmp_path) + unicodedata.normalize("NFC", path.removeprefix(str(tmp_path))).lower()
+            return call(path, *arguments, **keywords)
+
+        return fold
+
+    for name in ("stat", "lstat", "open", "scandir", "listdir"):
+        monkeypatch.setattr(os, name, folding(getattr(os, name)))
+
+
+@posix
+@pytest.mark.parametrize("mounted", ["kb", "KB"])
+@pytest.mark.parametrize("typed", ["KB", "kb/CAF\xc9", "kb/cafe\u0301/pot.md", "Kb/caf\xe9/Pot.MD"])
+def test_a_path_in_another_case_or_form_names_the_same_files(tmp_path, ignoring_case, mounted, typed):
+    workspace(tmp_path, {"kb/caf\xe9/pot.md": memo()}, [mount("one", mounted)])
+    assert asked(tmp_path / typed) == ["one:caf\xe9/pot.md"]
+
+
+def test_a_healthy_workspace_imports_no_rule_of_loading(space):
+    script = (
+        "import sys; from memlint.workspace.discovery import *; from memlint.sources.disk import Disk\n"
+        "from memlint.checks import loading\n"
+        "[target] = discover(sys.argv[1:], Disk(), LoadOptions()); assert not loading.findings(target.workspace)\n"
+        "print(*(name for name in sys.modules if name.startswith('memlint.checks.') and name.count('.') > 2))"
     )
     assert subprocess.run([sys.executable, "-c", script, space], capture_output=True, check=True).stdout.strip() == b""

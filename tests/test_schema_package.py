@@ -4,12 +4,14 @@ import pickle
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differential.schema_mutations import mutate
 from differential.schemas import validate
 from memlint.core import limits
+from memlint.data import yaml_nodes
 from memlint.schema import builtin, package
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
@@ -165,6 +167,9 @@ def test_an_encoding_fault_is_named(content, cause, line):
 
 ALIAS_BOMB = "- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
 PATTERNS = ", ".join(f"{{key: f{n}, description: x, field_type: string, value_pattern: {n}}}" for n in range(101))
+LARGE_PATTERNS = ", ".join(
+    f"{{key: f{n}, description: x, field_type: string, value_pattern: '\\w{{200}}{n}'}}" for n in range(31)
+)
 OVER_LIMIT = {
     "size": FULL[UTENSIL] + "#" * limits.SCHEMA_FILE_BYTES,
     "block depth": "- " * 100,
@@ -173,6 +178,7 @@ OVER_LIMIT = {
     "alias bomb": ALIAS_BOMB,
     "repeated text": f"[&a {'x' * 100_000}{', *a' * 1000}]",
     "patterns": FULL[UTENSIL].replace("metadata_fields: []", f"metadata_fields: [{PATTERNS}]"),
+    "large patterns": FULL[UTENSIL].replace("metadata_fields: []", f"metadata_fields: [{LARGE_PATTERNS}]"),
     "expression": FULL[UTENSIL].replace("catch_all: true", f"catch_all: true, content: {'list* ' * 200}"),
     "markdown": FULL[UTENSIL].replace("catch_all: true", "catch_all: true, content: blockquote")
     + f"exemplar: {{title: Pan, sections: {{settings: '{'>' * 200} a'}}}}",
@@ -182,6 +188,34 @@ OVER_LIMIT = {
 @pytest.mark.parametrize("name", OVER_LIMIT)
 def test_input_past_a_limit_is_one_finding(name):
     assert [finding.rule for finding in found({**FULL, UTENSIL: OVER_LIMIT[name]})] == ["over-limit"]
+
+
+@pytest.mark.parametrize(
+    ("count", "text", "cause"),
+    [
+        (limits.SCHEMA_PACKAGE_FILES, "", "files"),
+        (5, "#" * limits.SCHEMA_FILE_BYTES, "MiB"),
+        (3, f"[&a [{'a,' * 1000}]{',*a' * 90}]", "nodes"),
+    ],
+    ids=["files", "bytes", "nodes"],
+)
+def test_a_package_has_limits_as_a_whole(count, text, cause):
+    [finding] = found({**FULL, **{f"types/t{n}.yaml": text for n in range(count)}})
+    assert (finding.rule, cause in finding.message) == ("over-limit", True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [FULL[UTENSIL], "\ufeff" + FULL[UTENSIL], "\ufeff# A comment.\n" + FULL[UTENSIL], "é: \x01", "a: [", "[" * 999],
+    ids=range(6),
+)
+def test_the_verdicts_hold_without_libyaml(monkeypatch, content):
+    def verdict():
+        return [(finding.rule, finding.place.line, finding.excerpt) for finding in found({**FULL, UTENSIL: content})]
+
+    with_libyaml = verdict()
+    monkeypatch.setattr(yaml_nodes, "_LOADER", yaml.BaseLoader)
+    assert verdict() == with_libyaml
 
 
 def test_a_files_findings_are_bounded():

@@ -222,3 +222,17 @@ def test_absent_git_is_named(tmp_path, monkeypatch):
     assert shutil.which("git") is None
     [finding] = found(tmp_path)
     assert "not on the PATH" in finding.message
+
+
+def test_the_engine_cannot_open_a_sha256_repository(tmp_path):
+    run(tmp_path, "init", "-q", "-b", "main", "--object-format=sha256", "mem-repo")
+    mem_repo(tmp_path)
+    [finding] = found(tmp_path)
+    assert (finding.code, finding.severity, "SHA-256" in finding.message) == ("MEM_ERROR", "error", True)
+
+
+def test_the_engine_cannot_open_a_reftable(tmp_path):
+    # An older git cannot make one, so this is only the folder by which it is known.
+    (mem_repo(tmp_path) / ".git/reftable").mkdir()
+    [finding] = found(tmp_path)
+    assert (finding.code, finding.severity, "reftable" in finding.message) == ("MEM_ERROR", "error", True)

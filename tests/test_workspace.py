@@ -42,14 +42,14 @@ def jot(folder, old="", new=""):
 @pytest.mark.parametrize(
     ("text", "code", "line", "cause"),
     [
-        ('format = "memstead-git-branch-1"', "LEGACY_WORKSPACE_LAYOUT", 1, "retired"),
+        ('format = "memstead-git-branch-1"', "LEGACY_WORKSPACE_LAYOUT", 1, "no longer supported"),
         ('\nformat = "other"', "WORKSPACE_STORE_FORMAT_MISMATCH", 2, "unknown"),
-        ("", "WORKSPACE_STORE_PARSE", 1, "lacks `format`"),
+        ("", "WORKSPACE_STORE_PARSE", 1, "is missing `format`"),
         (FORMAT + "\n[memlint]\n", "WORKSPACE_STORE_PARSE", 3, "`memlint` is unknown"),
         (FORMAT + '[cross_mem_links]\r\n\r\nkb = "shed"', "WORKSPACE_STORE_PARSE", 4, '`"shed"`'),
-        (FORMAT + 'cross_mem_links.kb = [\n"*",\n"a"]', "WORKSPACE_STORE_PARSE", 2, "beside names"),
-        (FORMAT + '[[mem_management.create]]\npattern = "a"\n[[mem_management.create]]', None, 4, "lacks `pattern`"),
-        (FORMAT + "\r\n\r\na =", "WORKSPACE_STORE_PARSE", 4, "not TOML"),
+        (FORMAT + 'cross_mem_links.kb = [\n"*",\n"a"]', "WORKSPACE_STORE_PARSE", 2, "and names"),
+        (FORMAT + '[[mem_management.create]]\npattern = "a"\n[[mem_management.create]]', None, 4, "is missing `pattern`"),
+        (FORMAT + "\r\n\r\na =", "WORKSPACE_STORE_PARSE", 4, "not valid TOML"),
         (FORMAT + "<<<<<<< ours\n", "WORKSPACE_STORE_PARSE", 2, "merge conflict"),
         (FORMAT.replace(" =", "\xa0="), "WORKSPACE_STORE_PARSE", 1, "no-break space"),
         (FORMAT + "a." * 5000 + "a = 1", "WORKSPACE_STORE_PARSE", 2, "too deeply"),
@@ -100,7 +100,7 @@ def test_a_repeated_key_is_refused_in_the_mounts_and_harmless_in_a_config(tmp_pa
         (b'{"title": "\xe9"}', "not UTF-8"),
         ("", "empty"),
         ('{"format": 1,}', "trailing comma"),
-        ("// why\n{}", "comments"),
+        ("// why\n{}", "comment"),
         ("```json\n{}\n```", "fence"),
         ("{“format”: 1}", "quotation mark"),
         ('{"a": NaN}', "`NaN`"),
@@ -283,3 +283,34 @@ def test_a_pin_is_a_name_and_an_exact_version():
     assert all(map(is_pin, ["a@1.0.0", " a@0.0.0-rc.1+b.01 ", "A b@1.2.3-0a", f"a@{2**64 - 1}.0.0"]))
     assert not is_pin(f"a@{2**64}.0.0")
     assert not any(map(is_pin, ["a", "@1.0.0", "a@1.0", "a@^1.0.0", "a@01.0.0", "a@1.0.0-01", "a@1.0.0+"]))
+
+
+@pytest.mark.parametrize(("pin", "resolved"), [(PIN, PIN), ("gone@1.0.0", None)])
+def test_a_migrating_mem_knows_the_pin_that_it_leaves(tmp_path, pin, resolved):
+    workspace(tmp_path, POT, [mount("new", pin=pin, migration_target="software@0.5.0"), mount("settled")])
+    migrating, settled = load(tmp_path).mems
+    assert (migrating.previous_pin, migrating.previous_schema and migrating.previous_schema.pin) == (pin, resolved)
+    assert (settled.previous_pin, settled.previous_schema) == (None, None)
+
+
+@pytest.mark.parametrize("name", [CONFIG, ".memstead/anchors.json", f"{INSTALLED}/types/note.yaml"])
+@pytest.mark.parametrize("start", [b"[\n", b"\xff\n", b"\xff\xfe\n"])
+def test_all_of_a_file_that_does_not_parse_is_at_stake(tmp_path, name, start):
+    def stakes(root, end):
+        return [finding.stake for finding in found(workspace(root, {**POT, **jot(INSTALLED), name: start + end}))]
+
+    assert stakes(tmp_path / "a", b"old") == stakes(tmp_path / "b", b"old") != stakes(tmp_path / "c", b"new")
+
+
+def test_no_stake_holds_a_path_of_the_machine(tmp_path):
+    stamp = {f"{INSTALLED}/install-provenance.json": json.dumps({"authoring_path": str(tmp_path / "source")})}
+    mounts = [mount("kb", pin="jot@0.1.0"), *(mount(name, str(tmp_path / name)) for name in ("gone", "empty"))]
+    findings = found(workspace(tmp_path, {**POT, **jot(INSTALLED), **stamp, "empty/.keep": ""}, mounts))
+    assert len({finding.stake for finding in findings}) == 3
+    assert not any(tmp_path.name in finding.stake for finding in findings)
+
+
+def test_patterns_times_names_have_a_limit(tmp_path):
+    settings = f'{FORMAT}[[mem_management.create]]\npattern = "{"*a" * 5000}"'
+    [finding] = found(workspace(tmp_path, {SETTINGS: settings}, [mount("a" * 5000)]))
+    assert "too many for memlint" in finding.message

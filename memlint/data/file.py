@@ -57,17 +57,23 @@ class DataFile:
         self.document = Document(location, "")
         # Whether the engine gets as far as a text to parse.
         self.is_utf8 = False
+        # Whether it is memlint, and perhaps not the engine, that will not read it.
+        self.is_over_limit = len(self.content) > limit
         self.value: Any = None
         # Why there is no value.
         self.unreadable: DataError | None
         if isinstance(content, OSError):
             problem = f"this file cannot be read ({(content.strerror or 'unknown error').lower()})"
             self.unreadable = DataError((0, 0), problem, "make it a regular file that memlint may read")
-        elif len(content) > limit:
+        elif self.is_over_limit:
             problem = f"this file is larger than {limit // 2**20} MiB, the most that memlint reads"
             self.unreadable = DataError((0, 0), problem, "shorten it")
         else:
-            self.unreadable = self._decode(allow_bom) or self._excess() or self._parse(untyped)
+            self.unreadable = self._decode(allow_bom)
+        if not self.unreadable:
+            excess = self._excess()
+            self.is_over_limit = excess is not None
+            self.unreadable = excess or self._parse(untyped)
 
     @classmethod
     def read(
@@ -115,8 +121,8 @@ class DataFile:
         """What would cost the parser too much, although the file is small enough."""
         text = self.document.text
         if self.language == "JSON":
-            if len(text) > limits.JSON_VALUES and sum(map(text.count, ",[{")) > limits.JSON_VALUES:
-                problem = f"this file has over {limits.JSON_VALUES:,} values, the most that memlint reads"
+            if len(text) > limits.JSON_VALUES and sum(map(text.count, ",:[{")) > limits.JSON_VALUES:
+                problem = f"this file has over {limits.JSON_VALUES:,} keys and values, the most that memlint reads"
                 return DataError((0, 0), problem, "shorten it")
         elif any(line.count(".") >= limits.TOML_KEY_PARTS for line in self.document.lines):
             from memlint.data.spans import long_toml_key

@@ -8,6 +8,8 @@ from memlint.core.findings import backticked, quote
 
 # The way from the top of a file to one of its values.
 Keys = tuple[str | int, ...]
+# A table with more keys than this is not searched for one that is a missing key misspelt.
+_MOST_KEYS_TO_SEARCH = 1000
 
 
 class Misfit(NamedTuple):
@@ -38,7 +40,7 @@ def text(description: str, accepts: Callable[[str], object]) -> Shape:
 
 
 def whole_number(bits: int) -> Shape:
-    return scalar("a whole number from 0 up", lambda value: type(value) is int and 0 <= value < 2**bits)
+    return scalar("a whole number, 0 or more", lambda value: type(value) is int and 0 <= value < 2**bits)
 
 
 def one_of(*choices: str | int) -> Shape:
@@ -90,21 +92,21 @@ def record(
         for key, item in value.items():
             if key in known:
                 yield from known[key](item, (*keys, key))
-            elif closed or missing:
+            elif closed or (missing and len(value) <= _MOST_KEYS_TO_SEARCH):
                 from memlint.core.suggest import nearest
 
                 meant = nearest(key, [name for name in known if name not in value])
                 # An unknown key in an open table is harmless, unless it is a missing one misspelt.
                 if closed or meant in missing:
                     missing = [name for name in missing if name != meant]
-                    help = f"change it to `{meant}`" if meant else f"remove it; the keys are {backticked(known)}"
+                    help = f"change it to `{meant}`" if meant else f"remove it; the valid keys are {backticked(known)}"
                     yield Misfit((*keys, key), f"the key {quote(key)} is unknown", help)
         if missing:
-            yield Misfit(keys, f"{_named(keys)} lacks {backticked(missing)}", f"add {backticked(missing)}")
+            yield Misfit(keys, f"{_named(keys)} is missing {backticked(missing)}", f"add {backticked(missing)}")
         if isinstance(value, Repeating):
             for key in value.repeated:
                 if key in known:
-                    yield Misfit((*keys, key), f"`{key}` is given more than once", "keep one")
+                    yield Misfit((*keys, key), f"`{key}` is given more than once", "remove all but one")
 
     return misfits
 

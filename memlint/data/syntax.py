@@ -20,20 +20,22 @@ def explain(error: ValueError, document: Document, language: str) -> tuple[Span,
     span = (offset, offset) if at_line_end else (offset, offset + 1)
 
     if marker := re.search(r"(?m)^(?:<{7}|>{7})(?: .*)?", text):
-        return document.line_span(marker.start()), "this file holds a merge conflict", "resolve it"
+        help = "keep the lines that are right, and delete the conflict markers"
+        return document.line_span(marker.start()), "this file has a merge conflict", help
     if not text.strip():
         return (0, 0), "this file is empty", "restore it from version control"
     before = text[:offset].rstrip()
     if character in ("]", "}") and before.endswith(","):
-        return (len(before) - 1, len(before)), f"{language} allows no trailing comma", "remove it"
+        return (len(before) - 1, len(before)), f"{language} does not allow a trailing comma", "remove the comma"
     if text.startswith(("//", "/*"), offset):
-        return span, f"{language} has no such comments", "remove the comment"
+        return span, f"{language} does not allow this kind of comment", "remove the comment"
     if text.startswith("```", offset):
         return span, "this file is wrapped in a markdown fence", "remove the fence"
     if re.match(r"[\xa0\u200b\u3000\ufeff‘’“”]", character):
-        problem = f"{language} allows no {unicodedata.name(character).lower()} here"
+        problem = f"{language} does not allow this character ({unicodedata.name(character).lower()})"
         return span, problem, "type a plain space or quote in its place"
     if language == "TOML" and character == "\r":
         return span, "this file's lines end in CR alone", "save it with LF or CRLF line ends"
     reason = str(getattr(error, "msg", error)).partition(";")[0].removesuffix(" at").removesuffix(" starting")
-    return span, f"this file is not {language} ({reason[:1].lower()}{reason[1:80]})", "correct the syntax here"
+    problem = f"this file is not valid {language} ({reason[:1].lower()}{reason[1:80]})"
+    return span, problem, "check the quotes, commas and brackets here"

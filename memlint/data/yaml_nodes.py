@@ -151,7 +151,7 @@ def _enforce_limits(count: int, depth: int, span: Span) -> None:
 
 def _too_deep(span: Span) -> YamlError:
     message = f"this YAML nests more than {limits.YAML_DEPTH} levels deep, so it is not checked"
-    return YamlError(span, message, "flatten it, and remove any alias to a node that holds it", over_limit=True)
+    return YamlError(span, message, "flatten it, and remove any alias to a node that contains it", over_limit=True)
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
@@ -166,7 +166,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     if text[start : start + 1] == "\t":
         help = "indent with spaces instead of tabs"
     elif "mapping values" in problem:
-        help = "put the value in quotes if it holds `: `, or else line the key up with its neighbours"
+        help = "put the value in quotes if it contains `: `, or else line the key up with its neighbours"
     elif "any token" in problem:
         help = "put the value in quotes"
     else:

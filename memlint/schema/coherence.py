@@ -32,7 +32,7 @@ def _relations_are_distinct(package: Draft) -> None:
     for relation, first in repeats(relationships.definitions, "name"):
         subject, help = f"a second {quote(relation.name)}", "rename or remove one of the two"
         at, earlier = file.node(relation, "name"), file.node(first, "name")
-        file.refuse(at, subject, "a relationship is defined once", help, first=earlier)
+        file.refuse(at, subject, "a relationship may be defined only once", help, first=earlier)
     if "_default" not in package.relations():
         reason = "none is named `_default`, which gives other edges their weight"
         help = "add `{name: _default, description: Any other edge., default_weight: 1.0}`"
@@ -58,7 +58,7 @@ def _cross_mem_entries_are_sound(package: Draft) -> None:
     for entry, first in repeats(manifest.cross_mem_relationships, "to_schema"):
         subject = f"a second entry for {show(entry.to_schema)}"
         at, earlier = file.node(entry, "to_schema"), file.node(first, "to_schema")
-        file.refuse(at, subject, "each schema has one", "merge their definitions", first=earlier)
+        file.refuse(at, subject, "a schema may have only one", "merge their definitions", first=earlier)
 
     def check_wildcard(entry: model.CrossMemEntry) -> None:
         if entry.to_schema != "*":
@@ -84,7 +84,7 @@ def _types_match_files(package: Draft) -> None:
     for node in file.node(package.manifest, "types").children:
         subject = show(node.text)
         if firsts.setdefault(node.text, node) is not node:
-            file.refuse(node, subject, "it is listed twice", "remove one", first=firsts[node.text])
+            file.refuse(node, subject, "it is listed twice", "remove one of them", first=firsts[node.text])
         elif node.text not in package.types and not file.is_full:
             # A misspelt entry or a renamed file also leaves a file unlisted, which is the same fault.
             near = next(iter(unlisted)) if len(unlisted) == 1 else nearest(node.text, unlisted)
@@ -107,14 +107,14 @@ def _one_last_resort(package: Draft) -> None:
     listed = [draft for draft in package.types.values() if draft.is_listed()]
     drafts = [draft for draft in listed if vars(draft.type).get("last_resort") is True]
     for draft in drafts[1:]:
-        node, reason = draft.file.node(draft.type, "last_resort"), f"{quote(drafts[0].stem)} is already one"
-        draft.file.refuse(node, "a second `last_resort` type", reason, "keep it on one type")
+        node, reason = draft.file.node(draft.type, "last_resort"), f"there may be only one, and it is {quote(drafts[0].stem)}"
+        draft.file.refuse(node, "a second `last_resort` type", reason, "remove `last_resort` from all types but one")
 
 
 def _name_matches_file(draft: TypeDraft) -> None:
     if draft.type.name != draft.stem and draft.is_listed():
         subject, help = show(draft.type.name), f"change it to {quote(draft.stem)}, or rename the file"
-        draft.file.refuse(draft.file.node(draft.type, "name"), subject, "a type is named as its file is", help)
+        draft.file.refuse(draft.file.node(draft.type, "name"), subject, "a type must have the same name as its file", help)
 
 
 def _keys_are_free(draft: TypeDraft) -> None:
@@ -136,14 +136,15 @@ def _one_catch_all(draft: TypeDraft) -> None:
         help = "write `catch_all: true` on the section that should take undeclared headings"
         file.refuse(file.node(draft.type, "sections"), "these sections", "exactly one must be the catch-all", help)
     for node in nodes[1:]:
-        file.refuse(node, "a second catch-all section", "a type has exactly one", "keep it on one", first=nodes[0])
+        help = "remove `catch_all: true` from all sections but one"
+        file.refuse(node, "a second catch-all section", "a type may have only one", help, first=nodes[0])
 
 
 def _signals_are_sound(draft: TypeDraft) -> None:
     file = draft.file
     for signal, first in repeats(draft.type.signals, "name"):
         at, earlier = file.node(signal, "name"), file.node(first, "name")
-        file.refuse(at, f"a second signal {show(signal.name)}", "names must differ", "rename it", first=earlier)
+        file.refuse(at, f"a second signal {show(signal.name)}", "names must be unique", "rename it", first=earlier)
 
     def check_thresholds(signal: model.Signal) -> None:
         for lower, upper in pairwise(signal.thresholds):

@@ -34,7 +34,7 @@ class Mismatch(NamedTuple):
 
 
 class Expression:
-    """The engine's automaton for an expression, with its states numbered in order from 0."""
+    """The engine's automaton for an expression (content_expr.rs), with its states numbered in order from 0."""
 
     def __init__(self) -> None:
         # The names of the blocks that it mentions, without their attributes.
@@ -120,7 +120,7 @@ def _group(tokens: list[str]) -> tuple[list[str], bool]:
         raise ContentError("a `(` is never closed")
     tokens.pop()
     if any(member in _REPEATS for member in members):
-        raise ContentError("`+`, `*` and `?` cannot stand inside a group")
+        raise ContentError("`+`, `*` and `?` cannot be used inside a group")
     terms = [member for member in members if member != "|"]
     if not terms:
         raise ContentError("a group is empty")

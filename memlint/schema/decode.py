@@ -1,4 +1,7 @@
-"""Nodes to records, led by the types in `model`. Whatever does not fit is reported and left unread."""
+"""Nodes to records, led by the types in `model`. Whatever does not fit is reported and left unread.
+
+This is not the decoder of `data.shapes`, because a YAML scalar has no type until the engine knows which one is due.
+"""
 
 from itertools import chain, cycle, repeat
 from typing import Any
@@ -16,7 +19,7 @@ _DECODER_MARKS = (model.REQUIRED, model.NULLABLE, model.UNUSED, model.RETIRED, m
 
 # What each kind of key takes, and how to write it.
 _EXPECTED = {
-    "str": ("text", "write one value, in quotes if it holds `: ` or starts with a bracket"),
+    "str": ("text", "write one value, in quotes if it contains `: ` or starts with a bracket"),
     "bool": ("true or false", "write `true` or `false`, without quotes"),
     "int": ("a whole number from 0 to {largest:,}", "write plain digits, with no quotes, point or leading zero"),
     "float": ("a number", "write a number such as `1.0`, without quotes"),
@@ -67,10 +70,15 @@ class _Decoder:
                 self.file.refuse(node, show(node.text), reason, "write " + quote(f'"{node.text}"'))
                 return UNREAD
         elif shape.kind == "int":
-            value = scalars.unsigned(node, _bits(shape)) if not self.guessing or scalars.guess(node) is int else None
+            value = scalars.unsigned(node, _bits(shape)) if self.may_be(node, int) else None
+        elif shape.kind == "bool":
+            value = scalars.boolean(node)
         else:
-            value = scalars.boolean(node) if shape.kind == "bool" else scalars.real(node)
+            value = scalars.real(node)
         return self.misfit(node, shape, name) if value is None else value
+
+    def may_be(self, node: Node, kind: type) -> bool:
+        return not self.guessing or scalars.guess(node) is kind
 
     def choice(self, node: Node, choices: tuple[str, ...], name: str) -> Any:
         word = scalars.choice(node)
@@ -81,13 +89,15 @@ class _Decoder:
             word = given.text if scalars.guess(given) is str else None
         if word in choices:
             return word
-        reason = f"{name} takes {listed(choices)}"
+        reason = f"{name} must be {listed(choices)}"
         self.file.refuse(node, _describe(node), reason, choose(node.text, choices))
         return UNREAD
 
     def collection(self, node: Node, shape: Shape, key: str, name: str) -> Any:
-        fits = node.kind == ("list" if shape.kind == "list" else "mapping")
-        if not (fits and not node.tag.startswith("!") if self.guessing else fits or node.is_blank):
+        is_due_kind = node.kind == ("list" if shape.kind == "list" else "mapping")
+        if self.guessing and (not is_due_kind or node.tag.startswith("!")):
+            return self.misfit(node, shape, name)
+        if not is_due_kind and not node.is_blank:
             return self.misfit(node, shape, name)
         # A map's children alternate between its two parts.
         member = f"each member of {name}"
@@ -104,7 +114,7 @@ class _Decoder:
         if not named or node.tag.startswith("!"):
             self.file.refuse(node, "this constraint", "it must be a mapping with a `kind`", f"use {listed(kinds)}")
         elif (record := kinds.get(named[0].text)) is None:
-            reason = "no constraint is of that kind (or memlint is older than your engine)"
+            reason = "there is no such kind of constraint (or memlint is older than your engine)"
             self.file.refuse(named[0], _describe(named[0]), reason, choose(named[0].text, kinds))
         else:
             named[0].tag = ""
@@ -124,12 +134,12 @@ class _Decoder:
         given: dict[str, Node] = {}
         unknown = []
         for key, value in node.pairs():
-            shape = keys.get(key.text) if not self.guessing or scalars.guess(key) is str else None
+            shape = keys.get(key.text) if self.may_be(key, str) else None
             if shape is None:
                 unknown.append(key)
             elif given.setdefault(key.text, key) is not key:
                 subject = f"a second {quote(key.text)}"
-                self.file.refuse(key, subject, "a key may appear only once", "remove one", first=given[key.text])
+                self.file.refuse(key, subject, "a key may appear only once", "remove one of them", first=given[key.text])
                 values[key.text] = UNREAD
             elif model.NULLABLE in shape.marks and scalars.is_mistagged_null(value):
                 self.file.refuse(value, "the tag `!!null`", "its value is not null", "remove the tag")
@@ -142,7 +152,7 @@ class _Decoder:
         if missing := [key for key in absent if key not in values and model.REQUIRED in keys[key].marks]:
             subject = name if node is self.file.root else "this entry"
             self.file.refuse(
-                node, subject, f"it lacks {listed(missing, 'and')}", f"add {listed(missing, 'and')}", missing=missing
+                node, subject, f"it is missing {listed(missing, 'and')}", f"add {listed(missing, 'and')}", missing=missing
             )
             values.update(dict.fromkeys(missing, UNREAD))
         decoded = build(record, values)
@@ -157,19 +167,21 @@ class _Decoder:
         return decoded
 
     def is_null(self, node: Node) -> bool:
-        return node.kind == "scalar" and scalars.guess(node) is type(None) if self.guessing else scalars.is_null(node)
+        if self.guessing:
+            return node.kind == "scalar" and scalars.guess(node) is type(None)
+        return scalars.is_null(node)
 
     def unknown_key(self, key: Node, record: type[Record], absent: list[str]) -> list[str]:
         """Report a key, and return the absent keys that it may have been meant to give."""
         if key.text == "<<":
-            self.file.refuse(key, "`<<`", "it does not merge mappings", "write the keys out, or alias each value")
+            self.file.refuse(key, "`<<`", "it does not support YAML merge keys", "write the keys out, or alias each value")
             return absent
         lowered = key.text.lower()
         near = lowered if lowered in absent else nearest(lowered, absent)
         # A key is often cut to its last word, such as `type` for `field_type`.
         near = near or next((name for name in absent if name.endswith(f"_{lowered}")), None)
         near = near or nearest(key.text, shapes.current_keys(record))
-        reason = f"the nearest key is {quote(near)}" if near else "no key here has that name"
+        reason = f"the nearest key is {quote(near)}" if near else "there is no such key here"
         self.file.refuse(
             key,
             f"the unknown key {quote(key.text)}" if key.text else "this key",
@@ -180,7 +192,7 @@ class _Decoder:
 
     def misfit(self, node: Node, shape: Shape, name: str) -> Any:
         expected, help = _EXPECTED[shape.kind]
-        self.file.refuse(node, _describe(node), f"{name} takes {expected.format(largest=2 ** _bits(shape) - 1)}", help)
+        self.file.refuse(node, _describe(node), f"{name} must be {expected.format(largest=2 ** _bits(shape) - 1)}", help)
         return UNREAD
 
 
@@ -193,8 +205,9 @@ def _keyed(node: Node, record: type[Record]) -> Node:
             mapping.children += [Node("scalar", value.span, name), value]
     for key, value in node.pairs():
         index = scalars.unsigned(key, 64) if scalars.guess(key) is int else None
-        named = index is not None and index < len(names) and Node("scalar", key.span, names[index])
-        mapping.children += [named or key, value]
+        if index is not None and index < len(names):
+            key = Node("scalar", key.span, names[index])
+        mapping.children += [key, value]
     return mapping
 
 

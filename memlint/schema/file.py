@@ -177,7 +177,7 @@ class SchemaFile:
 
 
 def show(text: str) -> str:
-    return quote(text) if text.strip() else "a blank"
+    return quote(text) if text.strip() else "an empty value"
 
 
 def choose(name: str, known: Collection[str]) -> str:

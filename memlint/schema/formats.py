@@ -1,4 +1,7 @@
-"""A section's declared format: whether the declaration is sound, and where a text breaks it."""
+"""A section's declared format: whether the declaration is sound, and where a text breaks it.
+
+The engine's side is `compile_section_formats` in loader.rs, and section_format.rs.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -55,7 +58,8 @@ def defects(section: Section) -> list[Defect]:
 def _content_defects(section: Section) -> Iterator[Defect]:
     if section.content is None:
         given = [key for key in ("item_pattern", "table", "example") if getattr(section, key) is not None]
-        given += ["format_severity"] if section.format_severity == "warn" else []
+        if section.format_severity == "warn":
+            given.append("format_severity")
         if given:
             yield Defect((given[0],), "it needs a `content` expression", "add one, such as `content: list`")
         return
@@ -68,7 +72,7 @@ def _content_defects(section: Section) -> Iterator[Defect]:
         reason = "`content` must name exactly one of `list` and `paragraph`"
         yield Defect(("item_pattern",), reason, "change `content`, or remove the pattern")
     if section.table and "table" not in names:
-        yield Defect(("table",), "`content` names no `table`", "add `table` to `content`, or remove this block")
+        yield Defect(("table",), "`content` does not allow a `table`", "add `table` to `content`, or remove this block")
 
 
 def _pattern_defects(section: Section) -> Iterator[Defect]:
@@ -92,7 +96,7 @@ def _underlined_headings(section: Section, body: "Body") -> Iterator[Violation]:
         yield Violation(
             line,
             _details("setext_reserved", section, line=line, depth=depth),
-            f"the underline makes this a level {depth} heading, which {quote(section.heading)} may not hold",
+            f"the underline makes this a level {depth} heading, which {quote(section.heading)} may not contain",
             "write it as a `###` heading, or put a blank line above the underline",
         )
 
@@ -111,7 +115,7 @@ def _content(section: Section, expression: content.Expression, body: "Body") -> 
         failed_at = line + bool(found)
         fault, help = "it ends too soon" if found else "it is empty", f"add {due}"
     keys = {"expected": section.content, "found": found, "failed_at": failed_at, "expected_next": mismatch.expected}
-    message = f"{quote(section.heading)} must hold {quote(section.content or '')}, and {fault}"
+    message = f"{quote(section.heading)} must have the form {quote(section.content or '')}, but {fault}"
     yield Violation(line, _details("content_mismatch", section, **keys), message, help)
 
 
@@ -144,7 +148,7 @@ def _table(section: Section, table: Table, rows: list["Row"]) -> Iterator[Violat
             yield Violation(
                 line,
                 details("cell_count", row_line=line, expected_cells=len(columns), found_cells=width),
-                f"the engine counts {width} cell{'s' * (width != 1)} in this row, and the table has {len(columns)}",
+                f"the engine counts {width} cell{'s' * (width != 1)} in this row, but the table has {len(columns)}",
                 "give it one cell per column, start and end it with `|`, and write a pipe in a cell as `\\|`",
             )
             continue

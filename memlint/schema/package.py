@@ -66,10 +66,6 @@ class Package:
             types = {stem: type_draft.type for stem, type_draft in draft.types.items()}
             self.schema = Schema(draft.manifest, types, fingerprint)
 
-    @property
-    def findings(self) -> list[SchemaError]:
-        return self.errors
-
     def errors_with(self, check: Callable[[Draft], None]) -> list[SchemaError]:
         """The errors of loading, and those of a further check, which runs only once."""
         if self._is_checked and check not in self._checks_run:

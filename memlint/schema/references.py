@@ -1,4 +1,4 @@
-"""What each mark in `model` demands of the values that carry it."""
+"""What each mark in `model` demands of the values that carry it (`validate_type` in the engine's loader.rs)."""
 
 import re
 from collections.abc import Callable, Collection
@@ -61,7 +61,7 @@ _FORMS: dict[object, tuple[Callable[[Any], object], str, str]] = {
         "write `verification`, or a kind of your own such as `x-review`",
     ),
     "depth": (bool, "at least 1", "raise it, or remove the key for no limit"),
-    "warn only": ("warn".__eq__, "only `warn` here, as other entities' writes cause the fault", "write `warn`"),
+    "warn only": ("warn".__eq__, "only `warn` here, since a change to another entity can break it", "write `warn`"),
     "not blank": (lambda text: text.strip(SPACE), "the key of a field", "name the neighbour's status field"),
 }
 
@@ -92,7 +92,8 @@ def _check_use(use: Use, file: SchemaFile, package: Draft, draft: TypeDraft | No
             file.refuse(node, subject, f"{quote(use.key)} takes {expected}", help)
     elif isinstance(mark, model.Needs):
         if value != () and getattr(use.owner, mark.key) in (None, ()):
-            file.refuse(node, f"{quote(use.key)} alone", f"it needs {quote(mark.key)}", "give both or neither")
+            help = f"add {quote(mark.key)}, or remove {quote(use.key)}"
+            file.refuse(node, f"{quote(use.key)} alone", f"it needs {quote(mark.key)}", help)
     elif isinstance(mark, model.ValueOf):
         if draft and (field := draft.fields().get(getattr(use.owner, mark.key))):
             _check_member(use, file, field)

@@ -54,7 +54,7 @@ def _retire(file: SchemaFile, record: Record, key: str, successor: str | None, *
         else:
             help = f"change it to `{successor}`" if successor else "remove it, and give an `exemplar` if you want one"
         key_node, _ = file.keys(record)[key]
-        file.refuse(key_node, quote(key), "the key is retired", f"{help}, or run `memstead schema migrate`")
+        file.refuse(key_node, quote(key), "the key is no longer supported", f"{help}, or run `memstead schema migrate`")
     if successor and values.get(successor, ()) == ():
         values[successor] = not value if isinstance(value, bool) else value
         if isinstance(value, tuple):

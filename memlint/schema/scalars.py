@@ -18,7 +18,9 @@ _LEADING_ZERO = re.compile(r"[+-]?0[0-9]+")
 def is_null(node: Node) -> bool:
     if node.kind != "scalar" or node.style:
         return False
-    return node.text in _NULLS if node.tag == _CORE_TAG + "null" else not node.tag and node.text in ("", *_NULLS)
+    if node.tag:
+        return node.tag == _CORE_TAG + "null" and node.text in _NULLS
+    return node.text in ("", *_NULLS)
 
 
 def is_mistagged_null(node: Node) -> bool:
@@ -61,7 +63,9 @@ def guess(node: Node) -> type | None:
         return None
     if tagged := fits.get(node.tag.removeprefix(_CORE_TAG)):
         return tagged[0] if tagged[1] else None
-    return str if node.style or node.tag else next((kind for kind, fit in fits.values() if fit), str)
+    if node.style or node.tag:
+        return str
+    return next((kind for kind, fit in fits.values() if fit), str)
 
 
 def _bare(node: Node, tag: str) -> str:

@@ -1,4 +1,8 @@
-"""What the engine accepts in workspace.toml, mounts.json and a mem's config.json."""
+"""What the engine accepts in workspace.toml, mounts.json and a mem's config.json.
+
+The engine's side is `parse_workspace_settings` and `parse_mounts_text` in workspace_store.rs, and `parse_mem_config`
+in config.rs.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -38,7 +42,7 @@ def _grant(value: Any, keys: Keys) -> Iterator[Misfit]:
         return
     yield from _GRANTEES(value, keys)
     if "*" in value and value.count("*") < len(value):
-        yield Misfit(keys, 'a grant lists `"*"` beside names', 'keep either `"*"` or the names')
+        yield Misfit(keys, 'a grant cannot list both `"*"` and names', 'keep either `"*"` or the names')
 
 
 WORKSPACE = record(

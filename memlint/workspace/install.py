@@ -57,7 +57,7 @@ class LoneArchive:
             resolved = catalogue.resolve(pin)
             if resolved and (resolved.located or pin != builtin.MEMORY_KINDS):
                 return resolved.schema
-            problem = f"it embeds no schema, and the engine has no {quote(pin)}"
+            problem = f"it contains no schema, and the engine does not know {quote(pin)}"
             self.unresolved = self._at_pin(problem, catalogue.advice(pin), "SCHEMA_NOT_FOUND")
             return None
         if SCHEMA + packages.MANIFEST not in files:
@@ -69,7 +69,7 @@ class LoneArchive:
             self.broken_package = located
         elif schema.pin != pin:
             help = f"change the pin to {quote(schema.pin)}, or export the mem again"
-            self.errors.append(self._at_pin(f"it pins {quote(pin)} and embeds {quote(schema.pin)}", help))
+            self.errors.append(self._at_pin(f"it pins {quote(pin)}, but the schema in it is {quote(schema.pin)}", help))
             return None
         return schema
 

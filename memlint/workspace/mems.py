@@ -138,16 +138,16 @@ class LoadedMount:
         return None if container_errors(archive) else load_sealed(archive, SCHEMA, self.opened.embedded)
 
     def _why_unresolved(self, pin: str, embedded: Located | None) -> Quarantine:
-        code, name, repair = "SCHEMA_NOT_FOUND", quote(pin), "repair that package"
+        code, name, repair = "SCHEMA_NOT_FOUND", quote(pin), "correct the errors in that package"
         if broken := self._catalogue.broken(pin):
             return Quarantine("SCHEMA_LOAD_FAILED", f"the package of {name} does not load", repair, package=broken)
         if broken := self._catalogue.broken_in_registry:
-            problem = f"{name} is not found, and one broken package hides all those in the mem-repo"
+            problem = f"{name} is not found, because one broken package in the mem-repo keeps all of them from loading"
             return Quarantine(code, problem, repair, package=broken)
         if embedded and not embedded.package.schema:
             return Quarantine(code, "the schema in its archive does not load", repair, package=embedded)
         if self.opened.embedded and not embedded:
-            problem = f"{name} is not found, and the engine reads no schema from an archive that `install` would refuse"
+            problem = f"{name} is not found, as the engine ignores the schema in an archive that `install` refuses"
             return Quarantine(code, problem, "run `memlint check` on the archive to see why")
         return Quarantine(code, f"there is no schema {name}", self._catalogue.advice(pin))
 

@@ -1,4 +1,8 @@
-"""What the engine accepts in a mem's anchors, and in an archive's config, checks and proposals."""
+"""What the engine accepts in a mem's anchors, and in an archive's config, checks and proposals.
+
+The engine's side is `AnchorSidecar` in anchor.rs, `SealedChecks` in check.rs, and `parse_config_bytes` in
+validator/config.rs.
+"""
 
 import re
 from collections.abc import Container, Iterator

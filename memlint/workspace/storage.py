@@ -91,7 +91,7 @@ class Storage:
             return self._open_branch(mount, bare)
         except UsageError as error:
             problem = f"its repository cannot be read ({error})"
-            return Opened(None, quarantine=Quarantine("MEM_ERROR", problem, "make git able to read it"))
+            return Opened(None, quarantine=Quarantine("MEM_ERROR", problem, "run `git fsck` in the mem-repo to see what is wrong"))
 
     def _open_folder(self, mount: Mount) -> Opened:
         if not self.disk.is_folder(mount.path):
@@ -119,7 +119,7 @@ class Storage:
             source = repository.branch(mount.ref)
         if source:
             return Opened(source, source.entity_paths(), config)
-        help = "fetch it or correct the name"
+        help = "fetch the branch, or correct its name here"
         if tracking_refs(repository, name):
             help = f"the engine ignores remote branches: run `git fetch origin {name}:{name}` in the mem-repo"
         missing = Quarantine("MOUNT_UNBACKED", f"the branch {quote(mount.branch)} does not exist", help, "missing_ref")
@@ -141,11 +141,11 @@ class Storage:
             archive = Archive(mount.path, self.disk, limits.MOUNTED_ARCHIVE_ZIPPED_BYTES)
         except OSError as error:
             problem = f"{name} cannot be read ({error.strerror})"
-            return Opened(None, quarantine=Quarantine("MEM_ERROR", problem, "correct its permissions"))
+            return Opened(None, quarantine=Quarantine("MEM_ERROR", problem, "make the file readable"))
         config = DataFile.read(archive, CONFIG, untyped=True)
         embedded = [path for path in archive.members if path.startswith(SCHEMA)]
         flaw = next((flaw for flaw in archive.flaws if flaw.fatal), None)
-        quarantine = Quarantine("MEM_ERROR", f"{name} does not open: {flaw.problem}", flaw.help) if flaw else None
+        quarantine = Quarantine("MEM_ERROR", f"{name} cannot be opened: {flaw.problem}", flaw.help) if flaw else None
         return Opened(archive, archive.entity_paths(), config, embedded, quarantine)
 
 

@@ -40,6 +40,8 @@ class LoadError(NamedTuple):
     content: bytes
     # The earlier place that this one clashes with.
     first: Span | None = None
+    # Whether it is memlint, and perhaps not the engine, that will not read the file.
+    over_limit: bool = False
 
 
 class Mount(NamedTuple):
@@ -119,7 +121,8 @@ def read_store(root: str, disk: Disk) -> Store:
 
 
 def load_errors(file: DataFile, shape: Shape, code: str | None = None) -> list[LoadError]:
-    return [LoadError(file.document, *error, code, file.content) for error in file.errors(shape)]
+    errors = file.errors(shape)
+    return [LoadError(file.document, *error, code, file.content, over_limit=file.is_over_limit) for error in errors]
 
 
 def bare_store(folder: str, name: str | None, disk: Disk) -> Store:
@@ -154,8 +157,8 @@ def _format_errors(file: DataFile, current: list[str], retired: list[str]) -> li
     if not isinstance(found, str) or found in current:
         return []
     if found in retired:
-        code, problem = "LEGACY_WORKSPACE_LAYOUT", f"the format {quote(found)} is retired"
-        help = f"create the workspace anew, or bring this file to the format `{current[0]}`"
+        code, problem = "LEGACY_WORKSPACE_LAYOUT", f"the format {quote(found)} is no longer supported"
+        help = f"create the workspace again with this engine, or rewrite this file in the format `{current[0]}`"
     else:
         code, problem = "WORKSPACE_STORE_FORMAT_MISMATCH", f"the format {quote(found)} is unknown"
         help = f"change it to `{current[0]}`; if a newer engine wrote it, upgrade memlint"
@@ -196,7 +199,7 @@ def _duplicates(mounts: Sequence[Mount]) -> Iterator[LoadError]:
         first, file = firsts.setdefault(mount.name, mount), mount.file
         if first is not mount:
             span, first_span = file.span((*mount.keys, "mem")), file.span((*first.keys, "mem"))
-            problem, help = f"two mounts are named {quote(mount.name)}", "rename or remove one"
+            problem, help = f"two mounts are named {quote(mount.name)}", "rename or remove one of them"
             yield LoadError(file.document, span, problem, help, "DUPLICATE_MEM", mount.name.encode(), first_span)
 
 
@@ -206,6 +209,7 @@ def _too_many_patterns(settings: DataFile, mounts: Sequence[Mount]) -> list[Load
     steps = sum(len(rule["pattern"]) + 1 for rule in rules) * sum(len(mount.name) + 1 for mount in mounts)
     if steps <= limits.GRANT_STEPS:
         return []
-    problem = "these create rules are more than memlint can match against the names of the mems"
+    problem = "these create rules are too many for memlint to match against the name of every mem"
     span = settings.span(("mem_management", "create"))
-    return [LoadError(settings.document, span, problem, "use fewer or shorter patterns", None, settings.content)]
+    help = "use fewer or shorter patterns"
+    return [LoadError(settings.document, span, problem, help, None, settings.content, over_limit=True)]

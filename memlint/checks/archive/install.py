@@ -25,7 +25,7 @@ def dropped_text(archive: LoneArchive) -> Iterator[Fault]:
     for name in dict.fromkeys(archive.source.overwritten):
         yield Document(archive.source.path, "").fault(
             (0, 0),
-            f"the archive holds {quote(name)} more than once, and the engine drops all but the last",
+            f"the archive contains {quote(name)} more than once, and the engine drops all but the last",
             help="remove or rename the others",
             stake=name,
         )

@@ -61,7 +61,7 @@ def refusals(archive: Archive, mem: str, schema: model.Schema) -> Iterator[tuple
             found = list(_all_refusals(entity, {*schema.types, *default.types}))
             if id in seen:
                 found.append(
-                    _refusal(entity, (0, 0), f"two files have the id {quote(id)}", "rename one", "duplicate-id")
+                    _refusal(entity, (0, 0), f"two files have the id {quote(id)}", "rename one of them", "duplicate-id")
                 )
             yield entity.path, found
         seen.add(id)
@@ -82,7 +82,7 @@ def _all_refusals(entity: Reading, types: set[str]) -> Iterator[Refusal]:
     by_type = [*_fields(entity), *_sections(entity)]
     field = entity.parsed.field("type")
     if not field or field.value not in types:
-        problem = f"it knows no type {quote(field.value)}" if field else "this file has no `type`"
+        problem = f"the schema has no type {quote(field.value)}" if field else "this file has no `type`"
         span = (field.start, field.end) if field else entity.line_span(0)
         help = "give it a type of the schema, and embed that schema in the archive"
         by_type = [_refusal(entity, span, problem, help, "unknown-type", "malformed-front-matter", "stray-file")]
@@ -107,7 +107,7 @@ def _fields(entity: Reading) -> Iterator[Refusal]:
     ]
     if missing:
         names = ", ".join(map(quote, missing))
-        problem, help = f"this entity lacks {names}", f"add {names}: `install` fills in no defaults"
+        problem, help = f"this entity is missing {names}", f"add {names}: `install` does not fill in defaults"
         yield _refusal(entity, entity.line_span(0), problem, help, "missing-field", own_help=True)
     for declared in layout.type.metadata_fields:
         if (given := entity.parsed.field(declared.key)) and (wanted := _misfit(entity, given, declared)):
@@ -120,10 +120,12 @@ def _misfit(entity: Reading, field: Field, declared: model.Field) -> str | None:
     written = entity.source((field.value_start, field.value_end))
     number = re.fullmatch(r"-?([0-9]+)(\.[0-9]+)?", written)
     # A whole number past 64 bits stays a string.
-    if number and (number[2] or (len(field.value) <= 20 and -(2**63) <= int(field.value) < 2**63)):
+    if number and (number[2] or _fits_64_bits(field.value)):
         kind = "number"
+    elif written in ("true", "false"):
+        kind = "boolean"
     else:
-        kind = "boolean" if written in ("true", "false") else "string"
+        kind = "string"
     if declared.field_type == "date":
         return None if not value_fault(model.Field(field_type="date"), field.value) else "a date, such as `2026-01-31`"
     if kind != declared.field_type:
@@ -131,6 +133,10 @@ def _misfit(entity: Reading, field: Field, declared: model.Field) -> str | None:
     if declared.enum_values is not None and field.value not in declared.enum_values:
         return f"one of {', '.join(map(quote, declared.enum_values))}"
     return None
+
+
+def _fits_64_bits(digits: str) -> bool:
+    return len(digits) <= 20 and -(2**63) <= int(digits) < 2**63
 
 
 def _sections(entity: Reading) -> Iterator[Refusal]:
@@ -147,7 +153,7 @@ def _title(entity: Reading) -> Iterator[Refusal]:
     first = [span for span, _ in islice((line for line in lines if line[1].strip(SPACE)), 3)]
     blanked = (entity.parsed.unfenced[start:end] for start, end in first)
     if not any(line.startswith("# ") and line[2:].strip(SPACE) for line in blanked):
-        problem, help = "no `# Title` is among the first three lines of text", "put one just below the front matter"
+        problem, help = "there is no `# Title` in the first three lines of text", "add a title just below the front matter"
         yield _refusal(entity, first[0] if first else (0, 0), problem, help, "missing-title")
 
 
@@ -155,7 +161,8 @@ def _open_fences(entity: Reading) -> Iterator[Refusal]:
     last = entity.parsed.sections[-1] if entity.parsed.sections else None
     for fence in entity.parsed.fences:
         if not fence.closed and last and last.is_prose:
-            yield _refusal(entity, entity.line_span(fence.start), "this fence is not closed", "close it")
+            help = f"close it with a line of {fence.marker}"
+            yield _refusal(entity, entity.line_span(fence.start), "this code fence is not closed", help)
 
 
 def _rows(entity: Reading) -> Iterator[Refusal]:
@@ -170,7 +177,7 @@ def _rows(entity: Reading) -> Iterator[Refusal]:
     malformed = {lines[violation.line - 1] for violation in violations}
     malformed |= {entity.line_span(row.start) for row in entity.parsed.rows if not re.fullmatch("[A-Z_]+", row.type)}
     for span in sorted(malformed):
-        problem = f"{quote(entity.source(span))} is not a row of one list"
+        problem = f"{quote(entity.source(span))} is not a valid row, or is not in one list with the others"
         yield _refusal(entity, span, problem, "write `- **TYPE**: [[target]]`, with any description after ` — `")
     for row in entity.parsed.rows:
         if ids.mem_of(row.target) != entity.mem and entity.line_span(row.start) not in malformed:
@@ -186,8 +193,8 @@ def _links(entity: Reading) -> Iterator[Refusal]:
     for bracket in re.finditer(r"\[\[|\]\]|\Z", body):
         if (opened is None) == (bracket[0] == "]]"):
             start = offset + (bracket.start() if opened is None else opened)
-            problem = f"this `{entity.text[start : start + 2]}` has no partner"
-            yield _refusal(entity, (start, start + 2), problem, "pair it, or put it in backticks", own_help=True)
+            problem = f"this `{entity.text[start : start + 2]}` is not part of a whole link"
+            yield _refusal(entity, (start, start + 2), problem, "complete the link, or put the brackets in backticks", own_help=True)
             return
         opened = bracket.start() if bracket[0] == "[[" else None
     for link in re.finditer(r"\[\[([^\]]*+)\]\]", body):

@@ -22,12 +22,12 @@ def _parted(installation: Installation, stamp: DataFile) -> Fault:
     if source:
         code = "SCHEMA_AUTHORING_SOURCE_DIVERGED"
         change = "has changed" if source.package.schema else "no longer loads"
-        message = f"{path} {change}, and the engine still runs on its installed copy, {name}"
-        help = "undo the change, or give it a new version, run `memstead schema install` and move the pin"
+        message = f"{path} {change}, but the engine still uses the installed copy, {name}"
+        help = "undo the change, or give it a new version, run `memstead schema install` and update the mem's pin"
     else:
         code = "SCHEMA_AUTHORING_SOURCE_MISSING"
         message = f"{name} was installed from {path}, which is no longer a folder"
-        help = "restore the folder, or run `memstead schema install` on its new place"
+        help = "restore the folder, or run `memstead schema install` on the folder that it was moved to"
     return stamp.document.fault(
         stamp.span(("authoring_path",)),
         message,

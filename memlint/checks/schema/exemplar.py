@@ -64,7 +64,7 @@ class _Trial:
         return normalize("NFC", f"{MEM}--{ids.slug(self.exemplar.title)}")
 
     def title(self) -> None:
-        if fault := exemplar_text.title_fault(self.exemplar.title):
+        if fault := exemplar_text.title_flaw(self.exemplar.title):
             self.refuse(self.file.node(self.exemplar, "title"), fault.reason, fault.help)
 
     def sections(self) -> None:
@@ -78,7 +78,8 @@ class _Trial:
         catch_alls = {section.key for section in self.type.sections if section.catch_all}
         headings = {section.heading for section in self.type.sections}
         for key, text in texts.items():
-            for fault in exemplar_text.section_faults(text, headings if key in catch_alls or not catch_alls else None):
+            may_hold_headings = key in catch_alls or not catch_alls
+            for fault in exemplar_text.section_flaws(text, headings if may_hold_headings else None):
                 self.refuse(self.file.within(nodes[key][1], fault.piece), fault.reason, fault.help)
                 meant.add(key)
         for section in self.type.sections:
@@ -91,7 +92,7 @@ class _Trial:
         at = node or self.file.node(self.exemplar, "sections")
         if section.required and not text.strip(SPACE):
             help = f"give {quote(section.key)} some text in `sections`"
-            self.refuse(at, f"it lacks the required section {quote(section.key)}", help, section.key)
+            self.refuse(at, f"it is missing the required section {quote(section.key)}", help, section.key)
         elif section.format_severity == "block":
             # The engine holds even a section that is left out to its format.
             lines = text.split("\n")
@@ -118,7 +119,7 @@ class _Trial:
             if field.key not in values and field.key not in meant and field.key not in RESERVED_KEYS
         ]
         if missing:
-            reason = f"it lacks the required {listed(missing, 'and')}"
+            reason = f"it is missing the required {listed(missing, 'and')}"
             self.refuse(self.file.node(self.exemplar, "metadata"), reason, "add a value in `metadata`", *missing)
 
     def value(self, field: Field, value: str, node: Node) -> None:
@@ -152,13 +153,13 @@ class _Trial:
         elif definition.source_types and self.draft.stem not in definition.source_types:
             if all(source in self.draft.package.type_names() for source in definition.source_types):
                 help = f"add {quote(self.draft.stem)} to its `source_types`, or use another relation"
-                self.refuse(at, f"{quote(name)} cannot start at this type", help)
+                self.refuse(at, f"{quote(name)} is not allowed from this type", help)
         elif definition.per_edge_description == "required" and not description:
             self.refuse(at, f"{quote(name)} needs a description", "add `description`")
         elif definition.per_edge_description == "forbidden" and description:
-            self.refuse(self.file.node(relation, "description"), f"{quote(name)} takes no description", "remove it")
+            self.refuse(self.file.node(relation, "description"), f"{quote(name)} does not allow a description", "remove it")
         elif target == self.id and (definition.acyclic or name in self.loopless):
-            self.refuse(self.file.node(relation, "target"), f"{quote(name)} points at itself", "name another target")
+            self.refuse(self.file.node(relation, "target"), f"{quote(name)} points at the exemplar itself", "name another target")
 
     @cached_property
     def loopless(self) -> set[str]:
@@ -193,13 +194,13 @@ class _Trial:
         fields, names = self.draft.fields(), {name for name, _ in self.edges()}
         values = {key: printed(fields[key], value) for key, value in self.exemplar.metadata.items()}
         values |= {"type": self.draft.stem} | {key: "now" for key, field in fields.items() if model.is_stamped(field)}
-        filled = {key for texts in (values, self.exemplar.sections) for key in texts if texts[key].strip(SPACE)}
+        filled = {key for key, text in [*values.items(), *self.exemplar.sections.items()] if text.strip(SPACE)}
         at = self.file.node(self.exemplar)
         for block in self.type.required_outgoing:
             applies = block.when_field is None or values.get(block.when_field, False) == block.when_value
             if block.severity == "block" and applies and names.isdisjoint(block.relationships):
-                due = listed(block.relationships) if block.relationships else "a relation of an empty list"
-                self.refuse(at, f"`required_outgoing` demands {due}", "add it to `relations`", *block.relationships)
+                due = listed(block.relationships) if block.relationships else "a relation, but lists none"
+                self.refuse(at, f"`required_outgoing` requires {due}", "add it to `relations`", *block.relationships)
         for constraint in self.type.constraints:
             if constraint.severity == "block" and (unmet := _unmet(constraint, values, filled)):
                 self.refuse(at, f"it breaks a blocking `{constraint.kind}` constraint", unmet)
@@ -210,7 +211,9 @@ def _edge(relation: ExemplarRelation) -> tuple[str, str]:
     if relation.rel_type is None or relation.target is None:
         raise Unread
     name = relation.rel_type.upper()
-    return name if re.fullmatch("[A-Z_]+", name) else relation.rel_type, normalize("NFC", f"{MEM}--{relation.target}")
+    if not re.fullmatch("[A-Z_]+", name):
+        name = relation.rel_type
+    return name, normalize("NFC", f"{MEM}--{relation.target}")
 
 
 def _unmet(constraint: model.Constraint, values: dict[str, str], filled: set[str]) -> str | None:
@@ -224,5 +227,5 @@ def _unmet(constraint: model.Constraint, values: dict[str, str], filled: set[str
             return None
         case model.TransitionRequiresChecks() | model.TransitionRequiresSelfCheck():
             if values.get(constraint.field) == constraint.to_value:
-                return f"give {quote(constraint.field)} another value than {quote(constraint.to_value)}"
+                return f"give {quote(constraint.field)} a value other than {quote(constraint.to_value)}"
     return None

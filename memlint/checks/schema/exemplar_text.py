@@ -16,27 +16,27 @@ _LONGEST_ID = 200
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-class Fault(NamedTuple):
+class Flaw(NamedTuple):
     # The piece of the text to point at, if there is one.
     piece: str
     reason: str
     help: str
 
 
-def title_fault(title: str) -> Fault | None:
+def title_flaw(title: str) -> Flaw | None:
     if _CONTROL.search(title.strip(SPACE)):
-        return Fault("", "its title holds a line break, tab or other control character", "write it on one line")
+        return Flaw("", "its title contains a line break, tab or other control character", "write it on one line")
     if not (slug := ids.slug(title)):
-        return Fault("", "its title has no letter or digit to make an id of", "give it a title in words")
+        return Flaw("", "its title has no letter or digit to make an id of", "give it a title in words")
     if len(f"{MEM}--{slug}") > _LONGEST_ID:
-        return Fault("", f"its title makes an id of over {_LONGEST_ID} characters", "shorten the title")
+        return Flaw("", f"its title makes an id of over {_LONGEST_ID} characters", "shorten the title")
     return None
 
 
-def section_faults(text: str, declared_headings: Collection[str] | None) -> Iterator[Fault]:
+def section_flaws(text: str, declared_headings: Collection[str] | None) -> Iterator[Flaw]:
     """The catch-all section alone may hold a `##` heading, unless it is declared; for any other, give None."""
     if control := _CONTROL.search(text.replace("\n", "").replace("\t", "")):
-        yield Fault("", f"its text holds the control character U+{ord(control[0]):04X}", "remove the character")
+        yield Flaw("", f"its text contains the control character U+{ord(control[0]):04X}", "remove the character")
         return
     text = blanked = text.strip(SPACE)
     if code.has_fence(text):
@@ -46,16 +46,16 @@ def section_faults(text: str, declared_headings: Collection[str] | None) -> Iter
         blanked = code.blank(text, blocks.code)
         for fence in blocks.fences:
             if not fence.closed:
-                yield Fault("", "a code fence in its text never closes", f"close it with a line of {fence.marker}")
+                yield Flaw("", "a code fence in its text is not closed", f"close it with a line of {fence.marker}")
     lines = text.split("\n")
     has_body = _has_body(lines)
     for line, visible in zip(lines, blanked.split("\n"), strict=True):
         if not re.match("##? .", visible):
             continue
         if declared_headings is None or line.startswith("# ") or line[3:] in declared_headings:
-            yield Fault(line, f"{quote(line)} would start a new part of the file", "make it a `###` heading")
+            yield Flaw(line, f"{quote(line)} would be read as a new title or section", "make it a `###` heading")
         elif not has_body[line]:
-            yield Fault(line, f"the heading {quote(line)} has no text under it", "add text, or remove the heading")
+            yield Flaw(line, f"the heading {quote(line)} has no text under it", "add text, or remove the heading")
 
 
 def _has_body(lines: list[str]) -> dict[str, bool]:
@@ -76,7 +76,7 @@ def links(text: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _strict_target(link: str) -> str | None:
-    # A write undresses a link once, where a load does so until nothing changes.
+    # A write strips a link's decoration once, where a load does so until nothing changes.
     name = ids.unlabelled(re.sub(r"\A(?:\[\[)*", "", link).strip(SPACE))
     name = re.sub(r"\A(?:\.\./)*", "", name).removesuffix(".md")
     mem, _, path = name.partition(":")

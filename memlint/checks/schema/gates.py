@@ -29,7 +29,7 @@ def _reserved_fields(package: Draft) -> None:
         for field in readable(draft.type, "metadata_fields"):
             if field in draft.file.origins and vars(field)["key"] in RESERVED_KEYS:
                 node, subject = draft.file.node(field, "key"), f"the field {quote(field.key)}"
-                draft.file.refuse(node, subject, "it keeps that key for itself", "rename or remove the field")
+                draft.file.refuse(node, subject, "that key is reserved", "rename or remove the field")
 
 
 def _section_formats(package: Draft) -> None:

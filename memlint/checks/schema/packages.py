@@ -71,7 +71,7 @@ def _misfiled(package: Package, details: dict[str, str], severity: Severity | No
             help = f"change the heading to {quote(heading)}, or {help}"
         yield draft.file.document.fault(
             draft.file.first_line(draft.file.node(section, "heading").span),
-            f"the engine files text under {show(section.heading)} as {show(derived)}, never as {show(section.key)}",
+            f"the engine stores text under {show(section.heading)} as {show(derived)}, not as {show(section.key)}",
             help=help,
             code="SCHEMA_HEADING_ROUNDTRIP_VIOLATION",
             details={**details, "schema_ref": package.pin, "violations": violations},

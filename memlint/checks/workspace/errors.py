@@ -12,7 +12,7 @@ def refusal(error: LoadError, consequence: str, **rest: Any) -> Fault:
     document = error.document
     fault = document.fault(
         error.span,
-        f"{consequence}: {error.problem}",
+        error.problem if error.over_limit else f"{consequence}: {error.problem}",
         help=error.help,
         related=[document.related(error.first, "the first is here")] if error.first else (),
         stake=error.content.decode("utf-8-sig", "backslashreplace"),

@@ -15,10 +15,7 @@ from memlint.workspace.store import MEM_REPO, MOUNTS, Store
 
 def invalid_workspace(workspace: Workspace) -> Iterator[Fault]:
     for error in workspace.store.errors:
-        # An error without a code is one of memlint's limits.
-        yield refusal(
-            error, "the engine refuses the whole workspace" if error.code else "this workspace is not checked"
-        )
+        yield refusal(error, "the engine refuses the whole workspace")
     yield from _invalid_patterns(workspace.store)
     yield from _misplaced(workspace)
     for loaded in workspace.loaded:
@@ -30,7 +27,7 @@ def legacy_read_mems(workspace: Workspace) -> Iterator[Fault]:
     if hosts and (config := hosts[0].opened.config):
         yield config.document.fault(
             config.span(("readMems",)),
-            "the engine's next start moves `readMems` into mounts.json, and rewrites both files",
+            "when the engine next starts, it will move `readMems` into mounts.json and rewrite both files",
             help="run `memstead health` once, and commit what it changes",
             code="READ_MEMS_MIGRATED_TO_MOUNTS",
             details={"mems": workspace.anomalies.read_mems, "from_host_mems": [host.mount.name for host in hosts]},
@@ -63,7 +60,7 @@ def _invalid_patterns(store: Store) -> Iterator[Fault]:
         pattern = store.settings.value["mem_management"]["create"][index]["pattern"]
         yield store.settings.document.fault(
             store.settings.span(("mem_management", "create", index, "pattern")),
-            f"the engine ignores every create rule and the links they grant: {quote(pattern)} is not a glob",
+            f"{quote(pattern)} is not a valid glob, so the engine ignores all create rules and the links they grant",
             help="close each `[` and `{`, or escape it with `\\`",
             severity="warning",
         )
@@ -98,13 +95,13 @@ def _in_mem(loaded: LoadedMount) -> Iterator[Fault]:
     if not anomalies.unpinned:
         severity = "warning" if mount.read_only else None
         for error in anomalies.config_errors:
-            yield refusal(error, "the engine discards this whole config without a word", severity=severity)
+            yield refusal(error, "the engine silently ignores this whole config", severity=severity)
     for error in anomalies.anchors_errors:
-        yield refusal(error, "the engine reads none of this mem's anchors", details={"mem": mount.name})
+        yield refusal(error, "the engine cannot read any of this mem's anchors", details={"mem": mount.name})
     for key in anomalies.retired_keys:
         yield mount.file.document.fault(
             mount.file.span((key,)),
-            f"the engine opens this mem only through a workspace: `{key}` is a retired key",
-            help="remove it",
+            f"the key `{key}` is no longer supported, so the engine can open this mem only through a workspace",
+            help=f"remove `{key}`",
             severity="warning",
         )

@@ -31,7 +31,7 @@ def pin_mismatch(workspace: Workspace) -> Iterator[Fault]:
         if config and pin and mount.pin:
             yield mount.file.document.fault(
                 mount.file.span((*mount.keys, "schema")),
-                f"the engine ignores this pin, {quote(mount.pin)}: the config of {quote(mount.name)} has {quote(pin)}",
+                f"the config of {quote(mount.name)} pins {quote(pin)}, so the engine ignores {quote(mount.pin)} here",
                 help=f"change it to {quote(pin)}, or migrate the mem with `memstead mem set-schema`",
                 code="SCHEMA_PIN_MISMATCH",
                 details={"mem": mount.name, "config_pin": pin, "mount_pin": mount.pin},
@@ -47,7 +47,7 @@ def outdated_schema(workspace: Workspace) -> Iterator[Fault]:
         if pin and latest:
             yield pin.file.document.fault(
                 pin.file.span(pin.keys),
-                f"the mem {quote(name)} pins `{pin.text}`, and the engine also has `{latest}`",
+                f"the mem {quote(name)} pins `{pin.text}`, but the engine has the newer `{latest}`",
                 help=f"run `memlint check --schema {latest}` to see what a migration would break",
                 code="SCHEMA_GENERATIONS_BEHIND",
                 details={"mem": name, "pinned": pin.text, "newest": latest.partition("@")[2]},
@@ -62,10 +62,10 @@ def engine_skew(workspace: Workspace) -> Iterator[Fault]:
         if precedence(version) > precedence(ENGINE_VERSION):
             direction, help = "stamped-newer", "upgrade memlint, or confirm its findings with `memstead health`"
         else:
-            direction, help = "stamped-older", "nothing need change: the engine renews the stamp with its next write"
+            direction, help = "stamped-older", "no change is needed: the engine updates this at its next write"
         yield config.document.fault(
             config.span(("mutationStamp", "engineVersion")),
-            f"Memstead {quote(version)} last wrote this mem, and memlint models {ENGINE_VERSION}",
+            f"this mem was last written by Memstead {quote(version)}, but memlint follows {ENGINE_VERSION}",
             help=help,
             code="ENGINE_VERSION_SKEW",
             details={
@@ -99,8 +99,8 @@ def _of_storage(loaded: LoadedMount) -> Iterator[Fault]:
         yield _quarantined(mount, mount.file, mount.storage_keys(), quarantine, folder)
     if anomalies.empty:
         yield mount.fault(
-            f"the mem {quote(mount.name)} has no entity file, which fails the engine's strict health check",
-            help="add an entity, or check that this is the right place",
+            f"the mem {quote(mount.name)} has no entities, which fails the engine's strict health check",
+            help="add an entity with `memstead create`, or correct the mount if the mem is elsewhere",
             code="MOUNT_UNBACKED",
             details={"mem": mount.name, "reason": "empty", "location": location},
             severity="warning",
@@ -114,7 +114,7 @@ def _of_schema(loaded: LoadedMount) -> Iterator[Fault]:
         related = [Related(error.place, error.message) for error in errors[:1]]
         yield _quarantined(mount, pin.file, pin.keys, unresolved, pin.text, related=related)
     if pin and loaded.anomalies.uninstalled:
-        problem = f"`{pin.text}` comes with memlint, and this workspace has not installed it"
+        problem = f"`{pin.text}` comes with memlint, but is not installed in this workspace"
         help = f"run `memstead schema install {builtin.MEMORY_KINDS_FOLDER}`"
         yield _quarantined(mount, pin.file, pin.keys, Quarantine("SCHEMA_NOT_FOUND", problem, help), severity="warning")
 
@@ -122,11 +122,11 @@ def _of_schema(loaded: LoadedMount) -> Iterator[Fault]:
 def _unpinned(loaded: LoadedMount) -> Iterator[Fault]:
     mount, config, code = loaded.mount, loaded.opened.config, "MEM_CONFIG_INCOMPLETE"
     if errors := loaded.anomalies.config_errors:
-        consequence = f"the engine discards this config, and so cannot load the mem {quote(mount.name)}"
+        consequence = f"the engine ignores this config, so it cannot load the mem {quote(mount.name)}"
         yield from (refusal(error, consequence, code=code, details={"mem": mount.name}) for error in errors)
         return
     help = f'add a pin such as `"schema": "{newest("default", builtin.pins())}"`'
-    quarantine = Quarantine(code, "nothing names its schema", help)
+    quarantine = Quarantine(code, "no schema is pinned for it", help)
     if config and config.exists:
         yield _quarantined(mount, config, (), quarantine)
     else:
