@@ -101,7 +101,7 @@ def test_a_renamed_type_file_is_one_fault():
 
 def test_later_uses_of_an_unknown_name_are_related_places():
     [finding] = found(edited((RECIPE, "key: method", "key: methd")))
-    assert finding.help == "change it to `methd`"
+    assert finding.help.startswith("did you mean `methd`?")
     assert len(finding.related) == 4
 
 

@@ -48,7 +48,12 @@ def jot(folder, old="", new=""):
         (FORMAT + "\n[memlint]\n", "WORKSPACE_STORE_PARSE", 3, "`memlint` is unknown"),
         (FORMAT + '[cross_mem_links]\r\n\r\nkb = "shed"', "WORKSPACE_STORE_PARSE", 4, '`"shed"`'),
         (FORMAT + 'cross_mem_links.kb = [\n"*",\n"a"]', "WORKSPACE_STORE_PARSE", 2, "and names"),
-        (FORMAT + '[[mem_management.create]]\npattern = "a"\n[[mem_management.create]]', None, 4, "is missing `pattern`"),
+        (
+            FORMAT + '[[mem_management.create]]\npattern = "a"\n[[mem_management.create]]',
+            None,
+            4,
+            "is missing `pattern`",
+        ),
         (FORMAT + "\r\n\r\na =", "WORKSPACE_STORE_PARSE", 4, "not valid TOML"),
         (FORMAT + "<<<<<<< ours\n", "WORKSPACE_STORE_PARSE", 2, "merge conflict"),
         (FORMAT.replace(" =", "\xa0="), "WORKSPACE_STORE_PARSE", 1, "no-break space"),
@@ -74,7 +79,7 @@ def test_every_fault_of_the_mounts_is_reported_at_its_key(tmp_path):
     mounts = [mount("a", pin="default"), mount("b", capability="rw"), misspelt, mount("d", "\ud800")]
     findings = found(workspace(tmp_path, {}, mounts))
     assert [finding.excerpt.split('"')[1] for finding in findings] == ["schema", "capability", "lifecyle", "path"]
-    assert findings[2].help == "change it to `lifecycle`"
+    assert findings[2].help == "did you mean `lifecycle`?"
 
 
 def test_another_format_hides_the_other_faults_of_the_mounts_only(tmp_path):

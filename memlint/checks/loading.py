@@ -4,9 +4,6 @@ from memlint.checks.table import RULES, rules_in, run
 from memlint.core.findings import Finding
 from memlint.workspace.model import UNLOADABLE, Workspace
 
-# The other rules of the workspace scope need the graph, and the checker runs them.
-_WITHOUT_GRAPH = {"workspace.files", "workspace.mounts"}
-
 
 def findings(workspace: Workspace) -> list[Finding]:
     """All that is found before any entity is read. A healthy workspace does not even import the rules."""
@@ -14,8 +11,7 @@ def findings(workspace: Workspace) -> list[Finding]:
         return run(rules_in("archive"), "archive", workspace.archive)
     found = []
     if _has_anomalies(workspace):
-        rules = [rule for rule in rules_in("workspace") if _WITHOUT_GRAPH.intersection(rule.modules)]
-        found += run(rules, "workspace", workspace)
+        found += run(rules_in("workspace"), "workspace", workspace)
     if workspace.schemas:
         found += run(rules_in("schema"), "schema", workspace.schemas)
     return found

@@ -99,7 +99,7 @@ def record(
                 # An unknown key in an open table is harmless, unless it is a missing one misspelt.
                 if closed or meant in missing:
                     missing = [name for name in missing if name != meant]
-                    help = f"change it to `{meant}`" if meant else f"remove it; the valid keys are {backticked(known)}"
+                    help = f"did you mean `{meant}`?" if meant else f"remove it; the valid keys are {backticked(known)}"
                     yield Misfit((*keys, key), f"the key {quote(key)} is unknown", help)
         if missing:
             yield Misfit(keys, f"{_named(keys)} is missing {backticked(missing)}", f"add {backticked(missing)}")

@@ -107,14 +107,19 @@ def _one_last_resort(package: Draft) -> None:
     listed = [draft for draft in package.types.values() if draft.is_listed()]
     drafts = [draft for draft in listed if vars(draft.type).get("last_resort") is True]
     for draft in drafts[1:]:
-        node, reason = draft.file.node(draft.type, "last_resort"), f"there may be only one, and it is {quote(drafts[0].stem)}"
+        node, reason = (
+            draft.file.node(draft.type, "last_resort"),
+            f"there may be only one, and it is {quote(drafts[0].stem)}",
+        )
         draft.file.refuse(node, "a second `last_resort` type", reason, "remove `last_resort` from all types but one")
 
 
 def _name_matches_file(draft: TypeDraft) -> None:
     if draft.type.name != draft.stem and draft.is_listed():
         subject, help = show(draft.type.name), f"change it to {quote(draft.stem)}, or rename the file"
-        draft.file.refuse(draft.file.node(draft.type, "name"), subject, "a type must have the same name as its file", help)
+        draft.file.refuse(
+            draft.file.node(draft.type, "name"), subject, "a type must have the same name as its file", help
+        )
 
 
 def _keys_are_free(draft: TypeDraft) -> None:

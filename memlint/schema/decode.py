@@ -139,7 +139,9 @@ class _Decoder:
                 unknown.append(key)
             elif given.setdefault(key.text, key) is not key:
                 subject = f"a second {quote(key.text)}"
-                self.file.refuse(key, subject, "a key may appear only once", "remove one of them", first=given[key.text])
+                self.file.refuse(
+                    key, subject, "a key may appear only once", "remove one of them", first=given[key.text]
+                )
                 values[key.text] = UNREAD
             elif model.NULLABLE in shape.marks and scalars.is_mistagged_null(value):
                 self.file.refuse(value, "the tag `!!null`", "its value is not null", "remove the tag")
@@ -152,7 +154,11 @@ class _Decoder:
         if missing := [key for key in absent if key not in values and model.REQUIRED in keys[key].marks]:
             subject = name if node is self.file.root else "this entry"
             self.file.refuse(
-                node, subject, f"it is missing {listed(missing, 'and')}", f"add {listed(missing, 'and')}", missing=missing
+                node,
+                subject,
+                f"it is missing {listed(missing, 'and')}",
+                f"add {listed(missing, 'and')}",
+                missing=missing,
             )
             values.update(dict.fromkeys(missing, UNREAD))
         decoded = build(record, values)
@@ -174,7 +180,9 @@ class _Decoder:
     def unknown_key(self, key: Node, record: type[Record], absent: list[str]) -> list[str]:
         """Report a key, and return the absent keys that it may have been meant to give."""
         if key.text == "<<":
-            self.file.refuse(key, "`<<`", "it does not support YAML merge keys", "write the keys out, or alias each value")
+            self.file.refuse(
+                key, "`<<`", "it does not support YAML merge keys", "write the keys out, or alias each value"
+            )
             return absent
         lowered = key.text.lower()
         near = lowered if lowered in absent else nearest(lowered, absent)
@@ -182,17 +190,20 @@ class _Decoder:
         near = near or next((name for name in absent if name.endswith(f"_{lowered}")), None)
         near = near or nearest(key.text, shapes.current_keys(record))
         reason = f"the nearest key is {quote(near)}" if near else "there is no such key here"
+        help = "remove it, or upgrade memlint if the key is new"
         self.file.refuse(
             key,
             f"the unknown key {quote(key.text)}" if key.text else "this key",
             f"{reason} (or memlint is older than your engine)",
-            f"change it to {quote(near)}" if near in absent else "remove it, or upgrade memlint if the key is new",
+            f"did you mean {quote(near)}? If not, {help}" if near and near in absent else help,
         )
         return [near] if near and near in absent else []
 
     def misfit(self, node: Node, shape: Shape, name: str) -> Any:
         expected, help = _EXPECTED[shape.kind]
-        self.file.refuse(node, _describe(node), f"{name} must be {expected.format(largest=2 ** _bits(shape) - 1)}", help)
+        self.file.refuse(
+            node, _describe(node), f"{name} must be {expected.format(largest=2 ** _bits(shape) - 1)}", help
+        )
         return UNREAD
 
 

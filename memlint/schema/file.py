@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Place, Related, Span, quote
+from memlint.core.names import similar
 from memlint.core.suggest import nearest
 from memlint.data import yaml_nodes
 from memlint.data.file import first_undecodable, has_utf16_bom, to_text
@@ -183,11 +184,13 @@ def show(text: str) -> str:
 def choose(name: str, known: Collection[str]) -> str:
     """The help for a name that is not among the known ones."""
     folded = {choice.lower(): choice for choice in known}
-    if near := folded.get(name.lower()) or nearest(name, known):
-        return f"change it to {quote(near)}"
-    if 0 < len(known) <= _LISTED:
-        return "use " + listed(known)
-    return "declare it, or use a name that is declared"
+    if same := folded.get(name.lower()):
+        return f"change it to {quote(same)}"
+    otherwise = f"use {listed(known)}" if 0 < len(known) <= _LISTED else "declare it, or use a name that is declared"
+    near = nearest(name, known)
+    if near and similar(name, [near]):
+        return f"did you mean {quote(near)}? If not, {otherwise}"
+    return otherwise
 
 
 def listed(names: Collection[str], conjunction: str = "or") -> str:

@@ -95,4 +95,4 @@ class Owners:
     def _has(self, folder: str, path: str) -> bool:
         """A FIFO or a broken link in a file's place counts, so that it is reported and not passed over."""
         location, disk = os.path.join(folder, *path.split("/")), self.storage.disk
-        return disk.is_file(location) or (location not in disk.overlay and os.path.lexists(location))
+        return disk.is_file(location) or (not disk.is_absent(location) and os.path.lexists(location))

@@ -91,7 +91,9 @@ class Storage:
             return self._open_branch(mount, bare)
         except UsageError as error:
             problem = f"its repository cannot be read ({error})"
-            return Opened(None, quarantine=Quarantine("MEM_ERROR", problem, "run `git fsck` in the mem-repo to see what is wrong"))
+            return Opened(
+                None, quarantine=Quarantine("MEM_ERROR", problem, "run `git fsck` in the mem-repo to see what is wrong")
+            )
 
     def _open_folder(self, mount: Mount) -> Opened:
         if not self.disk.is_folder(mount.path):

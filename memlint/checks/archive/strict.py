@@ -153,7 +153,10 @@ def _title(entity: Reading) -> Iterator[Refusal]:
     first = [span for span, _ in islice((line for line in lines if line[1].strip(SPACE)), 3)]
     blanked = (entity.parsed.unfenced[start:end] for start, end in first)
     if not any(line.startswith("# ") and line[2:].strip(SPACE) for line in blanked):
-        problem, help = "there is no `# Title` in the first three lines of text", "add a title just below the front matter"
+        problem, help = (
+            "there is no `# Title` in the first three lines of text",
+            "add a title just below the front matter",
+        )
         yield _refusal(entity, first[0] if first else (0, 0), problem, help, "missing-title")
 
 
@@ -194,7 +197,13 @@ def _links(entity: Reading) -> Iterator[Refusal]:
         if (opened is None) == (bracket[0] == "]]"):
             start = offset + (bracket.start() if opened is None else opened)
             problem = f"this `{entity.text[start : start + 2]}` is not part of a whole link"
-            yield _refusal(entity, (start, start + 2), problem, "complete the link, or put the brackets in backticks", own_help=True)
+            yield _refusal(
+                entity,
+                (start, start + 2),
+                problem,
+                "complete the link, or put the brackets in backticks",
+                own_help=True,
+            )
             return
         opened = bracket.start() if bracket[0] == "[[" else None
     for link in re.finditer(r"\[\[([^\]]*+)\]\]", body):

@@ -157,9 +157,15 @@ class _Trial:
         elif definition.per_edge_description == "required" and not description:
             self.refuse(at, f"{quote(name)} needs a description", "add `description`")
         elif definition.per_edge_description == "forbidden" and description:
-            self.refuse(self.file.node(relation, "description"), f"{quote(name)} does not allow a description", "remove it")
+            self.refuse(
+                self.file.node(relation, "description"), f"{quote(name)} does not allow a description", "remove it"
+            )
         elif target == self.id and (definition.acyclic or name in self.loopless):
-            self.refuse(self.file.node(relation, "target"), f"{quote(name)} points at the exemplar itself", "name another target")
+            self.refuse(
+                self.file.node(relation, "target"),
+                f"{quote(name)} points at the exemplar itself",
+                "name another target",
+            )
 
     @cached_property
     def loopless(self) -> set[str]:

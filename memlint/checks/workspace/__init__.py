@@ -1,1 +1,1 @@
-"""The rules for a workspace: its own files, its mounts and its ledgers."""
+"""The rules for a workspace: its own files and its mounts."""

@@ -1,3 +1,0 @@
-from memlint.entity.tree import Tree as Subject
-
-__all__ = ["Subject"]
