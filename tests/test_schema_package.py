@@ -218,9 +218,9 @@ def test_the_verdicts_hold_without_libyaml(monkeypatch, content):
     assert verdict() == with_libyaml
 
 
-def test_a_files_findings_are_bounded():
+def test_a_packages_findings_are_bounded():
     text = FULL[UTENSIL] + "".join(f"key{n}: 1\n" for n in range(1000))
-    assert len(found({**FULL, UTENSIL: text})) == limits.SCHEMA_FILE_FINDINGS
+    assert len(found({**FULL, UTENSIL: text})) == limits.SCHEMA_PACKAGE_FINDINGS
 
 
 def test_content_ignores_layout_but_not_prose():

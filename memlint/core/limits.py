@@ -30,7 +30,7 @@ ARCHIVE_MEMBERS = 10_000
 ARCHIVE_PATH_BYTES = 512
 ARCHIVE_PATH_SEGMENTS = 16
 # The findings in one schema package. A fault past that many shows once the earlier ones are mended.
-SCHEMA_FILE_FINDINGS = 200
+SCHEMA_PACKAGE_FINDINGS = 200
 # memlint's own files. One past its limit ends the run with exit code 2.
 SETTINGS_BYTES = 2**20
 BASELINE_BYTES = 128 * 2**20

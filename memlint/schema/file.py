@@ -126,7 +126,7 @@ class SchemaFile:
     @property
     def is_full(self) -> bool:
         """Whether the package has all the errors that one run shows."""
-        return self._tally.errors >= limits.SCHEMA_FILE_FINDINGS
+        return self._tally.errors >= limits.SCHEMA_PACKAGE_FINDINGS
 
     def refuse(
         self,
@@ -150,7 +150,7 @@ class SchemaFile:
         if topic in self.unknown:
             error = self.errors[self.unknown[topic]]
             related = self.document.related(at.span, "it is also used here")
-            if at.span != error.span and len(error.related) < limits.SCHEMA_FILE_FINDINGS:
+            if at.span != error.span and len(error.related) < limits.SCHEMA_PACKAGE_FINDINGS:
                 self.errors[self.unknown[topic]] = error._replace(related=(*error.related, related))
         elif not self.is_full:
             count = len(self.errors)

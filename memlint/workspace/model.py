@@ -8,7 +8,6 @@ from memlint.schema.model import Schema
 from memlint.sources.source import Source
 
 if TYPE_CHECKING:
-    from memlint.core.findings import Finding
     from memlint.workspace.install import LoneArchive
     from memlint.workspace.mems import LoadedMount
     from memlint.workspace.schemas import Schemas
@@ -78,12 +77,6 @@ class Workspace(NamedTuple):
         """The folders of the schema packages that are checked with the workspace."""
         return self.schemas.folders if self.schemas else frozenset()
 
-    @property
-    def findings(self) -> "list[Finding]":
-        from memlint.checks.loading import findings
-
-        return findings(self)
-
 
 class LoadOptions(NamedTuple):
     # A pin or a package's folder, which replaces the pin of the writable mems that were asked for.
@@ -115,8 +108,6 @@ class Target:
         if path in self._files:
             return True
         return _starts_with_any(path, self._prefixes) and not _starts_with_any(path, self._inner_mems)
-
-    asks = includes
 
 
 def _outermost(prefixes: Iterable[str]) -> list[str]:

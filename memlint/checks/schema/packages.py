@@ -53,7 +53,7 @@ def _severity(held: Held) -> Severity | None:
 
 
 def _misfiled(package: Package, details: dict[str, str], severity: Severity | None) -> Iterator[Fault]:
-    misfiled = package.misfiled_sections[: limits.SCHEMA_FILE_FINDINGS]
+    misfiled = package.misfiled_sections[: limits.SCHEMA_PACKAGE_FINDINGS]
     violations = [
         {
             "type_name": draft.stem,
