@@ -144,6 +144,13 @@ def test_a_change_to_an_unreadable_file_is_new(tmp_path):
     assert found(root, *BASELINE) == [("pot.md", "unreadable-file")]
 
 
+def test_new_text_in_a_note_that_the_engine_would_drop_is_new(tmp_path):
+    root = record(workspace(tmp_path, {"note.md": "# Note\n\nOld text.\n", "cup.md": CUP}))
+    assert found(root, *BASELINE) == []
+    write(root, {"note.md": "# Note\n\nOld text.\n\nNew text.\n"})
+    assert [path for path, _ in found(root, *BASELINE)] == ["note.md"]
+
+
 def test_no_wording_is_part_of_an_identity(root):
     [finding] = [one for one in memlint.check(root) if one.rule == "dangling-link"]
     assert fingerprint(finding._replace(message="`other` words", help=""), "pot.md") == fingerprint(finding, "pot.md")
@@ -164,7 +171,7 @@ def test_no_wording_is_part_of_an_identity(root):
 def test_version_1_outlives_a_rewording_and_knows_no_other_fault(root, message, hidden):
     [any_finding] = [one for one in memlint.check(root) if one.rule == "dangling-link"]
     old = any_finding._replace(message="a `memo` needs `Claim`", details={})
-    entries = {old_fingerprint(old, "pot.md", old.message): old.message}
+    entries = {("pot.md", old.rule): {old_fingerprint(old, "pot.md", old.message): old.message}}
     assert (find_entry(old._replace(message=message), "pot.md", entries) is not None) == hidden
 
 

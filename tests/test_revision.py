@@ -7,8 +7,9 @@ import pytest
 
 from memlint.history.worktree import WorkTree
 from memlint.schema.builtin import MEMORY_KINDS_FOLDER
-from tests.command import CUP, DANGLING, FIXED, check, commit, found, git, posix_only, refusal
+from tests.command import CUP, DANGLING, FIXABLE, FIXED, check, commit, found, git, posix_only, refusal
 from tests.support import memo, mount, workspace, write
+from tests.test_storage import mem_repo
 
 SINCE = ("--since", "HEAD")
 
@@ -95,6 +96,7 @@ def test_an_untracked_file_is_absent(root, kb):
     write(root, {".gitignore": "cup.md"})
     assert found(kb) == [("old.md", "dangling-link")]
     assert found(kb, "--tracked") == [("pot.md", "dangling-link")]
+    assert "Passed over `cup.md`, `old.md`, which git does not track" in check(kb, "--tracked").out
 
 
 def test_a_hook_may_name_an_untracked_file(kb):
@@ -226,3 +228,24 @@ def test_since_reads_lfs_objects_and_runs_no_filter(root, kb, key):
     git(root, "config", "filter.lfs.required", "true")
     assert found(root, *SINCE) == []
     assert not (root / "ran").exists()
+
+
+def test_a_mem_on_a_branch_is_named_as_passed_over_and_blocks_no_worktree(tmp_path):
+    root = tmp_path / "repository"
+    mem_repo(root)
+    commit(write(root, {".gitignore": "mem-repo/"}))
+    git(root, "worktree", "add", tmp_path / "second")
+    for folder in (root, tmp_path / "second"):
+        done = check(folder, "--tracked")
+        assert (check(folder).code, done.code) == (1, 0)
+        assert "Passed over the mem `garden`: it is stored in `mem-repo`" in done.out
+
+
+def test_a_mem_on_a_branch_is_repaired_in_a_checkout(tmp_path):
+    repository = mem_repo(tmp_path / "space", {"pot.md": FIXABLE, "cup.md": CUP})
+    assert "`git -C mem-repo worktree add FOLDER garden`" in check(repository.parent, "--fix").out
+    git(repository, "worktree", "add", tmp_path / "work", "garden")
+    assert found(tmp_path / "work", *SINCE) == []
+    done = check(tmp_path / "work", "--fix")
+    assert (done.code, "Commit these changes" in done.out, "reload" in done.out) == (0, True, False)
+    assert git(tmp_path / "work", "status", "--porcelain", "--ignored").stdout == " M pot.md\n"

@@ -42,6 +42,7 @@ def test_a_baseline_of_version_1_hides_what_it_hid(tmp_path):
     expected = entries & today
     assert len({rule for _, rule in expected}) >= 40
     assert expected - hidden == Counter()
+    assert hidden["entity/file-name-sync-copy/kettle (conflicted copy).md", "stray-copy"] == 1
 
 
 def test_settings_with_every_key_are_read_whole(tmp_path):

@@ -74,16 +74,15 @@ class _Version1(Baseline):
             self._messages.setdefault((entry.path, entry.rule), {})[entry.fingerprint] = message
 
     def _entries(self, findings: Sequence[Finding], root: str) -> list[Entry]:
-        from memlint.config.version_1 import earlier_forms, find_entry
-
-        def entry_of(finding: Finding, path: str) -> Entry:
-            for form in earlier_forms(finding):
-                if found := find_entry(form, path, self._messages.get((path, form.rule), {})):
-                    return Entry(path, form.rule, found)
-            return Entry(path, finding.rule, "")
+        from memlint.config.version_1 import find_entry
 
         top = _top(root)
-        return [entry_of(finding, _path_of(finding, top)) for finding in findings]
+        found = []
+        for finding in findings:
+            path = _path_of(finding, top)
+            rule, recorded = find_entry(finding, path, self._messages) or (finding.rule, "")
+            found.append(Entry(path, rule, recorded))
+        return found
 
     def advice(self) -> list[str]:
         if not self._known:

@@ -5,7 +5,7 @@ Messages have been reworded since. Each entry stores its own, so the old fingerp
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from memlint.checks.table import RULES
 from memlint.config.fingerprint import hash_of, portable
@@ -13,6 +13,9 @@ from memlint.core.findings import Finding
 
 _MARKED_CHARACTERS = 200
 _QUOTED_CHARACTERS = 32
+
+# The message of each entry: by path and rule, and then by fingerprint.
+Messages = Mapping[tuple[str, str], Mapping[str, str]]
 
 
 def old_fingerprint(finding: Finding, path: str, message: str) -> str:
@@ -25,23 +28,20 @@ def old_fingerprint(finding: Finding, path: str, message: str) -> str:
     )
 
 
-def earlier_forms(finding: Finding) -> Iterator[Finding]:
-    """The finding, and what was reported in its place before a rule named its cause."""
-    yield finding
-    for rule in finding.stands_for:
-        for code in (None, *RULES[rule].codes):
-            yield finding._replace(rule=rule, code=code)
-
-
-def find_entry(finding: Finding, path: str, messages: Mapping[str, str]) -> str | None:
-    """The fingerprint under which a finding was recorded. `messages` has those of its file and rule, by fingerprint."""
-    if not messages:
-        return None
-    if (unchanged := old_fingerprint(finding, path, finding.message)) in messages:
-        return unchanged
-    for fingerprint, message in messages.items():
+def find_entry(finding: Finding, path: str, messages: Messages) -> tuple[str, str] | None:
+    """The rule and the fingerprint under which a finding was recorded."""
+    own = messages.get((path, finding.rule), {})
+    if own and (unchanged := old_fingerprint(finding, path, finding.message)) in own:
+        return finding.rule, unchanged
+    for fingerprint, message in own.items():
         if old_fingerprint(finding, path, message) == fingerprint and _is_about_the_same(finding, message):
-            return fingerprint
+            return finding.rule, fingerprint
+    # Before a rule named this cause, what follows from it was reported at the same place.
+    for rule in finding.stands_for:
+        forms = [finding._replace(rule=rule, code=code) for code in (None, *RULES[rule].codes)]
+        for fingerprint, message in messages.get((path, rule), {}).items():
+            if any(old_fingerprint(form, path, message) == fingerprint for form in forms):
+                return rule, fingerprint
     return None
 
 

@@ -26,11 +26,17 @@ class Untracked:
         self._paths = set(map(self._tree.path, names))
         self._prefixes = tuple(os.path.join(self._tree.path(name), "") for name in names if name.endswith("/"))
         self._revealed: list[str] = []
+        self._asked: set[str] = set()
 
     def hides(self, path: str) -> bool:
         if path not in self._paths and not path.startswith(self._prefixes):
             return False
+        self._asked.add(path)
         return not any(within(path, revealed) for revealed in self._revealed)
+
+    def passed_over(self) -> list[str]:
+        """The files and folders that would have been read so far, had git tracked them."""
+        return [path for path in sorted(self._asked) if self.hides(path) and os.path.lexists(path)]
 
     def reveal(self, path: str) -> bool:
         """Let a file or a folder be seen after all. True if it was hidden."""

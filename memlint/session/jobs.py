@@ -42,6 +42,8 @@ class Job(NamedTuple):
     boundary: Boundary = Boundary(())
     # The mounts that `--tracked` passes over, since no commit can hold them.
     uncommittable: Sequence[Mount] = ()
+    # The files that it counts as absent, in this workspace and perhaps in others.
+    untracked: Sequence[str] = ()
 
     def included_mems(self) -> list[Mem]:
         """The mems that the paths lead to, or into."""
@@ -50,6 +52,11 @@ class Job(NamedTuple):
             for mem in self.workspace.mems
             if any(self.includes(mem.source.location(path)) for path in chain([""], mem.paths))
         ]
+
+    @property
+    def checkout(self) -> str | None:
+        """The work tree of a mem's branch, if the paths lie in one."""
+        return next((mount.checkout for mount in self.workspace.mounts if mount.checkout), None)
 
     def without(self, path: str) -> "Job":
         return self._replace(includes=lambda other: other != path and self.includes(other))
@@ -69,13 +76,15 @@ def find_jobs(
         jobs = _find(paths, disk, settings_for, options)
     if untracked:
         jobs = [_as_committed(job, untracked, options) for job in jobs]
+        passed_over = untracked.passed_over()
+        jobs = [job._replace(untracked=passed_over) for job in jobs]
     return [job._replace(boundary=_boundary(job.workspace, paths, options)) for job in jobs]
 
 
 def reload(job: Job, disk: Disk, options: Options) -> Job | None:
     """The job with its workspace as another disk or other settings have it. None if it is not there."""
     root = job.workspace.root
-    for path in job.paths if job.workspace.archive else [root]:
+    for path in job.paths if job.workspace.archive or job.checkout else [root]:
         for other in _load_if_there(path, disk, job.settings, options):
             if other.workspace.root == root:
                 return job._replace(workspace=other.workspace, disk=disk, opened=other.opened)

@@ -37,9 +37,11 @@ def passed_over(session: Session) -> Iterator[str]:
 
 
 def files_passed_over(paths: Sequence[str], jobs: Sequence[Job]) -> Iterator[str]:
-    """Hooks and editors name every file, so one that is no entity is no error."""
+    """Hooks and editors name every file, so naming one that is no entity is no error."""
     files = {resolve(path) for path in paths if path.endswith(".md") and not os.path.isdir(path)}
-    untracked = {file for file in files if any(job.disk.is_absent(file) for job in jobs)}
+    untracked = set()
+    for job in jobs:
+        untracked.update(path for path in job.untracked if not job.settings.excluded(job.workspace.root, path))
     if untracked:
         yield f"Passed over {_some(untracked)}, which git does not track (--tracked)."
     if loose := {file for file in files - untracked if not any(job.includes(file) for job in jobs)}:
@@ -48,8 +50,8 @@ def files_passed_over(paths: Sequence[str], jobs: Sequence[Job]) -> Iterator[str
 
 def after_writing(session: Session, changes: "Sequence[Change]") -> Iterator[str]:
     """What the user must do, or know, once a change set is on disk."""
-    checkouts = [mount.checkout for mount in session.workspace.mounts if mount.checkout]
-    in_checkout = [any(within(change.path, checkout) for checkout in checkouts) for change in changes]
+    checkout = session.job.checkout
+    in_checkout = [checkout is not None and within(change.path, checkout) for change in changes]
     if not all(in_checkout):
         yield "If an engine is running, reload it now: it still holds the old text, and its next write would undo this."
     if any(in_checkout):

@@ -181,7 +181,7 @@ class Session:
         """The workspace as a git revision had it, or None if it was not there."""
         from memlint.history.revision import Revision
 
-        return self._at(Revision(name, self.workspace.root))
+        return self._at(Revision(name, self.job.checkout or self.workspace.root))
 
     def _at(self, revision: "Revision") -> "Session | None":
         if not (job := reload(self.job, revision.disk(), self.options)):
@@ -193,7 +193,7 @@ class Session:
         from memlint.config.baseline import Baseline, entries
         from memlint.history.revision import Revision
 
-        revision = Revision(name, self.workspace.root)
+        revision = Revision(name, self.job.checkout or self.workspace.root)
         past = self._at(revision)
         findings = past._project.findings(self.job.includes) if past else []
         held = [finding for finding in findings if revision.holds(finding.place.path)]
