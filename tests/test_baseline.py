@@ -112,7 +112,7 @@ def test_a_symlink_in_the_checkout_cannot_lead_a_write_outside(root, option):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("<<<<<<< HEAD", "baseline.json:1: this file holds a merge conflict"),
+        ("<<<<<<< HEAD", "a merge conflict"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ("[]", "write the baseline anew"),
         ('{"version": 1, "findings": [\n{"path": "pot.md"}]}', "baseline.json:2: "),

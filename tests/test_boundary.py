@@ -9,6 +9,7 @@ import pytest
 
 from memlint.report.report import FORMATS
 from memlint.schema.builtin import MEMORY_KINDS_FOLDER
+from memlint.session.session import open_sessions
 from tests.command import CUP, DANGLING, check, commit, found, git, posix_only, refusal
 from tests.support import PIN, memo, mount, workspace, write
 
@@ -135,3 +136,13 @@ def test_a_committed_repository_cannot_borrow_the_objects_of_another(tmp_path):
     git(root, "clone", "--bare", "--shared", private, "mems.git")
     assert found(root) == [(MOUNTS, "duplicate-heading")]
     assert_kept_secret(root)
+
+
+def test_an_editor_is_told_of_the_mount_and_of_no_file_outside(root):
+    [session] = open_sessions([str(root)])
+    mounts = str(root / MOUNTS)
+    assert mounts in session.suspect_files()
+    assert [path for path in session.suspect_files() if "private" in path] == []
+    [finding] = [one for one in session.findings(mounts.__eq__) if one.severity == "error"]
+    assert "its 2 findings" in finding.message
+    assert not session.writable(str(root.parent / "private/pot.md"))

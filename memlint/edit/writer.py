@@ -124,7 +124,8 @@ class _Writer:
 
     def messages(self) -> dict[str, str]:
         messages = {}
-        for change in sorted(self._changes, key=lambda change: change.path):
+        # The causes come before the changes that they held up.
+        for change in sorted(self._changes, key=lambda change: (change.path not in self._faults, change.path)):
             if change.path not in self._done:
                 reason = self._faults.get(change.path) or f"it depends on {_shown(next(iter(self._faults)))}"
                 messages[change.path] = f"{_shown(change.path)} was not {_verb(change)}: {reason}"

@@ -43,7 +43,8 @@ class Outside:
         self._mems = [mem for mem in job.workspace.mems if mem.name in self._mounts]
         folders = (job.workspace.root, *job.workspace.packages, *job.settings.schema_paths)
         used = [path for path in job.opened if any(within(path, folder) for folder in folders)]
-        self._files = [path for path in (*used, *ledgers) if os.path.isfile(path) and not self._boundary.holds(path)]
+        outside = (path for path in (*used, *ledgers) if os.path.isfile(path) and not self._boundary.holds(path))
+        self._files = [path for path in outside if self._mem_at(path) is None]
 
     @property
     def has_files(self) -> bool:

@@ -39,7 +39,7 @@ def passed_over(session: Session) -> Iterator[str]:
 def files_passed_over(paths: Sequence[str], jobs: Sequence[Job]) -> Iterator[str]:
     """Hooks and editors name every file, so naming one that is no entity is no error."""
     files = {resolve(path) for path in paths if path.endswith(".md") and not os.path.isdir(path)}
-    untracked = set()
+    untracked: set[str] = set()
     for job in jobs:
         untracked.update(path for path in job.untracked if not job.settings.excluded(job.workspace.root, path))
     if untracked:

@@ -53,4 +53,4 @@ def _failure(refusals: dict[str, str], rename: Rename) -> str:
 
 
 def _scope(session: Session) -> Scope:
-    return Scope(session._project, session.writable, session.boundary.holds)
+    return Scope(session.project, session.writable, session.boundary.holds)

@@ -55,23 +55,24 @@ class Session:
         self._since = self._known_at(options.since) if options.since else None
         if job.disk.stored:
             job.disk.prefetch(mem.source.location(path) for mem in job.workspace.mems for path in mem.paths)
-        self._project = Project(
+        # For the modules of this package. A front end uses the methods below.
+        self.project = Project(
             job.workspace,
             cache=not options.no_cache,
             parallel=parallel,
             excluded=job.settings.excluded,
             progress=progress,
         )
-        self.merges = Merges(self._project, options.since)
+        self.merges = Merges(self.project, options.since)
 
     @property
     def graph(self) -> Graph:
-        return self._project.graph
+        return self.project.graph
 
     @property
     def ledger_files(self) -> Mapping[str, tuple[Source, str]]:
         """Each ledger's source and its path there, by location."""
-        return self._project.checker.ledger_files
+        return self.project.checker.ledger_files
 
     @property
     def uses_outside_files(self) -> bool:
@@ -80,19 +81,19 @@ class Session:
 
     def nodes_at(self, path: str) -> list[Node]:
         """The entities that a file is. There are two if one mem lies inside another."""
-        return self._project.nodes_at(path)
+        return self.project.nodes_at(path)
 
     def content(self, path: str) -> bytes:
         """The present content of a file that is `writable`, or OSError."""
-        return self._project.content(path)
+        return self.project.content(path)
 
     def writable(self, path: str) -> bool:
         """Whether a repair may change the file."""
-        return self._project.writable(path) and path not in self.job.disk.stored and self.boundary.is_writable(path)
+        return self.project.writable(path) and path not in self.job.disk.stored and self.boundary.is_writable(path)
 
     def file_count(self) -> int:
         """How many of the job's entity files were checked."""
-        return self._project.files(self.job.includes)
+        return self.project.files(self.job.includes)
 
     def findings(self, wanted: PathFilter | None = None, *, prove: bool = True) -> list[Finding]:
         """What a user is to see of the workspace's own files and of those `wanted`, which default to the job's.
@@ -103,7 +104,7 @@ class Session:
         if prove and any(finding.fix for finding in shown):
             from memlint.edit.fixer import proved
 
-            shown = proved(self._project, shown)
+            shown = proved(self.project, shown)
         return [self.policy.under_selected_rule(finding) for finding in shown]
 
     def findings_by_cause(self, wanted: PathFilter | None = None) -> list[Finding]:
@@ -130,11 +131,11 @@ class Session:
 
     def update(self, path: str, content: bytes | None) -> None:
         """Take an entity file or a ledger to hold `content`, whatever is on disk. None means that it is gone."""
-        self._project.update(path, content)
+        self.project.update(path, content)
 
     def changed(self) -> set[str]:
         """The files whose findings may differ because of the updates since the last call."""
-        return self._inside(self._project.changed())
+        return self._inside(self.project.changed())
 
     def plan(self, may_fix: PathFilter, *, unsafe: bool = False) -> "list[Change]":
         """The repairs of the findings shown. The session then holds the repaired text, and nothing is written."""
@@ -143,25 +144,25 @@ class Session:
         def is_open(path: str) -> bool:
             return may_fix(path) and path not in self.job.disk.stored and self.boundary.holds(path)
 
-        return fixer.plan(self._project, self._to_fix, is_open, unsafe=unsafe)
+        return fixer.plan(self.project, self._to_fix, is_open, unsafe=unsafe)
 
     def changes_of(self, fix: Fix) -> "list[Change]":
         """One fix or suggestion as a change set. The session is left as it is."""
         from memlint.edit.fixer import changes_of
 
-        return changes_of(self._project, fix)
+        return changes_of(self.project, fix)
 
     def objections_to(self, changes: "list[Change]", fix: Fix) -> "list[Objection]":
         """Prove a change set whole. `fix` gives the evidence for it."""
         from memlint.edit.fixer import objections_to
 
-        return objections_to(self._project, changes, fix)
+        return objections_to(self.project, changes, fix)
 
     def hold(self, changes: "list[Change]") -> None:
         """Take the files to be as the changes leave them. Nothing is written."""
         from memlint.edit.fixer import hold
 
-        hold(self._project, changes)
+        hold(self.project, changes)
 
     def undo(self, changes: "Sequence[Change]") -> None:
         """Go back to the text that the session held before it planned or held these changes."""
@@ -195,7 +196,7 @@ class Session:
 
         revision = Revision(name, self.job.checkout or self.workspace.root)
         past = self._at(revision)
-        findings = past._project.findings(self.job.includes) if past else []
+        findings = past.project.findings(self.job.includes) if past else []
         held = [finding for finding in findings if revision.holds(finding.place.path)]
         return Baseline(entries(held, self.workspace.root))
 
@@ -220,7 +221,7 @@ class Session:
         return places | {path for path in paths if not self._outside.holds(path)}
 
     def _found(self, wanted: PathFilter) -> list[Finding]:
-        return self.merges.amend(self._project.findings(wanted), wanted)
+        return self.merges.amend(self.project.findings(wanted), wanted)
 
     def _shown(self, findings: list[Finding]) -> tuple[list[Finding], int]:
         """The findings that pass the settings, the baselines and the boundary, and how many the baselines hide."""
@@ -238,7 +239,7 @@ class Session:
             findings = [one for one in findings if self.job.includes(one.place.path) or self.policy.is_unread_mem(one)]
         findings = self.policy.apply(findings)
         kinds = self.options.kind
-        return findings if kinds is None else self.policy.of_kinds(findings, kinds, self._project.kind)
+        return findings if kinds is None else self.policy.of_kinds(findings, kinds, self.project.kind)
 
     def _new(self, findings: list[Finding]) -> list[Finding]:
         baselines = filter(None, (self.baseline, self._since))
