@@ -11,7 +11,7 @@ from memlint.cli.streams import emit
 from memlint.errors import UsageError
 
 # Each is the `command` of the module of its name, which is imported only when it is needed.
-_COMMANDS = ("check", "diff", "explain", "merge", "server")
+_COMMANDS = ("check", "diff", "explain", "merge", "rename", "server")
 
 
 def invoke(command: click.Command, arguments: Sequence[str], keep: Callable[[object], None]) -> int:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memlint.core.findings import Fix
-from memlint.edit.proof import life, merged, reading, text
+from memlint.edit.proof import life, merged, reading, renaming, text
 from memlint.edit.proof.tokens import tokens, words_of
 from memlint.edit.proof.version import Objection, Version
 from memlint.entity.conflicts import Conflict, find_markers
@@ -57,9 +57,10 @@ class Proof:
         self, before: Version, after: Version, renamed: list[tuple[str, str]], barred: Container[Edge], verdict: Verdict
     ) -> None:
         id, objections = after.node.id, verdict.objections
+        is_same_text = before.tree.text == after.tree.text
         objections += life.objections(before, after, dict(renamed), barred)
         objections += reading.objections(before, after, dict(renamed))
-        if not objections and before.tree.text != after.tree.text:
+        if not objections and not is_same_text and not renaming.is_only_renamed(before.tree, after.tree, dict(renamed)):
             objections += text.objections(before, after, renamed)
         if id in self._project.vouched_for():
             objections.append(Objection("a check on which a gate rests would go stale", is_about_grade=True))
