@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+import memlint
 from memlint.checks import loading
 from memlint.schema.versions import is_pin
 from memlint.sources.disk import Disk
@@ -145,7 +146,7 @@ def test_a_fifo_a_loop_or_a_folder_in_place_of_a_file_is_an_error(tmp_path, name
 def test_a_link_to_another_kind_of_file_shows_none_of_it(tmp_path):
     write(tmp_path, {"elsewhere.txt": "private words"})
     (workspace(tmp_path / "space", POT) / CONFIG).symlink_to(tmp_path / "elsewhere.txt")
-    [finding] = found(tmp_path / "space")
+    [finding] = memlint.check(tmp_path / "space")
     assert "private" not in finding.message + finding.excerpt
 
 

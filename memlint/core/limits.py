@@ -42,7 +42,7 @@ SCHEMA_LARGE_PATTERNS = 30
 CONTENT_EXPRESSION = 1000
 # The parts of one dotted key or table name. The TOML parser's work grows with their square.
 TOML_KEY_PARTS = 16
-# The keys and values in one JSON file, counted by its commas, colons and opening brackets.
+# The keys, values and lines of one JSON file, counted by its commas, colons, opening brackets and line feeds.
 JSON_VALUES = 3_000_000
 # One of the engine's ledgers.
 LEDGER_BYTES = 64 * 2**20

@@ -121,8 +121,12 @@ class DataFile:
         """What would cost the parser too much, although the file is small enough."""
         text = self.document.text
         if self.language == "JSON":
-            if len(text) > limits.JSON_VALUES and sum(map(text.count, ",:[{")) > limits.JSON_VALUES:
-                problem = f"this file has over {limits.JSON_VALUES:,} keys and values, the most that memlint reads"
+            if len(text) > limits.JSON_VALUES and _json_size(text) > limits.JSON_VALUES:
+                # Even finding its lines would cost too much.
+                self.document = Document(self.document.path, "")
+                problem = (
+                    f"this file has over {limits.JSON_VALUES:,} keys, values and lines, too many to read"
+                )
                 return DataError((0, 0), problem, "shorten it")
         elif any(line.count(".") >= limits.TOML_KEY_PARTS for line in self.document.lines):
             from memlint.data.spans import long_toml_key
@@ -169,6 +173,11 @@ def first_undecodable(content: bytes) -> int | None:
 
 def has_utf16_bom(content: bytes) -> bool:
     return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _json_size(text: str) -> int:
+    """About how many keys, values and lines there are. Each costs memory."""
+    return sum(map(text.count, ",:[{\n"))
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

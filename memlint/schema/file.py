@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Place, Related, Span, quote
-from memlint.core.names import similar
 from memlint.core.suggest import nearest
 from memlint.data import yaml_nodes
 from memlint.data.file import first_undecodable, has_utf16_bom, to_text
@@ -183,6 +182,8 @@ def show(text: str) -> str:
 
 def choose(name: str, known: Collection[str]) -> str:
     """The help for a name that is not among the known ones."""
+    from memlint.core.names import similar
+
     folded = {choice.lower(): choice for choice in known}
     if same := folded.get(name.lower()):
         return f"change it to {quote(same)}"

@@ -10,7 +10,7 @@ from memlint.workspace.store import LoadError
 def refusal(error: LoadError, consequence: str, **rest: Any) -> Fault:
     """The engine uses none of the file, so all of it is at stake."""
     document = error.document
-    fault = document.fault(
+    return document.fault(
         error.span,
         error.problem if error.over_limit else f"{consequence}: {error.problem}",
         help=error.help,
@@ -18,5 +18,3 @@ def refusal(error: LoadError, consequence: str, **rest: Any) -> Fault:
         stake=error.content.decode("utf-8-sig", "backslashreplace"),
         **{"code": error.code, **rest},
     )
-    # A link in a pull request can lead to any file of the machine, whose text must not reach the log.
-    return fault._replace(excerpt="") if os.path.islink(document.path) else fault
