@@ -211,6 +211,21 @@ def test_dropping_a_link_to_a_deleted_entity_is_no_loss(tmp_path):
     assert found(write(tmp_path, {"pot.md": BOTH.replace(rows("jug"), "")})) == []
 
 
+def test_dropping_one_row_of_a_cycle_is_no_loss(tmp_path):
+    ours = {"pot.md": OURS, "jug.md": NEIGHBOURS["jug.md"] + "\n## Relationships\n" + rows("pot", type="PART_OF")}
+    stopped(tmp_path, BASE, ours, THEIRS + rows("jug", type="PART_OF"))
+    assert check(tmp_path, "--fix").code == 1
+    assert found(write(tmp_path, {"pot.md": BOTH})) == []
+
+
+def test_a_new_anchor_follows_the_other_sides_rename(tmp_path):
+    ours = {"cup.md": None, "mug.md": NEIGHBOURS["cup.md"], "pot.md": memo(claim="One.")}
+    git(diverged(tmp_path, memo(), ours, engine_files("1")), "merge", "--no-commit", "topic")
+    assert found(tmp_path) == [(ANCHORS, "lost-in-merge")]
+    assert check(tmp_path, "--fix").code == 0
+    assert text_of(tmp_path, ANCHORS) == engine_files("1")[ANCHORS].replace("kb--cup", "kb--mug")
+
+
 def test_since_finds_what_a_merge_commit_lost_until_it_is_put_back(tmp_path):
     commit(take_ours(stopped(tmp_path)))
     change(tmp_path, OURS.replace("- b\n", ""))

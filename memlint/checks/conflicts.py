@@ -53,8 +53,8 @@ def as_clash(conflict: Conflict) -> Clash:
     return Clash("this text", conflict.base_text, conflict.our_text, conflict.their_text)
 
 
-def rewrite(document: Document, title: str, text: str, versions: Versions[str], *, safe: bool) -> Fix:
-    """A fix that gives a file the text that a merge of `versions` gave. It touches only the lines that differ."""
+def rewrite(document: Document, title: str, text: str, versions: Versions[str] | None, *, safe: bool) -> Fix:
+    """A fix that gives a file a new text, such as the merge of `versions`. It touches only the lines that differ."""
     old, new = lines_of(document.text), lines_of(text.removeprefix(BOM))
     above = shared_start(old, new)
     below = shared_start(old[above:][::-1], new[above:][::-1])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memlint.core.findings import quote
 from memlint.merge.files import BOM
-from memlint.merge.outcome import Clash, Piece
+from memlint.merge.outcome import Clash, Merged, Piece
 from memlint.merge.versions import Versions, merged_order, numbered
 
 # What tells the members of a list apart: anchors, derivations, mounts and proposals. Others go by their whole value.
@@ -30,8 +30,22 @@ def merge_json(texts: Versions[str]) -> list[Piece]:
     for side, text in ((values.ours, texts.ours), (values.theirs, texts.theirs)):
         if merged == side:
             return [text]
-    indent = re.search(r"\n([ \t]+)", texts.pick())
-    return list(_written(merged, "", "", "", indent[1] if indent else "  "))
+    return _laid_out(merged, like=texts.pick())
+
+
+def with_present_ids(text: str, renames: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The text with the entries of renamed entities under their new ids, and those renames. Raises ValueError."""
+    value = json.loads(text, object_pairs_hook=_without_repeats)
+    followed = {}
+    for name in _BY_ENTITY:
+        entries = value.get(name) if isinstance(value, dict) else None
+        if isinstance(entries, dict) and all(isinstance(members, list) for members in entries.values()):
+            for old in sorted(entries.keys() & renames.keys()):
+                followed[old] = renames[old]
+                entries[renames[old]] = entries.get(renames[old], []) + entries.pop(old)
+            value[name] = dict(sorted(entries.items()))
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    return Merged(_laid_out(value, like=text), line_end).taking("ours"), followed
 
 
 def lost_entries(base: str, merged: str, results: Sequence[str], renames: Mapping[str, str]) -> list[tuple[str, ...]]:
@@ -117,6 +131,11 @@ def _identity(member: Any) -> str:
         if isinstance(member, dict) and keys[0] in member:
             return " ".join(str(member[key]) for key in keys if member.get(key) is not None)
     return json.dumps(member, sort_keys=True)
+
+
+def _laid_out(value: Any, like: str) -> list[Piece]:
+    indent = re.search(r"\n([ \t]+)", like)
+    return list(_written(value, "", "", "", indent[1] if indent else "  "))
 
 
 def _written(value: Any, margin: str, label: str, comma: str, indent: str) -> Iterator[Piece]:

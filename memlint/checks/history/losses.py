@@ -15,7 +15,7 @@ from memlint.merge.ledgers import lost_lines
 from memlint.merge.losses import losses
 from memlint.merge.outcome import UnmergeableError
 from memlint.merge.resolution import Merge
-from memlint.merge.sidecars import lost_entries
+from memlint.merge.sidecars import lost_entries, with_present_ids
 from memlint.merge.versions import Versions
 from memlint.workspace.model import Mem
 
@@ -37,6 +37,9 @@ class Outcome(NamedTuple):
     # The ids of the entities that a side renamed, and of those that one deleted.
     renames: Mapping[str, str]
     deleted: Container[str]
+    # Questions about the mems as they are now. The second takes the type and target of a row of this entity.
+    has_entity: Callable[[str], bool]
+    closes_cycle: Callable[[str, str], bool]
     # In words: the merge, and the commit in which a side last changed the file.
     name: str
     author: Callable[[Side], str]
@@ -51,6 +54,7 @@ def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
             yield from _ledger_lines(outcome)
         elif outcome.kind == "json":
             yield from _entries(outcome)
+            yield from _stranded_entries(outcome)
         elif outcome.mem and outcome.result:
             yield from _facts(outcome, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
         elif not outcome.document.text:
@@ -71,6 +75,8 @@ def _facts(outcome: Outcome, context: Context) -> Iterator[Fault]:
     if outcome.result in (merged.taking("ours"), merged.taking("theirs")):
         return
     lost = losses(outcome.versions, merged, _results(outcome), context, outcome.deleted)
+    # Rows that are each sound may form a forbidden cycle together, and then one of them has to go.
+    lost = [loss for loss in lost if loss.fact.kind != "relation" or not outcome.closes_cycle(*loss.fact.key[1:3])]
     fix = _restoration(outcome, merged.taking("base")) if lost else None
     for fact, side in lost:
         stake = f"{fact.name}\n{fact.text}"
@@ -103,6 +109,25 @@ def _entries(outcome: Outcome) -> Iterator[Fault]:
     for keys, is_theirs in entries.items():
         what = f"the entry {quote(' > '.join(keys), 200)}"
         yield _fault(outcome, outcome.document.line_span(0), what, _SIDES[is_theirs], fix, stake="\n".join(keys))
+
+
+def _stranded_entries(outcome: Outcome) -> Iterator[Fault]:
+    """One side gave an entity an anchor, and the other renamed the entity. No entity has that anchor now."""
+    document = outcome.document
+    renames = {old: new for old, new in outcome.renames.items() if not outcome.has_entity(old)}
+    try:
+        text, followed = with_present_ids(document.text, renames)
+    except (ValueError, RecursionError):
+        return
+    fix = rewrite(document, "move the entries to the new id", text, None, safe=True)
+    for old, new in followed.items():
+        yield document.fault(
+            document.line_span(max(document.text.find(f'"{old}"'), 0)),
+            f"{outcome.name} left these entries under {quote(old, 200)}, which a side renamed to {quote(new, 200)}",
+            help=fix.title,
+            fix=fix._replace(renamed=tuple(followed.items())),
+            stake=old,
+        )
 
 
 def _results(outcome: Outcome) -> list[str]:

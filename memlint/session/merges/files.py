@@ -3,6 +3,7 @@
 from functools import cache
 
 from memlint.entity import ids
+from memlint.graph.fates import closing_cycles
 from memlint.merge.files import BOM, FileKind, kind_of, merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.outcome import Merged
 from memlint.merge.versions import Versions
@@ -43,6 +44,14 @@ class Files:
 
     def is_refused(self, path: str) -> bool:
         return any(node.summary.state == "refused" for node in self._project.nodes_at(path))
+
+    def has_entity(self, id: str) -> bool:
+        return id in self._project.graph.nodes
+
+    def closes_cycle(self, path: str, rel_type: str, target: str) -> bool:
+        """Whether the entity at a path may not have this row."""
+        edges = [(node.id, rel_type, target) for node in self._project.nodes_at(path)]
+        return bool(closing_cycles(self._project.graph, edges))
 
     def entity_paths(self) -> list[str]:
         return [node.location for node in self._project.graph.nodes.values()]

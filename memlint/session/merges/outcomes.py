@@ -55,7 +55,8 @@ class Outcomes:
         courses = [course for course in self._courses[base] if not course.is_deleted]
         if commit := self._merge.commit:
             results = self._history.changes(base, commit)
-            courses = [course for course in courses if not course.is_kept_in(results)]
+            # A JSON file that one side alone changed may still name an entity that the other renamed.
+            courses = [one for one in courses if not one.is_kept_in(results) or one.paths[0].endswith(".json")]
         else:
             courses = [course for course in courses if any(map(wanted, course.paths))]
         # One request is much quicker than one for each file.
@@ -125,6 +126,8 @@ class Outcomes:
             merge=partial(self._files.merge, path),
             renames=self.renames,
             deleted=self._deleted,
+            has_entity=self._files.has_entity,
+            closes_cycle=partial(self._files.closes_cycle, path),
             name=self._name,
             author=cache(partial(self._author, base, course)),
         )
