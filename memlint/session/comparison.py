@@ -78,14 +78,15 @@ def _entity_files(jobs: list[Job], top: str | None, gaps: list[str]) -> dict[str
                 if not mem.read_only:
                     gaps.append(f"the mem `{mem.name}` was not compared, as it is no folder of this repository")
                 continue
-            paths = [path for path in mem.paths if job.includes(mem.source.location(path))]
+            locations = {path: mem.source.location(path) for path in mem.paths}
+            paths = [path for path, where in locations.items() if job.includes(where) and job.boundary.holds(where)]
             job.disk.prefetch(map(mem.source.location, paths))
             for path, content in zip(paths, mem.source.read_many(paths, limits.ENTITY_BYTES), strict=True):
                 id = ids.entity_id(mem.name, path)
                 if isinstance(content, OSError):
                     raise UsageError(f"cannot read the entity {id}: {content.strerror}")
                 if content.strip():
-                    files[mem.source.location(path)] = _File(id, mem, content)
+                    files[locations[path]] = _File(id, mem, content)
     return files
 
 
