@@ -42,7 +42,9 @@ def random_files(count: int, seed: int) -> Iterator[str]:
                 faults += _engine_faults(entity, before[name], after[name], is_clean=name not in faulty)
                 rows = parsed.get(f"kb--{name.removesuffix('.md')}", {}).get("relationships", [])
                 edges = {(row["rel_type"], row["target"].removeprefix("kb--")) for row in rows}
-                if name not in faulty and (other := {edge for edge in edges ^ entity.rows if edge[0] != "REFERENCES"}):
+                # With no link in it, a line under a `###` heading is prose to anyone.
+                is_judged = name not in faulty and "### Relationships" not in text
+                if is_judged and (other := {edge for edge in edges ^ entity.rows if edge[0] != "REFERENCES"}):
                     faults.append(f"passes with other relations than were meant: {other}")
                 yield from (f"{fault}\n    {entity.text!r}\n    {text!r}" for fault in faults)
 

@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from memlint.entity.recovery.strays import StrayFile
+from memlint.project.inspector import tree_of
+from memlint.session.session import open_sessions
 from tests.command import check
 from tests.support import recorded, write
 
@@ -17,6 +20,8 @@ LOAD_WARNINGS = {
     "DESCRIPTION_NOT_PERMITTED": ("rel_type", "target"),
     "SUSPICIOUS_NESTED_PREFIX": ("resolved_id", "section", "candidate_target", "prefix_mounted"),
 }
+# The engine writes no heading above no rows, no leading zero and no prefix of the own mem. None of that is a loss.
+RESPELT = {"relationships", "07", "kb"}
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 
 
@@ -69,6 +74,25 @@ def test_findings_agree_with_the_engine(case, tmp_path):
     assert not (case.get("passes") and any(finding["severity"] == "error" for finding in loud))
     assert run(root) == findings
     assert contents(root) == before
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.get("lost")], ids=lambda case: case["name"])
+def test_every_line_that_the_engine_lost_is_in_an_error_or_under_its_cause(case, tmp_path):
+    root = write(tmp_path.resolve() / "case", case["files"])
+    errors = [finding for finding in run(root) if finding["severity"] == "error"]
+    for lost in case["lost"]:
+        own = [range(one["line"], one["end_line"] + 1) for one in errors if one["path"] == lost["path"]]
+        if set(lost["words"]) <= RESPELT or any(lost["line"] in lines for lines in own):
+            continue
+        [session] = open_sessions([str(root / lost["path"])])
+        tree = tree_of(session.nodes_at(str(root / lost["path"]))[0], (root / lost["path"]).read_bytes())
+        if tree.state == "stray":
+            assert own or next(tree.of(StrayFile)).is_furniture
+            continue
+        places = [tree.place(span) for damage in tree.damage for span in damage.spans]
+        is_explained = any(place.line <= lost["line"] <= place.end_line for place in places)
+        # Without its type, the engine drops the fields that only that type has.
+        assert own and (is_explained or not tree.typed), lost
 
 
 @each_case

@@ -51,6 +51,7 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
     text = tree.source(span)
     # Text on a line of its own goes with its line, and other text leaves its neighbours where they are.
     ends_line = not tree.text[span[1] : tree.line_span(span[1])[1]].strip()
+    span = (span[0], tree.line_span(span[1])[1]) if ends_line else span
     removal = repairs.cut(tree, span) if ends_line else (span, "")
     if re.fullmatch(_SAYS_NOTHING, text):
         return "delete it", tree.fix("delete it", removal, safe=True)
@@ -106,8 +107,10 @@ def _with_indent(tree: Tree, span: Span) -> str:
         return tree.source(span)
     text = (indent + tree.source(span)).replace("\r\n", "\n")
     above = tree.source(tree.line_span(repairs.cut(tree, span)[0][0]))
-    is_code = len(indent.expandtabs(4)) >= 4 and not re.match(rf"\s*+{BULLET}|\s{{2}}", above)
-    return text if is_code else textwrap.dedent(text)
+    is_in_a_list = re.match(rf"\s*+{BULLET}|\s{{2}}", above)
+    # A deeper indent within the passage may be that of code, which must not shift.
+    is_even = not re.search(r"(?m)^ {4}(?![ \t]*+[-*+] )", textwrap.dedent(text))
+    return textwrap.dedent(text) if is_in_a_list and is_even else text
 
 
 def _home_of_lead_text(tree: Tree) -> model.Section | None:

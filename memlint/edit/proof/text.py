@@ -51,7 +51,7 @@ def objections(before: Version, after: Version, renamed: Sequence[tuple[str, str
     yield from _same_words(gone, come, may_go, _may_come(before, after, names))
     yield from _same_order(gone, come, names.union(may_go))
     yield from _same_prose(gone, come, before)
-    yield from _still_kept(gone, come, may_go, gains_its_type=after.tree.typed and not before.tree.typed)
+    yield from _still_kept(_kept_by_right(gone, before, after), come, may_go)
 
 
 def _swallowed(version: Version) -> set[str]:
@@ -196,12 +196,16 @@ def _same_order(gone: list[_Passage], come: list[_Passage], free: set[str]) -> I
             reached = positions[text][later] + 1
 
 
-def _still_kept(
-    gone: list[_Passage], come: list[_Passage], may_go: Counter[str], *, gains_its_type: bool
-) -> Iterator[Objection]:
-    if gains_its_type:
-        # Which fields and headings the engine kept, by another type, was luck.
-        gone = [passage for passage in gone if passage.line.under.section and not heading_level(passage.line.text)]
+def _kept_by_right(gone: list[_Passage], before: Version, after: Version) -> list[_Passage]:
+    """Without its type, it was luck which of an entity's fields and headings the engine kept."""
+    if before.tree.typed or not after.tree.typed:
+        return gone
+    head = after.tree.text[: after.tree.parsed.body_start]
+    fields = {token.text for line in head.split("\n") for token in tokens(line)}
+    return [one for one in gone if not heading_level(one.line.text) and not fields.issuperset(one.kept)]
+
+
+def _still_kept(gone: list[_Passage], come: list[_Passage], may_go: Counter[str]) -> Iterator[Objection]:
     kept = Counter(word for passage in gone for word in passage.kept)
     kept.subtract(word for passage in come for word in passage.kept)
     if lost := kept - may_go:

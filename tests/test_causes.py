@@ -1,0 +1,191 @@
+"""Damage that real tools leave: one finding names the cause, and a repair is whole where there is one reading."""
+
+import pytest
+
+from tests.command import linux_only
+from tests.entities import HEALTHY, NEIGHBOURS, crlf, findings, lint, repair
+from tests.support import memo, workspace
+
+HEAD, BODY = HEALTHY[: HEALTHY.index("\n# Pot")], HEALTHY[HEALTHY.index("\n# Pot") :]
+FIELDS = HEAD.strip("-\n")
+
+
+def numbered(form):
+    return "".join(form.format(number, line) for number, line in enumerate(HEALTHY.splitlines(keepends=True), 1))
+
+
+def only(tmp_path, files, *options):
+    workspace(tmp_path, NEIGHBOURS | files)
+    [finding] = findings(tmp_path, *options)
+    return finding
+
+
+@pytest.mark.parametrize("ends", [str, crlf])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"```yaml\n{HEAD}```\n{BODY}", "code fence"),
+        (f"```yaml\n{FIELDS}\n```\n{BODY}", "code fence"),
+        (f"````markdown\n{HEALTHY}````\n", "code fence"),
+        (f"~~~\n{HEALTHY}~~~\n", "code fence"),
+        (f"---\n\n## {FIELDS}\n{BODY}", "made a heading"),
+        (f"---\n\n## {FIELDS}\n---\n{BODY}", "made a heading"),
+        *((numbered(form), "line number") for form in ("{}#QZ:{}", "{:6}\t{}", "{:5}→{}", "{}: {}", "{}:a3|{}")),
+        (HEALTHY.replace("memo\n", "memo\n---\n---\n"), "second block"),
+    ],
+)
+def test_a_wrapped_or_mangled_head_comes_back_whole(text, cause, ends, tmp_path):
+    assert cause in only(tmp_path, {"pot.md": ends(text)})["message"]
+    assert repair(tmp_path, ends(text)) == ("unsafe", ends(HEALTHY))
+
+
+def test_a_tools_own_block_above_the_real_one_is_one_finding(tmp_path):
+    assert "second block" in only(tmp_path, {"pot.md": f"---\npermalink: pot\n---\n\n{HEALTHY}"})["message"]
+
+
+@pytest.mark.parametrize(
+    "text", [f"```markdown\n{HEALTHY}```\nI hope this helps.\n", numbered("{}: {}") + "Added later.\n"]
+)
+def test_a_wrapper_with_two_readings_is_named_and_left(text, tmp_path):
+    assert [rule for rule, _ in lint(tmp_path, text)] == ["malformed-front-matter"]
+    assert repair(tmp_path, text) == (None, text)
+
+
+def test_an_outline_loses_its_bullets_and_its_indent(tmp_path):
+    text = f"{HEAD}\n- # Pot\n- ## Claim\n\t- It pours.\n\t\t- Well.\n- ## Context\n\t- At home.\n"
+    assert "outliner" in only(tmp_path, {"pot.md": text})["message"]
+    right = f"{HEAD}\n# Pot\n## Claim\n- It pours.\n\t- Well.\n## Context\n- At home.\n"
+    assert repair(tmp_path, text) == ("unsafe", right)
+
+
+def test_an_outliners_properties_are_no_front_matter(tmp_path):
+    text = "type:: appliance\n\n- Descale it:\n  ```sh\n  descale\n  ```\n- Then rinse it.\n"
+    assert repair(tmp_path, text) == (None, text)
+
+
+def test_a_tail_in_utf16_is_decoded_only_if_it_is_plain(tmp_path):
+    row = "- **USES**: [[teapot]]"
+    assert repair(tmp_path, HEALTHY.encode() + f"{row}\r\n".encode("utf-16-le")) == ("unsafe", f"{HEALTHY}{row}\n")
+    content = HEALTHY.encode() + "名前 done\r\n".encode("utf-16-le")
+    assert "UTF-16" in only(tmp_path, {"pot.md": content}, "--fix", "--unsafe-fixes")["message"]
+    assert (tmp_path / "pot.md").read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("time", "right"),
+    [
+        *((time, "2026-03-01T09:00:00Z") for time in ("2026-03-01 09:00:00+00:00", "2026-03-01T09:00:00.000Z")),
+        ("'2026-03-01T10:30:00+01:30'", "2026-03-01T09:00:00Z"),
+        ("2026-03-01T00:00:00.000Z", "2026-03-01"),
+        *((time, None) for time in ("2026-03-01 09:00:00", "2026-03-01T09:00:00.250Z", "2026-02-30 09:00:00+00:00")),
+    ],
+)
+def test_a_respelt_time_is_repaired_if_its_instant_is_known(time, right, tmp_path):
+    text = HEALTHY.replace("2026-03-01T09:00:00Z", time)
+    expected = ("safe", text.replace(time, right)) if right else (None, text)
+    assert repair(tmp_path, text) == expected
+
+
+def test_a_note_with_no_heading_gets_its_first_section(tmp_path):
+    assert repair(tmp_path, f"{HEAD}\n# Pot\n\nWarm it.\n")[1] == f"{HEAD}\n# Pot\n\n## Claim\nWarm it.\n"
+
+
+def test_rescued_text_does_not_stand_under_a_heading_that_changes_its_sense(tmp_path):
+    text = "---\ntype: principle\n---\n# Pot\n\nWarm it.\n\n## Relationships\nSee the label.\n"
+    workspace(tmp_path, {"pot.md": text})
+    findings(tmp_path, "--fix", "--unsafe-fixes")
+    fixed = (tmp_path / "pot.md").read_text(encoding="utf-8")
+    assert "## Statement\nWarm it.\n" in fixed
+    assert "## Exceptions\n\n### Notes\n\nSee the label.\n" in fixed
+
+
+def test_a_repeated_heading_stays_with_its_own_day(tmp_path):
+    text = memo(end="## Monday\nMet.\n\n## Outcome\nBuy.\n\n## Tuesday\nMet.\n\n## Outcome\nSell.")
+    assert repair(tmp_path, text) == (None, text)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("kettle.sync-conflict-20260301-101500-ABCDEFG", "kettle (Ann's conflicted copy 2026-03-01)"),
+        *("kettle (conflicted copy 2026-03-01 101500)", "kettle 2", "kettle - Copy", "kettle_LOCAL_1234"),
+        *(".trash/kettle", ".stversions/kettle~20260301-101500"),
+    ],
+)
+def test_a_tools_copy_is_one_finding_and_is_never_fixed(name, tmp_path):
+    text = memo(rows="* **USES**: [[teapot]]")
+    finding = only(tmp_path, {f"{name}.md": text}, "--fix", "--unsafe-fixes")
+    assert (finding["rule"], finding["severity"]) == ("stray-copy", "error")
+    assert (tmp_path / f"{name}.md").read_text(encoding="utf-8") == text
+
+
+def test_an_entity_in_the_trash_is_not_offered(tmp_path):
+    workspace(tmp_path, {".trash/spade.md": memo(), "pot.md": memo(claim="[[spade]]")})
+    [_, link] = findings(tmp_path)
+    assert (link["rule"], link["fix"], link["suggestions"]) == ("dangling-link", None, [])
+
+
+def test_an_emptied_target_is_named(tmp_path):
+    assert (
+        "`spade.md` is there but empty" in only(tmp_path, {"spade.md": "", "pot.md": memo(claim="[[spade]]")})["help"]
+    )
+
+
+def test_an_embedded_picture_gets_markdowns_syntax(tmp_path):
+    workspace(tmp_path, {"my pot.png": "png"})
+    assert repair(tmp_path, memo(claim="![[my pot.png]]")) == ("unsafe", memo(claim="![](my%20pot.png)"))
+
+
+@linux_only
+def test_both_of_two_twins_are_checked(tmp_path):
+    workspace(tmp_path, {"caf\xe9.md": memo(claim="[[one]]"), "cafe\u0301.md": memo(claim="[[other]]")})
+    assert sorted(one["rule"] for one in findings(tmp_path)) == ["dangling-link", "dangling-link", "duplicate-id"]
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"AGENTS.md": "Be brief.\n"}, "warning"),
+        ({".github/bug.md": "---\nname: Bug\n---\nDescribe it.\n"}, "warning"),
+        ({"borrow.md": "# Borrow\n\nThe only copy.\n"}, "error"),
+        ({"RFC1.md": "The only copy.\n"}, "error"),
+        ({"笔记.md": "The only copy.\n"}, "error"),
+        ({"PLAN.md": "---\ncreated_date: 2026-03-01\n---\nThe only copy.\n"}, "error"),
+        ({"PLAN.md": "The only copy.\n", "pot.md": memo(claim="See [[PLAN]].")}, "error"),
+        ({"pot.md": "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n"}, "error"),
+        ({"pot.md": memo(end="## Never on Fridays")}, "error"),
+        ({"pot.md": memo(end="## Outcome\n    ```sh\n    brew\n    ```")}, "error"),
+    ],
+)
+def test_only_a_repositorys_furniture_may_lose_text_with_a_mere_warning(files, severity, tmp_path):
+    workspace(tmp_path, files)
+    assert next(one["severity"] for one in findings(tmp_path) if one["path"] == next(iter(files))) == severity
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        memo(claim="- **BLOCKS**: [[kettle]] until it is washed", rows="- **REFERENCES**: [[kettle]]"),
+        memo(claim="- **BLOCKS**: [[kettle]]", rows="- **REFERENCES**: [[kettle]]"),
+        memo(claim="To link, type \\[\\[kettle\\]\\]."),
+        memo(claim="Text.\n\nOutcome\n-------\nGood."),
+        memo(fields='tags: "D:\\repo\\notes"'),
+    ],
+)
+def test_what_the_engine_keeps_whole_and_the_author_may_have_meant_is_no_error(text, tmp_path):
+    workspace(tmp_path, NEIGHBOURS | {"pot.md": text})
+    assert "error" not in [one["severity"] for one in findings(tmp_path, "--fix")]
+    assert (tmp_path / "pot.md").read_text(encoding="utf-8") == text
+
+
+def test_all_the_rows_of_one_line_are_split_in_one_run(tmp_path):
+    names = [f"e{number}" for number in range(60)]
+    workspace(tmp_path, {f"{name}.md": memo() for name in names})
+    rows = [f"- **USES**: [[{name}]]" for name in names]
+    assert repair(tmp_path, memo(rows=" ".join(rows))) == ("safe", memo(rows="\n".join(rows)))
+
+
+def test_a_markdown_link_counts_from_its_own_folder(tmp_path):
+    files = {"tools/rake.md": memo(rows="- **USES**: [whisk](whisk.md)"), "tools/whisk.md": memo(), "whisk.md": memo()}
+    assert findings(workspace(tmp_path, files), "--fix") == []
+    assert "[[tools/whisk]]" in (tmp_path / "tools/rake.md").read_text(encoding="utf-8")
