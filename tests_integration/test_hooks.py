@@ -7,7 +7,7 @@ import pytest
 from tests.command import CUP, DANGLING, FIXABLE, FIXED, WARNED, commit, git, snippets
 from tests.support import mount, workspace, write
 
-CHECKING, FIXING = (text for text in snippets("integrations.md", "yaml") if text.startswith("repos:"))
+CHECKING, FIXING = (text for text in snippets("integrations.md", "yaml") if "\nrepos:" in text)
 
 
 @pytest.fixture(params=["pre-commit", "prek"])
@@ -69,6 +69,19 @@ def test_a_link_to_a_file_never_added_fails_in_a_worktree_too(hooked, tmp_path):
     git(kb, "add", "jug.md")
     passed, said = attempt(kb, "--all")
     assert passed, said
+
+
+def test_a_merge_without_conflicts_is_checked(hooked):
+    kb = hooked()
+    commit(write(kb, {"jug.md": CUP}))
+    git(kb, "switch", "--create", "topic")
+    commit(write(kb, {"lid.md": FIXED.replace("cup", "jug")}))
+    git(kb, "switch", "main")
+    git(kb, "rm", "jug.md")
+    commit(kb)
+    done = git(kb, "merge", "--no-edit", "topic", check=False)
+    assert done.returncode != 0
+    assert "dangling-link" in done.stdout + done.stderr
 
 
 def test_the_fixing_hook_repairs_and_stops_the_commit_once(hooked):
