@@ -20,6 +20,7 @@ MOUNTED = [mount("kb", "kb"), mount("far", "../private")]
 
 def everything_said(root, *arguments):
     runs = [check(root, "--notes", f"--format={format}", *arguments) for format in FORMATS]
+    runs.append(check(root, "--tracked", *arguments))
     runs += [check(root, "--diff", "--unsafe-fixes", *arguments), check(root, "--write-baseline=../b.json", *arguments)]
     baseline = root.parent / "b.json"
     return "".join(done.out + done.err for done in runs) + (baseline.read_text() if baseline.exists() else "")
@@ -73,7 +74,12 @@ def test_an_outside_entity_is_a_link_target_and_never_a_suggestion(root):
     [
         (".memstead/workspace.toml", 'format = "SECRET"'),
         (MOUNTS, '{"format": "SECRET"}'),
-        (MOUNTS, json.dumps({"format": "memstead-mounts-3", "mounts": [mount("secret", "nowhere")]})),
+        (
+            MOUNTS,
+            json.dumps(
+                {"format": "memstead-mounts-3", "mounts": [mount("secret", "nowhere"), mount("b", "../secret")]}
+            ),
+        ),
         ("kb/.memstead/config.json", '{"schema": "secret@1.0.0"}'),
         ("kb/.memstead/config.json", "SECRET"),
         ("kb/.memstead/changes.jsonl", "<<<<<<< SECRET\nSECRET\n=======\nSECRET\n>>>>>>> SECRET\n"),

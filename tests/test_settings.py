@@ -62,7 +62,7 @@ def test_each_workspace_below_a_folder_has_its_own_settings(root):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('# fail_on\n\nfail_on = "never"', ":3: the key `fail_on` is unknown; change it to `fail-on`"),
+        ('# fail_on\n\nfail_on = "never"', ":3: the key `fail_on` is unknown; did you mean `fail-on`?"),
         ('ignore = [\n "self-link", # dangling\n "dangling",\n]', ":3: no rule or code is named `dangling`"),
         ('\n[severity]\nsignal = "note"\nself-link = "warn"', ":4: `self-link` is "),
         ('[severity]\nself-lnk = "note"', ":2: no rule or code is named `self-lnk`; did you mean `self-link`?"),
@@ -75,7 +75,7 @@ def test_each_workspace_below_a_folder_has_its_own_settings(root):
         ("severity = 3", ":1: `severity` is `3`; make it a table"),
         ("fail-on = []", ":1: `fail-on` is a list"),
         ("[tool.memlint]", ":1: the settings go at the top"),
-        ("\nselect = [oops]", ":2: this file is not TOML"),
+        ("\nselect = [oops]", ":2: this file is not valid TOML"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * (limits.SETTINGS_BYTES + 1), "larger than 1 MiB", id="large"),
         ('mem-name = "é"'.encode("utf-16"), "saved as UTF-16"),

@@ -30,7 +30,7 @@ AFTER = {
 
 @pytest.fixture
 def root(tmp_path):
-    return commit(workspace(tmp_path / "kb", BEFORE))
+    return workspace(tmp_path / "kb", BEFORE)
 
 
 def change_set(root):
@@ -59,6 +59,11 @@ def apply(root, **keywords):
 def test_a_change_set_edits_creates_moves_and_deletes(root):
     assert apply(root, whole=True) == {}
     assert files(root) == AFTER
+
+
+def test_git_ignores_the_lock(root):
+    apply(commit(root))
+    assert (root / ".memstead/locks/write.lock").exists()
     assert "locks" not in git(root, "status", "--porcelain", "--untracked-files=all").stdout
 
 
@@ -117,7 +122,7 @@ def test_a_failure_at_any_step_loses_nothing(root, monkeypatch, step, whole):
 
 def test_a_patch_makes_the_same_change_set(root, tmp_path):
     patch = write(tmp_path, {"patch": diff.render(change_set(root), str(root))}) / "patch"
-    git(root, "apply", patch)
+    git(commit(root), "apply", patch)
     assert files(root) == AFTER
 
 
@@ -133,7 +138,7 @@ def test_a_patch_is_exact_across_the_windows_of_its_search(root, tmp_path, monke
     after = "".join(lines).encode() + b"end"
     write(root, {"jug.md": before})
     patch = diff.render([Change(str(root / "jug.md"), before, after)], str(root))
-    git(root, "apply", write(tmp_path, {"patch": patch}) / "patch")
+    git(commit(root), "apply", write(tmp_path, {"patch": patch}) / "patch")
     assert (root / "jug.md").read_bytes() == after
 
 
@@ -199,7 +204,7 @@ class TestANamedFile:
 
     @posix_only
     def test_stays_out_of_gits_folder(self, root, option):
-        before = (root / ".git/config").read_bytes()
+        before = (commit(root) / ".git/config").read_bytes()
         (root / "out").symlink_to(".git/config")
         assert "git's own folder" in refusal(check(root, option, "out"))
         assert (root / ".git/config").read_bytes() == before

@@ -43,15 +43,18 @@ def write_lock(mem_folder: str) -> Iterator[None]:
 
 def _try_lock(descriptor: int) -> bool:
     """Rust's `File::lock` is `flock`, and on Windows a lock on every byte, so one on the first excludes it."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
+    if sys.platform == "win32":
+        import msvcrt
 
+        try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
+        except OSError:
+            return False
+    else:
+        import fcntl
 
+        try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
+        except BlockingIOError:
+            return False
     return True

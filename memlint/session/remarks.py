@@ -24,6 +24,9 @@ def count(number: int, noun: str) -> str:
 def passed_over(session: Session) -> Iterator[str]:
     job = session.job
     for mount in job.uncommittable:
+        if not job.boundary.holds(mount.file.document.path):
+            yield "Passed over the mems that a file outside the repository mounts (--tracked)."
+            continue
         place = quote(_shown(place_of(mount)), 200)
         where = "is an installed archive" if mount.storage == "cached-archive" else f"is stored in {place}"
         yield f"Passed over the mem {quote(mount.name)}: it {where}, which no commit here can hold (--tracked)."

@@ -109,7 +109,7 @@ def _report(session: Session, result: Result) -> list[Finding]:
     result.remark(remarks.about_branches(session, shown))
     result.messages += session.merges.gaps()
     if session.options.writes:
-        settled = (path for path in session.merges.settled() if job.includes(path))
+        settled = (path for path in session.merges.settled() if job.includes(path) and job.boundary.holds(path))
         result.settled.update(path for path in settled if path not in result.unfixable)
     is_named = _named_files(job)
     for path in {finding.place.path for finding in shown if finding.fix}:
