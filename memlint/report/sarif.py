@@ -58,7 +58,7 @@ def _result(report: Report, finding: Finding, identity: str, rule_index: int) ->
         "message": _message(f"{finding.message}; {finding.help}"),
         "locations": [_location(report, finding.place)],
         # GitHub's own key, `primaryLocationLineHash`, is left to its upload action.
-        "partialFingerprints": {"memlint/v1": identity},
+        "partialFingerprints": {"memlint/v2": identity},
         "properties": {"engineCode": finding.code, "entity": finding.entity},
     }
     if finding.related:
