@@ -15,7 +15,7 @@ from memlint.edit.rename.vocabulary import Request
 from memlint.errors import UsageError
 from memlint.session import rename as renames
 from memlint.session.options import Options
-from memlint.session.remarks import count
+from memlint.session.remarks import after_writing, count
 from memlint.session.session import Session, open_sessions
 from memlint.sources.disk import resolve
 
@@ -57,6 +57,8 @@ def command(keep: Callable[[object], None], /, paths: Sequence[str], color: str,
     else:
         renames.write(session, rename)
         emit(sys.stdout, _summary(rename))
+        for remark in after_writing(session, rename.changes):
+            say(remark)
     for note in rename.notes:
         say(note)
     return 0

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from memlint.core.findings import Edit, Fix
+from memlint.entity import ids
 from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
 from memlint.graph.relinking import relinked
@@ -11,6 +12,11 @@ from memlint.workspace.model import Mem
 
 # `ENTITY_ID_MAX_LEN` in the engine's entity/id.rs.
 LONGEST_ID = 200
+
+
+def linkable_path(path: str) -> str:
+    """The nearest name that a row can point at."""
+    return "/".join(ids.slug(part.replace("_", " ").replace(".", " ")) or "entity" for part in path.split("/"))
 
 
 def affected(graph: Graph, new_ids: Mapping[str, str]) -> list[Node]:

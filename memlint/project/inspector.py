@@ -1,7 +1,9 @@
 """Parses an entity again once summaries have shown that it may have a graph finding, and runs the graph rules."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from memlint.checks import table
 from memlint.checks.graph.context import Context
@@ -12,6 +14,10 @@ from memlint.core.findings import Finding
 from memlint.entity.tree import Tree, read_tree
 from memlint.graph.graph import Graph, Node
 from memlint.markdown.budget import OneFile
+from memlint.workspace.model import Mem
+
+if TYPE_CHECKING:
+    from memlint.history.renames import Fate, Renames
 
 # How many entities that findings point into are kept parsed.
 _KEPT_OPEN = 256
@@ -29,13 +35,26 @@ class Inspector:
     ) -> Iterator[tuple[str, list[Finding]]]:
         every_rule = table.rules_in("graph")
         for node, content in _contents(nodes):
-            context = Context(node, breaches.get(node.id, ()), self._graph, self._names, self._open, self._acknowledged)
+            own_breaches = breaches.get(node.id, ())
+            context = Context(node, own_breaches, self._graph, self._names, self._open, self._fate, self._acknowledged)
             is_entity = node.summary.state in ("typed", "untyped")
             rules = every_rule if is_entity else [rule for rule in every_rule if rule.about_the_file]
             with OneFile():
                 is_read = node.summary.state != "unread"
                 findings = table.run(rules, "graph", tree_of(node, content), context) if is_read else []
             yield node.id, findings
+
+    def _fate(self, id: str, asker: Mem) -> "Fate | None":
+        return self._renames.fate(id, asker)
+
+    @cached_property
+    def _renames(self) -> "Renames":
+        from memlint.history.renames import Renames
+
+        nodes = self._graph.nodes
+        targets = {target for node in nodes.values() for target in node.summary.targets}
+        files = [(node.mem, node.path) for node in nodes.values()]
+        return Renames(self._graph.workspace.mems, files, targets - nodes.keys())
 
     def _open(self, node: Node) -> Tree | None:
         if node not in self._opened:

@@ -14,17 +14,14 @@ from memlint.schema.values import value_fault
 def unlinkable_name(tree: Tree) -> Iterator[Fault]:
     path = ids.path_of(tree.id)
     if not ids.is_linkable(path):
+        from memlint.graph.moves import linkable_path
+
         better = linkable_path(path)
         yield tree.fault(
             tree.line_span(0),
             f"the engine drops every row that points at {quote(path)}: a name has only small letters, digits and `-`",
             help=f"rename the file to {quote(f'{better}.md', 200)}",
         )
-
-
-def linkable_path(path: str) -> str:
-    """The nearest name that a row can point at."""
-    return "/".join(ids.slug(part.replace("_", " ").replace(".", " ")) or "entity" for part in path.split("/"))
 
 
 def empty_link(tree: Tree) -> Iterator[Fault]:

@@ -1,12 +1,16 @@
 """What a graph rule can see besides its own entity."""
 
 from collections.abc import Callable, Container, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.checks.graph.targets import Names
 from memlint.checks.obligations.breach import Breach
 from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
+from memlint.workspace.model import Mem
+
+if TYPE_CHECKING:
+    from memlint.history.renames import Fate
 
 
 class Context(NamedTuple):
@@ -17,5 +21,7 @@ class Context(NamedTuple):
     names: Names
     # Parses another entity again, to point at a line of it. None if it can no longer be read.
     open: Callable[[Node], Tree | None]
+    # What git knows of a missing entity, given its id and the mem that asks.
+    fate: "Callable[[str, Mem], Fate | None]"
     # The (entity, code) pairs that the engine's ledger acknowledges.
     acknowledged: Container[tuple[str, str]]

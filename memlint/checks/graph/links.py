@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.graph.context import Context
-from memlint.checks.graph.remedies import for_missing_target
+from memlint.checks.graph.remedies import for_missing_target, what_became_of
 from memlint.checks.graph.targets import Meant, Remedy, retarget
+from memlint.checks.renaming import rename_command
 from memlint.checks.wording import grant_advice, to_type, use_one_of
 from memlint.core.findings import Fault, Fix, Related, quote
 from memlint.entity import ids
@@ -13,6 +14,7 @@ from memlint.entity.model import Link, Row
 from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
 from memlint.graph.graph import Graph, Node
+from memlint.graph.moves import linkable_path
 
 # A finding lists no more other places or entities than this, so that output stays linear.
 _MOST = 100
@@ -75,7 +77,8 @@ def _dangling_link(tree: Tree, links: list[Link], rows: list[Row], context: Cont
     remedy = for_missing_target(tree, links, valid_rows, context, otherwise)
     return tree.fault(
         first.span,
-        f"no entity has the id {quote(first.target, 200)}{_unmounted(first.target, graph)}",
+        f"no entity has the id {quote(first.target, 200)}{_unmounted(first.target, graph)}"
+        + what_became_of(first.target, context),
         help=remedy.help,
         code="DANGLING_LINK_TARGET_MISSING",
         details=_details(tree, first.target, first.section),
@@ -107,7 +110,8 @@ def _dangling_relation(tree: Tree, rows: list[Row], context: Context) -> Fault:
         details["referrers"] = graph.stub_referrers.get(target, [])[:_MOST]
     return tree.fault(
         rows[0].link_span,
-        f"no entity has the id {quote(target, 200)}{_unmounted(target, graph)}, so this row points at an empty stub",
+        f"no entity has the id {quote(target, 200)}{_unmounted(target, graph)}, so this row points at an empty stub"
+        + what_became_of(target, context),
         help=remedy.help,
         code="UNRESOLVED_STUB" if mem else "DANGLING_RELATION_TARGET_MISSING",
         details=details,
@@ -134,7 +138,8 @@ def _unrelated(tree: Tree, node: Node, links: list[Link], graph: Graph) -> Fault
 def _missing_row(tree: Tree, node: Node, target: str, graph: Graph) -> tuple[str, Fix | None]:
     """The help and the fix. Neither advises a row that the engine would drop."""
     if not ids.is_linkable(ids.path_of(target)):
-        return f"no row can point at that name: first rename {quote(f'{ids.path_of(target)}.md', 200)}", None
+        command = rename_command("entity", target, linkable_path(ids.path_of(target)))
+        return f"no row can point at that name, so first run {command}", None
     if not graph.is_granted(node, target):
         return f"remove the link, or {grant_advice(tree.mem, ids.mem_of(target))} and then add a row", None
     allowed = graph.allowed_types(node, target)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-from memlint.checks.file.names import linkable_path
 from memlint.checks.wording import grant_advice
 from memlint.core.findings import quote
 from memlint.core.paths import within
@@ -11,7 +10,7 @@ from memlint.edit.rename.marks import with_marks
 from memlint.edit.rename.plan import Rename, Scope, proved, shown
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
-from memlint.graph.moves import LONGEST_ID, affected, fix_for_moves
+from memlint.graph.moves import LONGEST_ID, affected, fix_for_moves, linkable_path
 from memlint.graph.sidecars import RenameError
 from memlint.project.inspector import open_entities
 from memlint.sources.folder import Folder

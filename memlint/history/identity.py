@@ -1,0 +1,59 @@
+"""Whether a file that came is the entity of a file that went. A wrong yes would make a false fact of a broken link."""
+
+import re
+from collections.abc import Set
+from typing import Literal, NamedTuple
+
+# Under another title, an entity is known only by this many words of its own, nearly all of which have stayed.
+_LEAST_WORDS = 20
+_NEARLY_ALL = 0.8
+_HALF = 0.5
+
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---", re.DOTALL)
+_TITLE = re.compile(r"^# +(.*)", re.MULTILINE)
+_CREATED = re.compile(r"^created_date: *[\"']?([^\s\"']*)", re.MULTILINE)
+# Headings are the schema's words, and rows come and go with other entities.
+_STRUCTURE = re.compile(r"^(?:#{1,2} |- \*\*\w+\*\*: *\[\[).*", re.MULTILINE)
+# The change that renames an entity often renames those that it links to.
+_LINK = re.compile(r"\[\[[^\]\n]*+\]\]")
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?。])\s")
+
+Sameness = Literal["sure", "likely", "no"]
+
+
+class Traits(NamedTuple):
+    title: str
+    created: str
+    sentences: frozenset[str]
+
+
+def traits_of(content: bytes) -> Traits:
+    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    body = _FRONT_MATTER.sub("", text)
+    title, created = _TITLE.search(body), _CREATED.search(text)
+    prose = _LINK.sub("[[]]", _STRUCTURE.sub("", body))
+    sentences = frozenset(filter(None, map(str.strip, _SENTENCE_END.split(prose))))
+    return Traits(title[1].strip() if title else "", created[1] if created else "", sentences)
+
+
+def sameness(old: Traits, new: Traits, boilerplate: Set[str], *, is_recorded: bool) -> Sameness:
+    """`boilerplate` are sentences that other entities have too, and so say nothing of which one this is.
+
+    `is_recorded` says that the engine's ledger has a rename to the new name. It does not say from which.
+    """
+    old_words, new_words = _words(old.sentences - boilerplate), _words(new.sentences - boilerplate)
+    kept = _words(old.sentences & new.sentences - boilerplate)
+    is_whole = old.sentences <= new.sentences
+    is_mostly_kept = kept > 0 and kept >= _HALF * old_words
+    if old.created == new.created:
+        if is_recorded and (is_whole or is_mostly_kept):
+            return "sure"
+        if old.title == new.title and (old.sentences == new.sentences or is_mostly_kept):
+            return "sure"
+        if kept >= _LEAST_WORDS and kept >= _NEARLY_ALL * max(old_words, new_words):
+            return "sure"
+    return "likely" if is_mostly_kept else "no"
+
+
+def _words(sentences: Set[str]) -> int:
+    return sum(len(sentence.split()) for sentence in sentences)
