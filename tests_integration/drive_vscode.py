@@ -235,6 +235,8 @@ def test_creating_a_missing_entity_opens_it(window, tmp_path):
     with window(workspace(tmp_path / "kb", {"pot.md": memo(claim="[[Symbol Table]]")})) as code:
         code.expect_problems(1)
         code.open("pot.md", 11, 4)
+        # VS Code drops a request for actions when another provider starts, as its own for markdown does about now.
+        code.page.wait_for_timeout(5000)
         code.keys.press("Control+.")
         expect(code.page.locator(".action-widget .focused")).to_contain_text("Create the memo")
         code.keys.press("Enter")

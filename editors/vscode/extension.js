@@ -58,8 +58,8 @@ async function start(isAsked) {
     return;
   }
   outputChannel.info(`Starting ${command}`);
-  // Away from the workspace, where a launcher script or Python could pick up a checkout's files.
-  const server = { command, args: ["server"], options: { cwd: os.homedir() } };
+  // Away from any checkout, whose files a launcher script or Python could pick up.
+  const server = { command, args: ["server"], options: { cwd: path.parse(os.homedir()).root } };
   const options = { documentSelector, outputChannel, middleware: { didOpen } };
   const starting = new LanguageClient("memlint", "memlint", server, options);
   client = starting;

@@ -64,7 +64,7 @@ class Offer:
         selected = text.document.place((text.offset(selection.start), text.offset(selection.end)))
         findings = [
             finding
-            for finding in self._view.findings([self._path])
+            for finding in self._view.findings([self._path], prove=True)
             if finding.place.line <= selected.end_line and finding.place.end_line >= selected.line
         ]
         return findings[:_MOST_FINDINGS]
@@ -86,7 +86,7 @@ class Offer:
                 yield action
 
     def _quick_fix(self, title: str, fix: Fix, *, preferred: bool = False) -> list[types.CodeAction]:
-        return self._action(title, QUICK_FIX, self._view.changes_of(fix), preferred=preferred)
+        return self._action(title, QUICK_FIX, self._view.session.changes_of(fix), preferred=preferred)
 
     def _action(
         self, title: str, kind: str, changes: Sequence[Change], *, preferred: bool = False

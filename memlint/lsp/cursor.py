@@ -9,6 +9,7 @@ from memlint.entity.reading import Reading
 from memlint.graph.graph import Graph, Node
 from memlint.lsp.text import Text
 from memlint.markdown.model import TooDeepError
+from memlint.session.session import Session
 
 
 class Mention(NamedTuple):
@@ -19,11 +20,15 @@ class Mention(NamedTuple):
 
 
 class Cursor(NamedTuple):
-    graph: Graph
+    session: Session
     node: Node
     reading: Reading
     text: Text
     offset: int
+
+    @property
+    def graph(self) -> Graph:
+        return self.session.graph
 
     @property
     def before(self) -> str:
@@ -34,6 +39,11 @@ class Cursor(NamedTuple):
     def after(self) -> str:
         """The rest of the line."""
         return self.reading.text[self.offset : self.reading.line_span(self.offset)[1]]
+
+    def entity(self, id: str) -> Node | None:
+        """None also for one outside the repository, which a checkout must not be able to have quoted or named."""
+        node = self.graph.nodes.get(id)
+        return node if node and self.session.boundary.holds(node.location) else None
 
     def span_of(self, before: str, after: str = "") -> Span:
         """Where the text lies that ends at the cursor, together with the text that starts there."""

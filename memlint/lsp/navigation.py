@@ -12,19 +12,19 @@ _HOVER_CHARACTERS = 400
 
 def definition(cursor: Cursor, editor: Editor) -> types.Location | None:
     mention = cursor.mention()
-    return _declaration(cursor.graph.nodes.get(mention.target), editor) if mention else None
+    return _declaration(cursor.entity(mention.target), editor) if mention else None
 
 
 def references(cursor: Cursor, editor: Editor, with_declaration: bool) -> list[types.Location]:
     """The links and rows that name the link's target, or else the entity that the cursor is in."""
-    graph, mention = cursor.graph, cursor.mention()
+    mention = cursor.mention()
     id = mention.target if mention else cursor.node.id
     found = []
-    if with_declaration and (declaration := _declaration(graph.nodes.get(id), editor)):
+    if with_declaration and (declaration := _declaration(cursor.entity(id), editor)):
         found.append(declaration)
     # A summary leaves out an entity's links to itself.
-    for source in sorted({id, *graph.referrers({id})}):
-        node = graph.nodes.get(source)
+    for source in sorted({id, *cursor.graph.referrers({id})}):
+        node = cursor.entity(source)
         if node and _is_file(node) and (reading := read_entity(node)):
             uri, text = editor.uri(node.location), editor.checked_text(node.location)
             spans = sorted(one.span for one in mentions(reading) if one.target == id)
@@ -35,7 +35,7 @@ def references(cursor: Cursor, editor: Editor, with_declaration: bool) -> list[t
 def hover(cursor: Cursor) -> types.Hover | None:
     """The target's title, type and first words. As plain text, so that no entity can put an image or a link there."""
     mention = cursor.mention()
-    node = cursor.graph.nodes.get(mention.target) if mention else None
+    node = cursor.entity(mention.target) if mention else None
     if not mention or not node:
         return None
     parts = [f"{node.id} ({node.summary.type})" if node.summary.type else node.id]

@@ -1,5 +1,6 @@
 """Starting the server."""
 
+import logging
 import os
 
 
@@ -13,6 +14,8 @@ def serve() -> int:
 
     from memlint.lsp.features import create_server
 
+    # pygls warns of each request that is cancelled after its reply, and editors show that as an error.
+    logging.basicConfig(level=logging.ERROR)
     server = create_server()
     server.start_io(reader, writer)
     return server.exit_code

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from lsprotocol import types
 
-from memlint.core.findings import Finding, Fix
+from memlint.core.findings import Finding
 from memlint.edit.changes import Change
 from memlint.entity import ids
 from memlint.graph.graph import Node
@@ -52,11 +52,13 @@ class View:
                     self._listings[name].add(entity_path)
         return self._empty_mems() == empty_before
 
-    def findings(self, paths: Collection[str]) -> list[Finding]:
+    def findings(self, paths: Collection[str], *, prove: bool) -> list[Finding]:
+        """No fix may be shown without `prove`."""
         wanted = set(filter(self.includes, paths))
         if not wanted:
             return []
-        return [finding for finding in self.session.findings(wanted.__contains__) if finding.place.path in wanted]
+        findings = self.session.findings(wanted.__contains__, prove=prove)
+        return [finding for finding in findings if finding.place.path in wanted]
 
     def safe_fixes(self, path: str) -> list[Change]:
         """What `check --fix` would make of a file. The session is left as it was."""
@@ -64,34 +66,16 @@ class View:
         self.session.undo(changes)
         return changes
 
-    def changes_of(self, fix: Fix) -> list[Change]:
-        from memlint.core.document import Document
-
-        moves = dict(fix.moves)
-        changes = []
-        for path in sorted({*moves, *(edit.place.path for edit in fix.edits)}):
-            try:
-                before = self.session.content(path)
-            except OSError:
-                before = None
-            document = Document(path, (before or b"").decode("utf-8-sig", "replace"))
-            text = document.text
-            for edit in sorted((one for one in fix.edits if one.place.path == path), key=lambda one: one.place)[::-1]:
-                start, end = document.span(edit.place)
-                text = text[:start] + edit.text + text[end:]
-            changes.append(Change(path, before, text.encode(), moved_to=moves.get(path)))
-        return changes
-
     def cursor(self, text: Text, position: types.Position) -> Cursor | None:
         """None if the file is no entity. One that is empty or half written, and so does not load yet, counts."""
         node = self._node(text.document.path)
-        if not node or node.summary.state == "unread":
+        if not node or node.summary.state == "unread" or not self.session.boundary.holds(node.location):
             return None
         try:
             reading = reading_of(node, text.document.text)
         except TooDeepError:
             return None
-        return Cursor(self.session.graph, node, reading, text, text.offset(position))
+        return Cursor(self.session, node, reading, text, text.offset(position))
 
     def scan(self) -> watch.Stamps:
         """Today's stamps. Another thread may call this."""

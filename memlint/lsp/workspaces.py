@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from memlint.config.errors import SettingsError
+from memlint.config.errors import SettingsError, first_line
 from memlint.config.policy import merged
 from memlint.config.settings import Settings, SettingsFinder
 from memlint.core.findings import Finding, Place
@@ -95,7 +95,7 @@ class Workspaces:
         return was_read and any(view.includes(path) for view in self.views)
 
     def findings(self, paths: Collection[str]) -> list[Finding]:
-        return merged(view.findings(paths) for view in self.views)
+        return merged(view.findings(paths, prove=False) for view in self.views)
 
     def look(self) -> Sighting:
         """Look at the disk. Another thread may do this, so it changes nothing."""
@@ -166,7 +166,7 @@ class Workspaces:
             jobs = []
             # Most folders that an editor opens hold no mem, and that is no error.
             if os.path.isfile(_workspace_file(path)):
-                self._report(Place(resolve(_workspace_file(path)), 1, 1, 1, 1), str(error))
+                self._report(first_line(resolve(_workspace_file(path))), str(error))
         for job in jobs:
             if job.settings.baseline:
                 disk.note_file(job.settings.baseline)
@@ -183,7 +183,7 @@ class Workspaces:
         except SettingsError as error:
             last_good = self._last_good_settings.get(error.place.path)
             stand_in = "its last good settings" if last_good else "the default settings"
-            self._report(error.place, f"{error}\nUntil this is mended, memlint checks under {stand_in}.")
+            self._report(error.place, f"{error.reason}\nUntil this is mended, memlint checks under {stand_in}.")
             return last_good or Settings(path=error.place.path)
         self._last_good_settings[settings.path] = settings
         return settings
@@ -196,7 +196,7 @@ class Workspaces:
             self.views.append(view)
             self.stale |= view.session.suspect_files()
         except UsageError as error:
-            self._report(Place(_workspace_file(job.workspace.root), 1, 1, 1, 1), str(error))
+            self._report(first_line(_workspace_file(job.workspace.root)), str(error))
         finally:
             gc.freeze()
             gc.enable()
@@ -205,7 +205,7 @@ class Workspaces:
         try:
             return View(job)
         except SettingsError as error:
-            self._report(error.place, f"{error}\nUntil this is mended, memlint checks without a baseline.")
+            self._report(error.place, f"{error.reason}\nUntil this is mended, memlint checks without a baseline.")
             return View(job._replace(settings=job.settings._replace(baseline=None)))
 
     def _report(self, place: Place, message: str) -> None:

@@ -56,6 +56,8 @@ def _may_point_at(cursor: Cursor, other: Node, rel_type: str) -> bool:
     graph, node = cursor.graph, cursor.node
     if other is node or other.summary.state == "stray" or not graph.is_granted(node, other.id):
         return False
+    if not cursor.entity(other.id):
+        return False
     if rel_type:
         return not graph.verdict(node, rel_type, other.id).reason
     return ids.is_linkable(ids.path_of(other.id))
@@ -85,9 +87,4 @@ def _fitting_types(cursor: Cursor, target: str | None) -> list[str]:
         # An entity that does not exist has no type, so it rules nothing out.
         stubs = [ids.entity_id(mem, "-") for mem in graph.mems]
         candidates = [stub for stub in stubs if graph.is_granted(node, stub)]
-    names = set()
-    for candidate in candidates:
-        for name in graph.verdict(node, "", candidate).vocabulary:
-            if not graph.verdict(node, name, candidate).reason:
-                names.add(name)
-    return sorted(names - {"_default"})
+    return sorted({name for candidate in candidates for name in graph.allowed_types(node, candidate)})
