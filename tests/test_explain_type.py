@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from memlint.schema import builtin
-from tests.command import check, memlint
+from tests.command import check, commit, memlint, posix_only
 from tests.support import FIXTURES, memo, mount, workspace
 
 KITCHEN = FIXTURES / "schema-full"
@@ -67,3 +67,15 @@ def test_a_pasted_skeleton_lacks_only_what_the_author_must_write(tmp_path, pin):
     for one in about_fields:
         line = (tmp_path / one["path"]).read_text().splitlines()[one["line"] - 1]
         assert line.endswith(": "), one
+
+
+@posix_only
+def test_a_schema_that_a_checkout_leads_outside_to_is_not_quoted(tmp_path):
+    outside = shutil.copytree(KITCHEN, tmp_path / "private")
+    root = commit(workspace(tmp_path / "checkout", {"pot.md": ""}, [mount("kb", pin="kitchen@0.1.0")]))
+    (root / ".memstead/schemas").mkdir()
+    (root / ".memstead/schemas/kitchen@0.1.0").symlink_to(outside)
+    for options in ([], ["--schema", "kitchen@0.1.0"]):
+        done = memlint(root, "explain", "recipe", *options)
+        assert (done.code, done.out, "utensil" in done.err) == (2, "", False)
+    assert "One dish." in memlint(root, "explain", "recipe", "--schema", outside).out

@@ -14,7 +14,8 @@ from tests.support import PIN, memo, mount, recorded, workspace, write
 
 SEVERITIES = {"error": 1, "warning": 2, "note": 4}
 PACKAGE = ".memstead/schemas/kinds@1.0.0"
-CLAIM = "---\ntype: claim\n---\n# Pot\n\n## Content\nIt pours.\n"
+DATES = "created_date: 2026-03-01\nlast_modified: 2026-03-01"
+CLAIM = f"---\ntype: claim\n{DATES}\n---\n# Pot\n\n## Content\nIt pours.\n"
 
 
 @pytest.fixture

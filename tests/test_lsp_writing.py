@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from lsprotocol.converters import get_converter
 
 from memlint.lsp.text import Text
-from tests.command import CUP, FIXABLE, FIXED, NOTED, check
+from tests.command import CUP, FIXABLE, FIXED, NOTED, check, commit
 from tests.lsp_client import Client, Positions
-from tests.support import memo, workspace
+from tests.support import memo, mount, workspace, write
 
 FIX_ALL = "source.fixAll.memlint"
 CONVERTER = get_converter()
@@ -24,7 +24,7 @@ def titles(actions):
 
 
 @pytest.mark.parametrize("versioned", [True, False])
-def test_each_finding_has_its_quick_fix_and_unsafe_ones_say_so(root, versioned):
+def test_each_finding_has_its_quick_fix_and_a_suggestion_is_only_a_guess(root, versioned):
     text = FIXABLE.replace("kitchen note", "😀 [[cups]] note")
     with Client(workspace(root, {"cup.md": CUP}), creates=versioned) as client:
         client.open("pot.md", text)
@@ -38,14 +38,15 @@ def test_each_finding_has_its_quick_fix_and_unsafe_ones_say_so(root, versioned):
         assert ("documentChanges" in safe["edit"]) == versioned
         client.apply(safe)
         guess, *creations = client.actions("pot.md", (text.index("😀"),) * 2)
-        assert (guess["title"], guess["isPreferred"], bool(creations)) == ("Link to `cup` (unsafe)", False, versioned)
+        assert (guess["title"], guess["isPreferred"], bool(creations)) == ("Link to `cup` (a guess)", False, versioned)
+        assert client.actions("pot.md", only=[FIX_ALL]) == []
         client.apply(guess)
         assert client.texts["pot.md"] == FIXED.replace("kitchen note", "😀 [[cup]] note")
         assert client.rules() == []
 
 
 def test_fixing_all_makes_the_command_lines_safe_fixes_as_small_edits(root):
-    text = FIXABLE.replace("kitchen note", "[[cups]] and \\[\\[cup]] note")
+    text = FIXABLE.replace("kitchen note", "[[cups]] note").replace("## Claim", "##Claim")
     texts = {"lf.md": text, "crlf.md": text.replace("\n", "\r\n"), "bom.md": f"\ufeff{text}", "noted.md": NOTED}
     with Client(workspace(root, {"cup.md": CUP, **texts})) as client:
         for name in texts:
@@ -58,21 +59,62 @@ def test_fixing_all_makes_the_command_lines_safe_fixes_as_small_edits(root):
         assert client.settled() == before
         for name, [action] in offered.items():
             [change] = action["edit"]["documentChanges"]
-            assert (action["kind"], [edit["newText"] for edit in change["edits"]]) == (FIX_ALL, ["[", "-"])
+            assert (action["kind"], [edit["newText"] for edit in change["edits"]]) == (FIX_ALL, [" ", "-"])
             client.change(name, client.edited(texts[name], change["edits"]))
             assert client.actions(name, only=[FIX_ALL]) == []
     check(root, "--fix")
     assert client.texts == {name: (root / name).read_bytes().decode() for name in texts}
 
 
-def test_a_repair_that_would_close_a_cycle_is_no_part_of_fixing_all(root):
+def test_the_lightbulb_and_the_menu_agree_on_a_repair_that_would_close_a_cycle(root):
+    automatic, asked = 2, 1
     files = {"pot.md": memo(rows="* **PART_OF**: [[cup]]"), "cup.md": memo(rows="- **PART_OF**: [[pot]]")}
     with Client(workspace(root, files)) as client:
         client.open("pot.md")
-        [action] = client.actions("pot.md")
-        assert action["title"].endswith("(unsafe)")
+        for kind in (automatic, asked, automatic):
+            assert client.actions("pot.md", triggerKind=kind) == []
         client.change("cup.md", CUP)
-        assert [action["kind"] for action in client.actions("pot.md")] == ["quickfix", FIX_ALL]
+        [lightbulb] = client.actions("pot.md", triggerKind=automatic)
+        quick_fix, fix_all = client.actions("pot.md", triggerKind=asked)
+        assert (lightbulb, lightbulb["isPreferred"], fix_all["kind"]) == (quick_fix, True, FIX_ALL)
+
+
+def test_an_unsafe_fix_says_so_and_may_move_a_file_along_with_its_links(root):
+    files = {"Tea Cup.md": CUP, "pot.md": memo(claim="It fills [[Tea Cup]].")}
+    with Client(workspace(root, files)) as client:
+        client.open("Tea Cup.md")
+        [action] = client.actions("Tea Cup.md")
+        assert (action["title"].endswith("(unsafe)"), action["isPreferred"]) == (True, False)
+        assert [step.get("kind") for step in action["edit"]["documentChanges"]] == [None, "rename"]
+        client.apply(action)
+        assert (client.texts["tea-cup.md"], "[[tea-cup" in client.texts["pot.md"]) == (CUP, True)
+    with Client(workspace(root / "plain", files), creates=False) as client:
+        client.open("Tea Cup.md")
+        assert client.actions("Tea Cup.md") == []
+
+
+def test_a_required_field_that_is_left_empty_is_pointed_at(root):
+    pot = "---\ntype: decision\n---\n\n# Pot\n\n## Decision\nSee [[cup]].\n"
+    with Client(workspace(root, {"pot.md": pot}, [mount("kb", pin="engineering@0.4.0")])) as client:
+        client.open("pot.md")
+        client.apply(next(one for one in client.actions("pot.md") if one["title"] == "Create the decision `cup`"))
+        lines = client.texts["cup.md"].splitlines()
+        shown = {one["code"]: lines[one["range"]["start"]["line"]] for one in client.settled()["cup.md"]}
+        assert (shown["invalid-value"], shown["empty-field"]) == ("decided_on: ", "deciders: ")
+
+
+def test_nothing_outside_the_repository_is_quoted_or_named(root):
+    write(root, {"private/secret-plan.md": memo("Secret", claim="Hush.", rows="- **USES**: [[kb:pot]]")})
+    pot = memo(claim="See [[far:secret-plan]], and [[", rows="- **REFERENCES**: [[far:secret-plan]]")
+    mounts = [mount("kb", "kb"), mount("far", "../private")]
+    workspace(root / "checkout", {"kb/pot.md": memo(), "kb/cup.md": CUP}, mounts, 'kb = "*"\nfar = "*"')
+    with Client(commit(root / "checkout")) as client:
+        client.open("kb/pot.md", pot)
+        link = pot.index("far:")
+        assert client.ask("hover", "kb/pot.md", link) is client.ask("definition", "kb/pot.md", link) is None
+        assert client.ask("references", "kb/pot.md", 0, context={"includeDeclaration": False}) == []
+        items = client.ask("completion", "kb/pot.md", pot.index("[[\n") + 2)["items"]
+        assert [item["label"] for item in items] == ["cup"]
 
 
 @given(*[st.text("ab😀\r\n", max_size=12)] * 2, st.sampled_from(["utf-8", "utf-16", "utf-32"]))

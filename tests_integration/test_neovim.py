@@ -44,3 +44,41 @@ def test_neovim_makes_the_safe_fixes_on_save(tmp_path):
     steps = "vim.cmd.write() wait(function() return #shown() == 0 end)"
     first, after = neovim(tmp_path, FIXABLE.replace("\n", "\r\n"), snippets("editors.md", "lua"), steps)
     assert (first[1:3], after) == (["malformed-row", 16], FIXED.replace("\n", "\r\n"))
+
+
+WITH_ANOTHER_FAULT = FIXED + "\n## Aside\nUndeclared.\n"
+
+
+def test_neovim_renames_an_entity_from_a_link(tmp_path):
+    steps = """
+    vim.ui.input = function(options, confirm)
+      assert(options.default == "cup")
+      confirm("shelf/mug")
+    end
+    vim.fn.search("cup")
+    vim.lsp.buf.rename()
+    wait(function() return vim.uv.fs_stat("shelf/mug.md") end)
+    vim.cmd.wall()
+    local client = vim.lsp.get_clients({ name = "memlint" })[1]
+    client:request_sync("memlint/idle", vim.empty_dict(), 60000)
+    wait(function() return #vim.diagnostic.get() == 1 end)
+    assert(not vim.uv.fs_stat("cup.md"))
+    """
+    _, after = neovim(tmp_path, WITH_ANOTHER_FAULT, snippets("editors.md", "lua")[:1], steps)
+    assert after == WITH_ANOTHER_FAULT.replace("[[cup]]", "[[shelf/mug]]")
+
+
+def test_neovim_updates_the_links_when_a_file_explorer_moves_a_file(tmp_path):
+    """The steps are those that explorers such as oil.nvim take."""
+    steps = """
+    local client = vim.lsp.get_clients({ name = "memlint" })[1]
+    assert(client:supports_method("workspace/willRenameFiles"))
+    local old, new = vim.fn.getcwd() .. "/cup.md", vim.fn.getcwd() .. "/mug.md"
+    local files = { { oldUri = vim.uri_from_fname(old), newUri = vim.uri_from_fname(new) } }
+    local answer = client:request_sync("workspace/willRenameFiles", { files = files }, 60000)
+    vim.lsp.util.apply_workspace_edit(answer.result, client.offset_encoding)
+    vim.lsp.util.rename(old, new)
+    vim.cmd.wall()
+    """
+    _, after = neovim(tmp_path, WITH_ANOTHER_FAULT, snippets("editors.md", "lua")[:1], steps)
+    assert after == WITH_ANOTHER_FAULT.replace("[[cup]]", "[[mug]]")

@@ -77,6 +77,8 @@ class Offer:
             yield from self._quick_fix(f"{suggestion.title} (a guess)", suggestion)
 
     def _creations(self, cursor: Cursor, target: str) -> Iterator[types.CodeAction]:
+        if self._view.session.uses_outside_files:
+            return
         for location, fix in creations(cursor, target):
             if not self._view.session.writable(location):
                 return
@@ -96,7 +98,7 @@ class Offer:
             edit = workspace_edit(self._editor, changes)
         except UsageError:
             return []
-        if not edit.changes and not edit.document_changes:
+        if not edit:
             return []
         return [types.CodeAction(title[:1].upper() + title[1:], kind, is_preferred=preferred, edit=edit)]
 

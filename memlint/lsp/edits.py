@@ -12,12 +12,14 @@ from memlint.lsp.editor import Editor, as_shown, is_utf8
 Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
 
-def workspace_edit(editor: Editor, changes: Sequence[Change]) -> types.WorkspaceEdit:
-    """Raises UsageError if the editor cannot make every one of the changes."""
+def workspace_edit(editor: Editor, changes: Sequence[Change]) -> types.WorkspaceEdit | None:
+    """None if there is nothing to do. Raises UsageError if the editor cannot make every one of the changes."""
     abilities = editor.workspace_abilities.workspace_edit or types.WorkspaceEditClientCapabilities()
     steps = [step for change in changes for step in _steps_in_place(editor, change)]
     # Edits name a file by its old path, so the moves come last.
     steps += [types.RenameFile(editor.uri(one.path), editor.uri(one.moved_to)) for one in changes if one.moved_to]
+    if not steps:
+        return None
 
     text_edits = [step for step in steps if isinstance(step, types.TextDocumentEdit)]
     operations = {Operation(step.kind) for step in steps if not isinstance(step, types.TextDocumentEdit)}
@@ -29,11 +31,14 @@ def workspace_edit(editor: Editor, changes: Sequence[Change]) -> types.Workspace
 
 
 def _steps_in_place(editor: Editor, change: Change) -> list[Step]:
-    if change.after == change.before:
+    content = editor.content(change.path)
+    if change.after in (change.before, content):
         return []
     uri = editor.uri(change.path)
     if editor.is_outdated(change.path):
         raise UsageError(f"{change.path} has changed on disk since it was opened; reload or close it first")
+    if content != change.before:
+        raise UsageError(f"{change.path} has changes that memlint has not read yet; save it, and try again")
     if not is_utf8(change.before or b""):
         raise UsageError(f"{change.path} is not UTF-8, so an edit could damage it")
     if change.after is None:

@@ -5,17 +5,27 @@ from collections.abc import Callable
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
-from memlint.lsp import actions, navigation
+from memlint.errors import UsageError
+from memlint.lsp import actions, navigation, renames
 from memlint.lsp.completion.complete import TRIGGERS, complete
 from memlint.lsp.cursor import Cursor
 from memlint.lsp.editor import path_of, written_path
+from memlint.lsp.edits import workspace_edit
 from memlint.lsp.server import Server
+from memlint.sources.disk import resolve
 
 # Answered once the diagnostics are up to date. Scripts and tests have no other way to tell.
 IDLE = "memlint/idle"
 
 _READ_SUFFIXES = (".md", ".yaml", ".toml", ".json", ".jsonl", ".mem")
+_ENTITIES_AND_FOLDERS = types.FileOperationRegistrationOptions(
+    [
+        types.FileOperationFilter(types.FileOperationPattern("**/*.md", types.FileOperationPatternKind.File), "file"),
+        types.FileOperationFilter(types.FileOperationPattern("**", types.FileOperationPatternKind.Folder), "file"),
+    ]
+)
 
 
 def create_server() -> Server:
@@ -36,6 +46,10 @@ def create_server() -> Server:
         (types.TEXT_DOCUMENT_DEFINITION, _definition, None),
         (types.TEXT_DOCUMENT_REFERENCES, _references, None),
         (types.TEXT_DOCUMENT_HOVER, _hover, None),
+        (types.TEXT_DOCUMENT_PREPARE_RENAME, _prepare_rename, None),
+        (types.TEXT_DOCUMENT_RENAME, _rename, None),
+        (types.WORKSPACE_WILL_RENAME_FILES, _will_rename_files, _ENTITIES_AND_FOLDERS),
+        (types.WORKSPACE_DID_RENAME_FILES, _did_rename_files, _ENTITIES_AND_FOLDERS),
         (IDLE, _idle, None),
     ]
     for method, handler, options in features:
@@ -173,6 +187,59 @@ def _references(server: Server, params: types.ReferenceParams) -> list[types.Loc
 def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     cursor = _cursor(server, params.text_document.uri, params.position)
     return navigation.hover(cursor) if cursor else None
+
+
+def _prepare_rename(server: Server, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
+    cursor = _cursor(server, params.text_document.uri, params.position)
+    return renames.prepare(cursor) if cursor else None
+
+
+def _rename(server: Server, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    # A link that has only just been written to disk must be renamed too.
+    server.catch_up(with_disk=True)
+    cursor = _cursor(server, params.text_document.uri, params.position)
+    if not cursor:
+        return None
+    try:
+        return _as_edit(server, renames.rename(cursor, params.new_name))
+    except UsageError as refusal:
+        raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed) from None
+
+
+def _will_rename_files(server: Server, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+    server.catch_up(with_disk=True)
+    moves = []
+    for file in params.files:
+        old, new = _moved_path(file.old_uri), _moved_path(file.new_uri)
+        if old and new:
+            moves.append((old, new))
+    sessions = [view.session for view in server.workspaces.views]
+    try:
+        return _as_edit(server, renames.follow_moves(sessions, moves))
+    except UsageError as refusal:
+        # The editor makes the move whatever the answer is, and would not show an error in it.
+        server.warn(f"no link was updated: {refusal}")
+        return None
+
+
+def _did_rename_files(server: Server, params: types.RenameFilesParams) -> None:
+    server.look_soon()
+
+
+def _moved_path(uri: str) -> str | None:
+    """Moving a symlink does not move what it leads to, so only the folder is resolved."""
+    written = written_path(uri)
+    if not written:
+        return None
+    folder, name = os.path.split(written)
+    return os.path.join(resolve(folder), name)
+
+
+def _as_edit(server: Server, outcome: renames.Outcome) -> types.WorkspaceEdit | None:
+    edit = workspace_edit(server.editor, outcome.changes)
+    if outcome.notes:
+        server.warn("; ".join(outcome.notes))
+    return edit
 
 
 def _cursor(server: Server, uri: str, position: types.Position) -> Cursor | None:

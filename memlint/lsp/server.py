@@ -76,6 +76,9 @@ class Server(LanguageServer):
         while self._timer or self._is_looking or self._look_now.is_set():
             await asyncio.sleep(_PAUSE_SECONDS)
 
+    def warn(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"memlint: {message}"))
+
     def report_server_error(self, error: Exception, source: type[Exception]) -> None:
         """A request's error is in its reply, and a malformed message is the client's fault. pygls logs both."""
         if source is FeatureNotificationError:

@@ -3,9 +3,12 @@
 import os
 
 from memlint.config.settings import SettingsFinder
+from memlint.core.findings import quote
 from memlint.core.paths import repository_root, upward
+from memlint.errors import UsageError
 from memlint.schema.model import Schema
-from memlint.session.jobs import load_jobs
+from memlint.session.jobs import Job, find_jobs
+from memlint.sources.boundary import around
 from memlint.sources.disk import Disk, resolve
 from memlint.workspace.catalogue import Catalogue
 from memlint.workspace.storage import Storage
@@ -18,8 +21,8 @@ def nearest_schemas() -> list[Schema]:
     top = _nearest_with(SETTINGS, here) or _nearest_with(CONFIG, here) or repository_root(here)
     if not top:
         return []
-    jobs = load_jobs([top], disk, SettingsFinder(disk).nearest(top))
-    mems = [mem for job in jobs for mem in job.workspace.mems]
+    jobs = filter(_has_its_schemas_inside, find_jobs([top], disk))
+    mems = [mem for job in jobs for mem in job.workspace.mems if job.boundary.holds(mem.source.location(""))]
     holders = [mem for mem in mems if os.path.join(here, "").startswith(mem.source.location(""))]
     if holders:
         innermost = max(holders, key=lambda mem: len(mem.source.location("")))
@@ -33,7 +36,16 @@ def named_schema(name: str) -> Schema:
     settings = SettingsFinder(disk).nearest(here)
     root = _nearest_with(SETTINGS, here) or here
     catalogue = Catalogue(Store(root, ()), Storage(disk), settings.schema_paths)
-    return catalogue.choose(name).schema
+    chosen = catalogue.choose(name)
+    is_named_by_path = os.path.exists(name)
+    if chosen.located and not is_named_by_path and not around(root).holds(chosen.located.manifest):
+        raise UsageError(f"--schema: {quote(name)} lies outside the repository; to see it, give its folder")
+    return chosen.schema
+
+
+def _has_its_schemas_inside(job: Job) -> bool:
+    """A checkout must not be able to have a file outside the repository quoted."""
+    return all(job.boundary.holds(path) for path in job.opened if path.endswith(".yaml"))
 
 
 def _nearest_with(name: str, folder: str) -> str | None:

@@ -20,6 +20,9 @@ _HEADING_MARKER = re.compile(r"## ?(?!#)")
 
 def complete(cursor: Cursor) -> types.CompletionList:
     items = [*_items(cursor), *front_matter.skeletons(cursor)]
+    if cursor.session.uses_outside_files:
+        # The schema may lie outside the repository, and all but a link's target quotes it.
+        items = [item for item in items if item.kind == types.CompletionItemKind.Reference]
     for rank, item in enumerate(items):
         item.sort_text = f"{rank:03}"
     # The editor must ask again at each keystroke, or it would keep the list open on an exact match.
