@@ -66,7 +66,10 @@ def completed(client, name, text):
 
 
 def test_completion_of_links(root):
-    files = {f"kb/{name}.md": CUP for name in ("cup", "tea-cup", "shelf/jug", "Not Linkable", "AGENTS", ".trash/cup", "cup 2")}
+    files = {
+        f"kb/{name}.md": CUP
+        for name in ("cup", "tea-cup", "shelf/jug", "Not Linkable", "AGENTS", ".trash/cup", "cup 2")
+    }
     files |= {"other/cup.md": CUP, "closed/cup.md": CUP} | {f"kb/note-{number}.md": CUP for number in range(120)}
     mounts = [mount(name, name) for name in ("kb", "other", "closed")]
     with Client(workspace(root, files, mounts, 'kb = ["other"]')) as client:

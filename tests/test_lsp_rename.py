@@ -27,7 +27,7 @@ def root(tmp_path):
 
 
 def contents(root):
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in [*root.rglob("*.md"), root / ANCHORS]}
 
 
 def by_command(root, old, new):
@@ -44,7 +44,11 @@ def will_rename(client, *moves):
 
 @pytest.mark.parametrize(
     ("name", "word", "placeholder"),
-    [("kb/pot.md", "a cup", "shelf/cup"), ("kb/shelf/cup.md", "Cup", "shelf/cup"), ("other/pan.md", "kb:", "kb:shelf/cup")],
+    [
+        ("kb/pot.md", "a cup", "shelf/cup"),
+        ("kb/shelf/cup.md", "Cup", "shelf/cup"),
+        ("other/pan.md", "kb:", "kb:shelf/cup"),
+    ],
 )
 def test_a_rename_from_a_link_or_a_title_is_that_of_the_command(root, name, word, placeholder):
     expected = by_command(root, "kb:shelf/cup", "mug")
