@@ -7,13 +7,16 @@ import re
 import pytest
 
 from memlint.edit.proof.merged import objections
+from memlint.entity.conflicts import conflicts_in
 from memlint.merge.files import merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.knowledge import Context
 from memlint.merge.losses import losses
 from memlint.merge.outcome import Style, UnmergeableError
+from memlint.merge.resolution import from_stages
 from memlint.merge.versions import Versions
 from memlint.schema import builtin
-from tests.support import PIN, memo
+from tests.command import git
+from tests.support import PIN, memo, write
 
 SCHEMA = builtin.load(PIN)
 CONTEXT = Context("kb", SCHEMA)
@@ -209,7 +212,7 @@ def test_the_proof_refuses_what_is_no_merge():
     assert refusal(memo(claim="- a\n- 5 °C\n- C++"), versions) is None
     assert "`°` would be lost" in refusal(memo(claim="- a\n- 5 C\n- C++"), versions)
     assert "`kitchen` would be lost" in refusal(memo(claim="- a\n- 5 °C\n- C++").replace("kitchen ", ""), versions)
-    assert "neither side has" in refusal(memo(claim="- a\n- not 5 °C\n- C++"), versions)
+    assert "no version has" in refusal(memo(claim="- a\n- not 5 °C\n- C++"), versions)
     assert "by hand" in refusal(memo(claim="- a\n- 5 °C\n- C++"), versions, before=memo(claim="- mine"))
 
 
@@ -314,6 +317,20 @@ def test_no_addition_is_lost_and_no_removal_undone():
             settled += 1
             assert sorted(own_words(result.taking("ours"))) == sorted(wanted)
     assert settled > 200
+
+
+@pytest.mark.parametrize("style", [[], ["--diff3"]])
+def test_gits_markers_lead_to_the_same_merge_as_the_versions_do(tmp_path, style):
+    """This is the way that a file takes once a person has edited it."""
+    for base, ours, theirs in triples(100):
+        write(tmp_path, {"base": base, "ours": ours, "theirs": theirs})
+        text = git(tmp_path, "merge-file", "-p", *style, "ours", "base", "theirs", check=False).stdout
+        if conflicts := conflicts_in(text):
+            direct = merge(base, ours, theirs)
+            found = from_stages(text, conflicts, Versions(base, ours, theirs), False, lambda texts: merge(*texts))
+            assert bool(found.clashes) == bool(direct.clashes)
+            assert refusal(found.text or text, found.versions, before=text) is None
+            assert found.clashes or sorted(own_words(found.text)) == sorted(own_words(direct.taking("ours")))
 
 
 def test_settling_each_clash_either_way_is_no_loss():

@@ -29,15 +29,21 @@ def objections(before: str, after: str, versions: tuple[str, str, str] | None) -
     base, ours, theirs = (_signs(text, unlinked) for text in texts)
     result = _signs(after, unlinked)
 
-    removed = (base - ours) + (base - theirs)
-    if lost := (ours | theirs) - removed - result:
+    # What stood on a line that a side removed or rewrote may go, unless there is more of it than in the base.
+    touched = _signs(_lines_gone(texts[0], texts[1]) + _lines_gone(texts[0], texts[2]), unlinked)
+    if lost := (ours | theirs) - (touched & base) - result:
         yield Objection(f"`{min(lost)}` would be lost")
     # A link in the file may have followed a rename in the versions.
     written = _signs(LINK.sub("", "".join(sides)), set())
     if by_hand := written.keys() - base.keys() - ours.keys() - theirs.keys() - result.keys():
         yield Objection(f"`{min(by_hand)}`, which was written by hand, would be lost")
-    if invented := result.keys() - ours.keys() - theirs.keys():
-        yield Objection(f"`{min(invented)}` would be added, which neither side has")
+    if invented := result.keys() - base.keys() - ours.keys() - theirs.keys():
+        yield Objection(f"`{min(invented)}` would be added, which no version has")
+
+
+def _lines_gone(base: str, side: str) -> str:
+    gone = Counter(base.replace("\r", "").split("\n")) - Counter(side.replace("\r", "").split("\n"))
+    return "".join(f"{line}\n" for line in gone.elements())
 
 
 def _links(text: str) -> set[str]:
