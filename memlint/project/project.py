@@ -120,7 +120,7 @@ class Project:
         if not location.endswith((".json", ".jsonl")):
             return None
         sources = [mem.source for mem in self.workspace.mems if not mem.read_only]
-        for source in [*sources, self.workspace.source] if sources else []:
+        for source in [*sources, self.workspace.source]:
             if isinstance(source, Folder) and location.startswith(source.location(".memstead/")):
                 return source
         return None
