@@ -124,9 +124,7 @@ class DataFile:
             if len(text) > limits.JSON_VALUES and _json_size(text) > limits.JSON_VALUES:
                 # Even finding its lines would cost too much.
                 self.document = Document(self.document.path, "")
-                problem = (
-                    f"this file has over {limits.JSON_VALUES:,} keys, values and lines, too many to read"
-                )
+                problem = f"this file has over {limits.JSON_VALUES:,} keys, values and lines, too many to read"
                 return DataError((0, 0), problem, "shorten it")
         elif any(line.count(".") >= limits.TOML_KEY_PARTS for line in self.document.lines):
             from memlint.data.spans import long_toml_key

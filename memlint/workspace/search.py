@@ -47,7 +47,7 @@ class Search:
             try:
                 folders += _subfolders(folder)
             except OSError as error:
-                if self._admits(folder):
+                if self._admits(folder) and not self.disk.is_absent(folder):
                     self.unentered[folder] = error
         for folder in filter(self._admits, sorted(pending)):
             visit(folder)

@@ -10,11 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from memlint.checks.archive.install import REFUSED
+from memlint.checks.strict_links import bare_name, is_valid_name
 from memlint.core.findings import Fault, Span, quote
 from memlint.core.whitespace import SPACE
 from memlint.entity import ids
 from memlint.entity.front_matter import layout_type
 from memlint.entity.layout import FALLBACK_PIN
+from memlint.entity.links import LINK
 from memlint.entity.model import RELATIONSHIPS, Field
 from memlint.entity.parse import stored_text
 from memlint.entity.reading import Reading
@@ -206,23 +208,17 @@ def _links(entity: Reading) -> Iterator[Refusal]:
             )
             return
         opened = bracket.start() if bracket[0] == "[[" else None
-    for link in re.finditer(r"\[\[([^\]]*+)\]\]", body):
-        if not _is_well_formed(link[1], entity.mem):
+    for link in LINK.finditer(body):
+        if link[2] and not _is_well_formed(link[1], entity.mem):
             span = offset + link.start(), offset + link.end()
             help = "write `[[name]]` or `[[mem:name]]`, in lower case with hyphens, and with no `#` or `::`"
             yield _refusal(entity, span, f"{quote(entity.source(span))} is not a valid link", help, own_help=True)
 
 
 def _is_well_formed(link: str, mem: str) -> bool:
-    target = link.strip(SPACE).partition("|")[0]
-    if "::" in link or "#" in target:
+    if "::" in link or "#" in link.partition("|")[0]:
         return False
-    name = re.sub(r"^(?:\.\./)+", "", target).removesuffix(".md")
-    prefix, _, path = name.partition(":")
-    if prefix and path:
-        return ids.is_mem_name(prefix) and ids.is_linkable(path)
-    prefix, _, path = name.partition("--")
-    if re.fullmatch("[a-z0-9-]+", prefix) and ids.is_linkable(path):
-        return True
-    path = name.removeprefix(f"{mem}--")
-    return ids.is_linkable(path) and not ("--" in path and "/" in path.partition("--")[0])
+    name = bare_name(link.strip(SPACE))
+    # The archive's own name is taken off the front, and what is left must be a path.
+    is_own = name.startswith(f"{mem}--") and ":" not in name
+    return is_valid_name(name) and (not is_own or ids.is_linkable(name.removeprefix(f"{mem}--")))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from memlint.checks.strict_links import bare_name, is_valid_name
 from memlint.core.findings import quote
 from memlint.core.whitespace import SPACE
 from memlint.entity import ids
@@ -76,13 +77,5 @@ def links(text: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _strict_target(link: str) -> str | None:
-    # A write strips a link's decoration once, where a load does so until nothing changes.
-    name = ids.unlabelled(re.sub(r"\A(?:\[\[)*", "", link).strip(SPACE))
-    name = re.sub(r"\A(?:\.\./)*", "", name).removesuffix(".md")
-    mem, _, path = name.partition(":")
-    if mem and path:
-        valid = ids.is_mem_name(mem) and ids.is_linkable(path)
-    else:
-        before, dashes, _ = name.partition("--")
-        valid = ids.is_linkable(name) and not (dashes and "/" in before)
-    return ids.resolve(name, MEM) if valid else None
+    name = bare_name(re.sub(r"\A(?:\[\[)*", "", link).strip(SPACE))
+    return ids.resolve(name, MEM) if is_valid_name(name) else None
