@@ -72,7 +72,7 @@ def test_a_link_to_a_file_never_added_fails_in_a_worktree_too(hooked, tmp_path):
 
 
 def test_a_merge_without_conflicts_is_checked(hooked):
-    kb = hooked()
+    kb = hooked(folder=".")
     commit(write(kb, {"jug.md": CUP}))
     git(kb, "switch", "--create", "topic")
     commit(write(kb, {"lid.md": FIXED.replace("cup", "jug")}))
