@@ -153,6 +153,11 @@ def test_a_removed_section_clashes_with_a_change_to_it():
     assert found.account() == "our side removed the section `Outcome`, and theirs changed it to `## Outcome Bad.`"
 
 
+def test_an_edit_is_not_merged_into_another_entity_that_git_took_for_a_rename():
+    other = memo("Urn").replace("03-01T", "04-01T")
+    assert merge(memo(), other, memo(claim="It pours.\n\nSlowly.")).clashes
+
+
 def test_two_new_files_clash_unless_only_their_stamps_differ():
     assert merged("", memo(), stamped(memo(), 11)) == stamped(memo(), 11)
     assert len(merge("", memo(), memo(claim="It pours.\n\nMore.")).clashes) == 1

@@ -51,6 +51,10 @@ class Course(NamedTuple):
         base, ours, theirs = self.versions
         return base is not None and (ours is None or theirs is None)
 
+    def file_at(self, path: str) -> File | None:
+        """As the side has it that keeps it under this name."""
+        return next((file for file in self.versions[1:] if file and file.path == path), None)
+
     def file_in(self, results: Changes) -> File | None:
         """What a commit has made of it, given that commit's changes from the base."""
         for path in self.paths:

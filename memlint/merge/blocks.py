@@ -5,6 +5,7 @@ The cut is by lines and keeps every byte. Where it differs from CommonMark, a un
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 # The last four are parts of other blocks: an item's own text, a table's header and rows, and a line of code.
@@ -45,6 +46,8 @@ def lines_of(text: str) -> list[str]:
     return re.findall(r".*\n|.+", text)
 
 
+# Most sections are the same in all three versions.
+@lru_cache(maxsize=64)
 def split(text: str) -> Prose:
     """Blank lines at the end are left out."""
     blocks = list(_blocks(lines_of(text), nested=False))

@@ -1,6 +1,5 @@
 """What a change does to the knowledge. Layout, line ends, stamps and the order of rows and tags are no change."""
 
-import re
 from collections.abc import Iterable, Iterator
 from textwrap import dedent
 from typing import Literal, NamedTuple
@@ -56,12 +55,6 @@ def differences(id: str, old: Outline, new: Outline, contexts: tuple[Context, Co
             yield Difference("removed", "section", id, before.heading, before.prose.text.strip(), None)
         elif after:
             yield Difference("added", "section", id, after.heading, None, after.prose.text.strip())
-
-
-def title_of(text: str) -> str:
-    """Enough to name an entity by, without parsing it."""
-    title = re.search(r"(?m)^# (.*)", text)
-    return title[1].strip() if title else ""
 
 
 def _keyed(id: str, old_facts: Iterable[Fact], new_facts: Iterable[Fact]) -> Iterator[Difference]:

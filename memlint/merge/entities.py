@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from memlint.entity.conflicts import conflicts_in
+from memlint.entity.layout import Layout
+from memlint.entity.model import Entity
 from memlint.entity.parse import parse
 from memlint.merge.alignment import runs
 from memlint.merge.fields import merge_fields, merged_stamp
 from memlint.merge.outcome import Clash, Merged, Piece, UnmergeableError
-from memlint.merge.outline import Outline, outline
+from memlint.merge.outline import Outline, outline, title_of
 from memlint.merge.rows import merge_rows
 from memlint.merge.sections import merge_sections
 from memlint.merge.versions import Versions
@@ -20,7 +22,7 @@ def merge_entity(texts: Versions[str], mem: str, schema: Schema) -> list[Piece]:
     if any(conflicts_in(entity.unfenced) for entity in entities):
         # git makes such a base when merges have crossed. Its two versions would each pass for an ancestor.
         raise UnmergeableError("a version of it holds conflict markers")
-    if not texts.base:
+    if not texts.base or _is_replaced(texts, entities):
         return list(_without_base(outline(texts.ours, entities.ours), outline(texts.theirs, entities.theirs)))
     with_fields = all(entity.front_matter for entity in entities)
     outlines = Versions(*(outline(text, entity, with_fields) for text, entity in zip(texts, entities, strict=True)))
@@ -28,12 +30,27 @@ def merge_entity(texts: Versions[str], mem: str, schema: Schema) -> list[Piece]:
 
     head: list[Piece] = [outlines.map(lambda version: version.opening).pick()]
     head += merge_fields(outlines.map(lambda version: version.fields), layout)
-    without_rows = Merged([*head, *merge_sections(outlines, layout, [])])
-    # While a clash stands, the links of both its sides need their rows.
-    readings = {without_rows.taking("ours"), without_rows.taking("theirs")}
-    linked = {link.target for text in readings for link in parse(text, mem, schema).links}
-    rows = merge_rows(outlines, schema.manifest.alias_target_rel_type, linked)
+    rows = merge_rows(outlines, schema.manifest.alias_target_rel_type, _linked(outlines, head, layout, mem, schema))
     return [*head, *merge_sections(outlines, layout, rows), outlines.map(lambda version: version.ending).pick()]
+
+
+def _linked(outlines: Versions[Outline], head: list[Piece], layout: Layout, mem: str, schema: Schema) -> set[str]:
+    """What the merged text links to. While a clash stands, the links of both its sides count."""
+    base, ours, theirs = outlines.map(lambda version: [link.target for link in version.entity.links])
+    if base == ours == theirs:
+        return set(base)
+    without_rows = Merged([*head, *merge_sections(outlines, layout, [])])
+    readings = {without_rows.taking("ours"), without_rows.taking("theirs")}
+    return {link.target for text in readings for link in parse(text, mem, schema).links}
+
+
+def _is_replaced(texts: Versions[str], entities: Versions[Entity]) -> bool:
+    """Whether one side has another entity here. git takes a deleted one and a new one for a rename if they are short."""
+    created = entities.map(lambda entity: entity.values.get("created_date"))
+    titles = texts.map(title_of)
+    sides = (created.ours, titles.ours), (created.theirs, titles.theirs)
+    is_new = [None not in created and time != created.base and title != titles.base for time, title in sides]
+    return any(is_new) and sides[0] != sides[1]
 
 
 def _without_base(ours: Outline, theirs: Outline) -> Iterator[Piece]:

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from memlint.core.findings import quote
-from memlint.core.words import words
 from memlint.entity import ids
 from memlint.entity.links import LINK
 from memlint.entity.parse import parse
 from memlint.markdown.code import without_code
-from memlint.merge.alignment import ALIKE, likeness
 from memlint.merge.blocks import Block, passages
 from memlint.merge.fields import members
 from memlint.merge.files import BOM
@@ -111,35 +109,3 @@ def with_present_links(text: str, context: Context) -> str:
         return f"[[{ids.link_to(context.target(target), context.mem)}{label}]]"
 
     return LINK.sub(followed, text)
-
-
-def successors(gone: Mapping[str, str], fresh: Mapping[str, str]) -> dict[str, str]:
-    """Given texts by name: the fresh name of each entity that is gone, where its text shows that it was renamed."""
-    old, new = ({name: _own_words(text) for name, text in texts.items()} for texts in (gone, fresh))
-    # A rename keeps the time at which the entity was made.
-    by_creation: dict[str, list[str]] = {}
-    for name, text in fresh.items():
-        by_creation.setdefault(_creation(text), []).append(name)
-    candidates = [
-        (likeness(old[one], new[other]), one, other)
-        for one in old
-        for other in by_creation.get(_creation(gone[one]), ())
-    ]
-    found: dict[str, str] = {}
-    taken = set()
-    for score, one, other in sorted(candidates, reverse=True):
-        if score > ALIKE and one not in found and other not in taken:
-            found[one] = other
-            taken.add(other)
-    return found
-
-
-def _creation(text: str) -> str:
-    line = re.search(r"(?m)^created_date:(.*)", text)
-    return line[1].strip() if line else ""
-
-
-def _own_words(text: str) -> set[str]:
-    """Without the fields and the headings, which entities of one type share."""
-    body = text.partition("\n---")[2] or text
-    return words(re.sub(r"(?m)^##? .*", "", body))

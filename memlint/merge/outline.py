@@ -76,6 +76,12 @@ def outline(text: str, entity: Entity, with_fields: bool = True) -> Outline:
     return Outline(entity, opening, fields, parts, rows, gap)
 
 
+def title_of(text: str) -> str:
+    """Enough to name an entity by, without parsing it."""
+    title = re.search(r"(?m)^# (.*)", text)
+    return title[1].strip() if title else ""
+
+
 def _prose_and_gap(text: str) -> tuple[Prose, str]:
     prose = split(text)
     return prose, text[len(prose.text) :]

@@ -9,9 +9,11 @@ from memlint.core.paths import repository_root
 from memlint.entity import ids
 from memlint.errors import UsageError
 from memlint.history.revision import Revision
+from memlint.history.successors import successors
 from memlint.markdown.model import TooDeepError
-from memlint.merge.differences import ACTIONS, Difference, differences, title_of
-from memlint.merge.knowledge import Context, read, successors
+from memlint.merge.differences import ACTIONS, Difference, differences
+from memlint.merge.knowledge import Context, read
+from memlint.merge.outline import title_of
 from memlint.session.jobs import Job, find_jobs
 from memlint.session.options import DEFAULTS, Options
 from memlint.sources.disk import Disk, resolve

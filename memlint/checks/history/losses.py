@@ -8,12 +8,12 @@ from memlint.checks.conflicts import rewrite
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.entity.conflicts import Side
-from memlint.merge.differences import title_of
 from memlint.merge.files import FileKind
 from memlint.merge.knowledge import Context, Fact
 from memlint.merge.ledgers import lost_lines
 from memlint.merge.losses import losses
 from memlint.merge.outcome import UnmergeableError
+from memlint.merge.outline import title_of
 from memlint.merge.resolution import Merge
 from memlint.merge.sidecars import lost_entries, with_present_ids
 from memlint.merge.versions import Versions

@@ -9,10 +9,10 @@ from memlint.checks.history.losses import Outcome
 from memlint.core.document import Document
 from memlint.core.findings import Finding
 from memlint.entity.conflicts import Side
-from memlint.history.merges import Changes, Course, History, Merge
+from memlint.history.merges import Changes, Course, File, History, Merge
+from memlint.history.successors import successors
 from memlint.markdown.model import TooDeepError
 from memlint.merge.files import BOM
-from memlint.merge.knowledge import successors
 from memlint.session.merges.files import Files
 
 
@@ -38,9 +38,17 @@ class Outcomes:
     @cached_property
     def renames(self) -> dict[str, str]:
         """The new id of each entity that a side renamed."""
-        pairs = ((course.versions.base.path, course.paths[0]) for course in self._all_courses if course.versions.base)
-        renamed = ((self._files.id(old), self._files.id(new)) for old, new in pairs if old != new)
-        return {old: new for old, new in renamed if old and new}
+        renames = {}
+        for course in self._all_courses:
+            old, new = course.versions.base, course.file_at(course.paths[0])
+            if old and new and old.path != new.path and self._is_one_entity(old, new):
+                renames[self._files.id(old.path)] = self._files.id(new.path)
+        return {old: new for old, new in renames.items() if old and new}
+
+    def _is_one_entity(self, old: File, new: File) -> bool:
+        """git takes two short entities from one template for a rename."""
+        texts = self._history.texts([old.blob, new.blob])
+        return bool(successors({old.path: texts[old.blob] or ""}, {new.path: texts[new.blob] or ""}))
 
     @cached_property
     def _deleted(self) -> set[str]:

@@ -10,7 +10,9 @@ from memlint.checks.history.conflicts import Stopped
 from memlint.core.document import Document
 from memlint.core.findings import Finding
 from memlint.core.paths import repository_root
+from memlint.entity import ids
 from memlint.entity.conflicts import conflicts_in
+from memlint.entity.links import LINK
 from memlint.history.merges import History, Merge
 from memlint.history.operations import Operation
 from memlint.merge.files import BOM
@@ -98,13 +100,13 @@ class Review:
         renames = {old: new for outcomes in self._in_progress for old, new in outcomes.renames.items()}
         if not renames or not (entity := self._files.entity(path)):
             return stages
-        context = Context(entity[0].name, entity[0].schema, renames)
-        followed = stages.map(lambda text: text and with_present_links(text, context))
-        # If neither side has followed the rename here, it is for the rule about dangling links to say so.
-        has_followed = followed.base != stages.base and (
-            followed.ours == stages.ours or followed.theirs == stages.theirs
+        mem, _ = entity
+        base, ours, theirs = stages.map(
+            lambda text: {ids.resolve(link[1], mem.name) for link in LINK.finditer(text or "")}
         )
-        return followed if has_followed else stages
+        # Where no side has followed a rename in this file, the rule about dangling links will.
+        followed = {old: new for old, new in renames.items() if old in base and new in (ours | theirs) - base}
+        return stages.map(lambda text: text and with_present_links(text, Context(mem.name, mem.schema, followed)))
 
     def _losses(self, wanted: Callable[[str], bool]) -> list[Finding]:
         if not self._history:
