@@ -7,8 +7,9 @@ import time
 from contextlib import suppress
 from typing import TextIO
 
+from memlint.core.printable import printable
 from memlint.errors import UsageError
-from memlint.report.escape import for_log, printable
+from memlint.report.escape import for_log
 
 _PROGRESS_AFTER_SECONDS = 1.0
 _PROGRESS_EVERY_SECONDS = 0.1

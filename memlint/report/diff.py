@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from difflib import Match, SequenceMatcher
 
 from memlint.core.paths import relative
+from memlint.core.printable import printable
 from memlint.edit.changes import Change
-from memlint.report.escape import printable, shielded
+from memlint.report.escape import shielded
 
 _COLORS = {"+": "32", "-": "31", "@": "36"}
 # Lines are matched this many at a time, which keeps the work linear however much a file has changed.

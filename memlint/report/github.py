@@ -3,8 +3,9 @@
 import re
 
 from memlint.core.findings import Finding
+from memlint.core.printable import printable
 from memlint.report import summary
-from memlint.report.escape import printable, without_commands
+from memlint.report.escape import without_commands
 from memlint.report.report import Report
 from memlint.report.words import count, explanation, label, position
 

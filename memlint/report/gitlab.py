@@ -3,9 +3,8 @@
 from typing import Any
 
 from memlint.core.findings import Finding
-from memlint.report.escape import printable
+from memlint.core.printable import dump, printable
 from memlint.report.identity import identified
-from memlint.report.json import dump
 from memlint.report.report import Report
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}

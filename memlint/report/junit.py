@@ -4,7 +4,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from memlint.core.findings import Finding
-from memlint.report.escape import printable
+from memlint.core.printable import printable
 from memlint.report.report import Report
 from memlint.report.words import explanation, label, position
 

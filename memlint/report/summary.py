@@ -2,7 +2,7 @@
 
 import shlex
 
-from memlint.report.escape import printable
+from memlint.core.printable import printable
 from memlint.report.report import Report
 from memlint.report.words import FIXABLE, count, paint
 

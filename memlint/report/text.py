@@ -1,8 +1,9 @@
 """The default format: each finding with its source line, the span underlined, and what to do."""
 
 from memlint.core.findings import Finding
+from memlint.core.printable import printable
 from memlint.report import summary
-from memlint.report.escape import for_log, printable
+from memlint.report.escape import for_log
 from memlint.report.report import Report
 from memlint.report.words import headline, paint, position
 

@@ -1,7 +1,7 @@
 """The phrases and colours that several formats share."""
 
 from memlint.core.findings import Finding, Place
-from memlint.report.escape import printable
+from memlint.core.printable import printable
 from memlint.report.report import Report
 from memlint.session.remarks import count as count
 

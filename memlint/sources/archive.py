@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memlint.core import limits
 from memlint.core.findings import quote
 from memlint.sources.disk import Disk
-from memlint.sources.source import Source
+from memlint.sources.source import Source, is_entity_member
 
 CONFIG = ".memstead/config.json"
 SCHEMA = ".memstead/schema/"
@@ -48,7 +48,7 @@ class Archive(Source):
         return f"{self.path}!/{path}"
 
     def entity_paths(self) -> list[str]:
-        return sorted(filter(_is_entity, self.members))
+        return sorted(filter(is_entity_member, self.members))
 
     def read(self, path: str, limit: int | None = None) -> bytes:
         if path not in self.members:
@@ -97,7 +97,7 @@ class Archive(Source):
                 continue
             yield from _name_flaws(member.orig_filename, path, repeated=path in seen)
             seen.add(path)
-            entity = _is_entity(path)
+            entity = is_entity_member(path)
             if not entity and other_bytes > limits.ARCHIVE_UNZIPPED_BYTES:
                 continue
             limit = limits.ARCHIVE_CONFIG_BYTES if path == CONFIG else limits.ARCHIVE_MEMBER_BYTES
@@ -164,10 +164,6 @@ def _name_flaws(name: str, path: str, repeated: bool) -> Iterator[Flaw]:
         yield Flaw(
             path, f"{quote(path)} is not an entity", "remove it: only `.md` files and `.memstead/` belong", False
         )
-
-
-def _is_entity(path: str) -> bool:
-    return path.endswith(".md") and not path.startswith(".memstead/")
 
 
 def _size(count: int) -> str:

@@ -5,6 +5,7 @@ import os
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
 from memlint.sources.git import Repository, git
+from memlint.sources.source import is_entity_member
 
 
 class Checkout(Folder):
@@ -17,7 +18,7 @@ class Checkout(Folder):
         self._extra = {
             self.location(path): path
             for header, _, path in entries
-            if header.startswith("100") and path.endswith(".md") and not path.startswith(".memstead/")
+            if header.startswith("100") and is_entity_member(path)
             if not Folder.entity_path(self, self.location(path))
         }
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from memlint.core import limits
 from memlint.sources.disk import Disk
-from memlint.sources.source import Source
+from memlint.sources.source import Source, is_entity_name
 
 # A file can change twice in one tick of its file system's clock, so a younger one is known by its content.
 # A system that keeps whole seconds may tick only every two.
@@ -33,7 +33,7 @@ class Folder(Source):
             return None
         path = location.removeprefix(self._prefix).replace(os.sep, "/")
         *folders, name = path.split("/")
-        return path if _is_entity_name(name) and ".memstead" not in folders else None
+        return path if is_entity_name(name) and ".memstead" not in folders else None
 
     def entity_paths(self) -> list[str]:
         paths = set(self._walk())
@@ -55,7 +55,7 @@ class Folder(Source):
                 with os.scandir(self.location(folder)) as entries:
                     for entry in entries:
                         name = entry.name
-                        if _is_entity_name(name) and entry.is_file(follow_symlinks=False):
+                        if is_entity_name(name) and entry.is_file(follow_symlinks=False):
                             yield folder + name
                         elif name in (".memstead", "schema.yaml") and (name == ".memstead") == entry.is_dir():
                             self.landmarks.add(folder)
@@ -86,7 +86,3 @@ class Folder(Source):
             return self.disk.read(location, limits.ENTITY_BYTES)
         except OSError as error:
             return error.errno
-
-
-def _is_entity_name(name: str) -> bool:
-    return name.endswith(".md") and name != "README.md"

@@ -12,7 +12,7 @@ from typing import IO
 
 from memlint.core import limits
 from memlint.errors import UsageError
-from memlint.sources.source import Source
+from memlint.sources.source import Source, is_entity_member
 
 # A repository's own configuration can name programs to run. The command line and the environment outrank it.
 _SAFE_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
@@ -283,7 +283,7 @@ class Branch(Source):
         return self.prefix + path
 
     def entity_paths(self) -> list[str]:
-        return sorted(path for path in self.blobs if path.endswith(".md") and not path.startswith(".memstead/"))
+        return sorted(filter(is_entity_member, self.blobs))
 
     def read(self, path: str, limit: int | None = None) -> bytes:
         [content] = self.read_many([path], limit)

@@ -34,3 +34,13 @@ class Source(ABC):
     def history(self) -> list[tuple[int, str]]:
         """The time and message of each commit that led to these files, newest first. Only a branch has any."""
         return []
+
+
+def is_entity_name(name: str) -> bool:
+    """Whether the engine loads a file of this name from a folder."""
+    return name.endswith(".md") and name != "README.md"
+
+
+def is_entity_member(path: str) -> bool:
+    """Whether it loads a file at this path from a branch or an archive."""
+    return path.endswith(".md") and not path.startswith(".memstead/")
