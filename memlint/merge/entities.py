@@ -45,7 +45,7 @@ def _linked(outlines: Versions[Outline], head: list[Piece], layout: Layout, mem:
 
 
 def _is_replaced(texts: Versions[str], entities: Versions[Entity]) -> bool:
-    """Whether one side has another entity here. git takes a deleted one and a new one for a rename if they are short."""
+    """Whether one side has another entity here. git may take a short deleted one and a new one for a rename."""
     created = entities.map(lambda entity: entity.values.get("created_date"))
     titles = texts.map(title_of)
     sides = (created.ours, titles.ours), (created.theirs, titles.theirs)
