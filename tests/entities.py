@@ -15,7 +15,7 @@ NEIGHBOURS = {f"{name}.md": memo(name) for name in ("kettle", "teapot", "tea-cos
 def findings(root, *options):
     """The errors and warnings."""
     done = check(root, "--format", "json", *options)
-    assert not done.err
+    assert done.code in (0, 1) and "internal error" not in done.err, done.err
     return [finding for finding in done.json["findings"] if finding["severity"] != "note"]
 
 

@@ -49,7 +49,7 @@ def meets(finding, wanted):
 
 
 def contents(root):
-    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and "locks" not in path.parts}
 
 
 def words(files):
@@ -79,7 +79,9 @@ def test_findings_agree_with_the_engine(case, tmp_path):
 @pytest.mark.parametrize("case", [case for case in CASES if case.get("lost")], ids=lambda case: case["name"])
 def test_every_line_that_the_engine_lost_is_in_an_error_or_under_its_cause(case, tmp_path):
     root = write(tmp_path.resolve() / "case", case["files"])
-    errors = [finding for finding in run(root) if finding["severity"] == "error"]
+    # What happens in a read-only mem is at most a warning, since nobody here can mend it.
+    lowest = "warning" if "readonly" in case["name"] else "error"
+    errors = [finding for finding in run(root) if finding["severity"] in ("error", lowest)]
     for lost in case["lost"]:
         own = [range(one["line"], one["end_line"] + 1) for one in errors if one["path"] == lost["path"]]
         if set(lost["words"]) <= RESPELT or any(lost["line"] in lines for lines in own):

@@ -126,9 +126,8 @@ def test_an_entity_in_the_trash_is_not_offered(tmp_path):
 
 
 def test_an_emptied_target_is_named(tmp_path):
-    assert (
-        "`spade.md` is there but empty" in only(tmp_path, {"spade.md": "", "pot.md": memo(claim="[[spade]]")})["help"]
-    )
+    finding = only(tmp_path, {"spade.md": "", "pot.md": memo(claim="[[spade]]")})
+    assert "`spade.md` is there but empty" in finding["help"]
 
 
 def test_an_embedded_picture_gets_markdowns_syntax(tmp_path):

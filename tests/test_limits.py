@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from benchmarks.shapes import SHAPES
+from benchmarks.shapes import BARE_SHAPES, SHAPES, build
 from memlint.core import limits
 from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only, refusal
 from tests.support import memo, workspace
@@ -38,12 +38,12 @@ def test_yaml_in_front_matter_cannot_exhaust_the_parser(value, tmp_path):
     }
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SHAPES | BARE_SHAPES)
 def test_awkward_input_takes_work_in_step_with_its_size(shape, tmp_path):
     """Calls are counted, since time would depend on the machine. `benchmarks.shapes` has the times."""
     calls = []
     for size in (40, 80, 320):
-        root = workspace(tmp_path / str(size), {"kettle.md": CUP, **SHAPES[shape](size)})
+        root = build(tmp_path / str(size), shape, size)
         with cProfile.Profile() as profile, mock.patch("memlint.project.workers._cores", lambda: 1):
             assert check(root, "--no-cache", "--diff", "--unsafe-fixes").code in (0, 1)
         calls.append(sum(entry.callcount for entry in profile.getstats()))

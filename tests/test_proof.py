@@ -77,7 +77,7 @@ def test_a_row_must_be_written_and_valid(old, new, reason, tmp_path):
 @pytest.mark.parametrize(
     ("before", "after", "reason"),
     [
-        (memo(rows="* **USES**: [[kettle]]"), memo(end="## Substance\n* **USES**: [[kettle]]"), "would become prose"),
+        (memo(rows="* **USES**: [[kettle]]"), memo(end="## Substance\nIt USES [[kettle]]."), "would become prose"),
         (memo(fields="tgas: tea"), memo(end="## Substance\ntgas: tea"), "would become prose"),
         (memo(fields="tags: tea"), memo(end="## Substance\ntags: tea"), "`tags` would be lost"),
         (memo(end="## Outcome\nGood."), memo(end="## Outcome").replace("pours.", "pours.\nGood."), "would be lost"),

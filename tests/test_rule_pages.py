@@ -57,7 +57,7 @@ def rules_found(example, root):
 
 
 def contents(root):
-    files = (path for path in root.rglob("*") if path.is_file() and ".git" not in path.parts)
+    files = (path for path in root.rglob("*") if path.is_file() and {".git", "locks"}.isdisjoint(path.parts))
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
 
 

@@ -90,6 +90,7 @@ def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Ma
     lesser = {
         tree.place(heading.span).line - 1: heading.level if heading.level > 2 else 7 for heading in tree.subheadings
     }
+    title = tree.place(tree.parsed.title).line - 1 if tree.parsed.title else None
     found, under = [], Under()
     for index, (line, visible) in enumerate(zip(lines, uncoded, strict=True)):
         level = 0 if line in fields else levels.get(line) or heading_level(visible) or lesser.get(index, 0)
@@ -104,6 +105,9 @@ def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Ma
             if name not in declared and name not in seen:
                 asides.append(name)
             seen.setdefault(name, len(asides))
+        elif index == title and declared.isdisjoint(seen):
+            # What looks like a heading above the title is damaged front matter.
+            under = Under()
         elif level == 1 and seen:
             asides.append(name)
         found.append(under)
