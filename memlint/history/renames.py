@@ -74,6 +74,20 @@ class Renames:
         return normalize("NFC", self._mems[ids.mem_of(id)].source.location(f"{ids.path_of(id)}.md"))
 
 
+def new_locations(mems: Sequence[Mem], missing: Collection[str]) -> dict[str, str]:
+    """Where the file of each missing entity is now, if it was renamed."""
+    files = {ids.entity_id(mem.name, path): (mem, path) for mem in mems for path in mem.paths}
+    renames = Renames(mems, files.values(), missing)
+    by_name = {mem.name: mem for mem in mems}
+    found = {}
+    for id in missing:
+        fate = renames.fate(id, by_name[ids.mem_of(id)]) if ids.mem_of(id) in by_name else None
+        if fate and fate.new_id:
+            mem, path = files[fate.new_id]
+            found[id] = mem.source.location(path)
+    return found
+
+
 class _Successor(NamedTuple):
     path: str
     is_sure: bool

@@ -11,6 +11,7 @@ from memlint.checks.graph.targets import Names
 from memlint.checks.obligations.breach import Breach
 from memlint.core import limits
 from memlint.core.findings import Finding
+from memlint.entity import ids
 from memlint.entity.tree import Tree, read_tree
 from memlint.graph.graph import Graph, Node
 from memlint.markdown.budget import OneFile
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # How many entities that findings point into are kept parsed.
 _KEPT_OPEN = 256
+# The fix that moves a file edits and proves every file that links to it, so only this many are offered at once.
+_MOST_MOVES = 100
 
 
 class Inspector:
@@ -36,13 +39,24 @@ class Inspector:
         every_rule = table.rules_in("graph")
         for node, content in _contents(nodes):
             own_breaches = breaches.get(node.id, ())
-            context = Context(node, own_breaches, self._graph, self._names, self._open, self._fate, self._acknowledged)
+            context = Context(node, own_breaches, self._graph, self._names, self._open, self._fate, self._may_move, self._acknowledged)
             is_entity = node.summary.state in ("typed", "untyped")
             rules = every_rule if is_entity else [rule for rule in every_rule if rule.about_the_file]
             with OneFile():
                 is_read = node.summary.state != "unread"
                 findings = table.run(rules, "graph", tree_of(node, content), context) if is_read else []
             yield node.id, findings
+
+    def _may_move(self, id: str) -> bool:
+        return id in self._movable
+
+    @cached_property
+    def _movable(self) -> set[str]:
+        """The first of the files that need another name. Each move lets one more in, until `--fix` has moved all."""
+        graph = self._graph
+        misnamed = (node for id, node in graph.nodes.items() if not ids.is_linkable(ids.path_of(id)))
+        entities = (node for node in misnamed if node.summary.state in ("typed", "untyped") and not node.mem.read_only)
+        return set(sorted(node.id for node in entities if not graph.copy_at(node))[:_MOST_MOVES])
 
     def _fate(self, id: str, asker: Mem) -> "Fate | None":
         return self._renames.fate(id, asker)

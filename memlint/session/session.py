@@ -196,9 +196,26 @@ class Session:
 
         revision = Revision(name, self.job.checkout or self.workspace.root)
         past = self._at(revision)
-        findings = past.project.findings(self.job.includes) if past else []
+        if not past:
+            return Baseline([])
+        present = {mem.source.location(path) for mem in self.workspace.mems for path in mem.paths}
+        # A file that is gone may have been renamed to one that is asked for.
+        findings = past.project.findings(lambda path: self.job.includes(path) or path not in present)
         held = [finding for finding in findings if revision.holds(finding.place.path)]
-        return Baseline(entries(held, self.workspace.root))
+        return Baseline(entries(self._with_present_paths(held, present), self.workspace.root))
+
+    def _with_present_paths(self, findings: list[Finding], present: set[str]) -> list[Finding]:
+        """The findings of a revision, with those of each renamed file placed where that file is now."""
+        gone = {one.entity for one in findings if one.entity and one.place.path not in present}
+        if not gone:
+            return findings
+        from memlint.history.renames import new_locations
+
+        moved = new_locations(self.workspace.mems, gone)
+        return [
+            one._replace(place=one.place._replace(path=moved[one.entity])) if one.entity in moved else one
+            for one in findings
+        ]
 
     @cached_property
     def _outside(self) -> "Outside":

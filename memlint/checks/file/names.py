@@ -1,27 +1,13 @@
-"""The rules for what even an undamaged file can have: a name, link, row or field that leads nowhere."""
+"""The rules for what even an undamaged file can have: a link, row or field that leads nowhere."""
 
 from collections.abc import Iterator
 
 from memlint.core.findings import Fault, quote
 from memlint.core.kinds import MemoryKind
-from memlint.entity import ids
 from memlint.entity.forms import form_of
 from memlint.entity.model import Row
 from memlint.entity.tree import Tree
 from memlint.schema.values import value_fault
-
-
-def unlinkable_name(tree: Tree) -> Iterator[Fault]:
-    path = ids.path_of(tree.id)
-    if not ids.is_linkable(path):
-        from memlint.graph.moves import linkable_path
-
-        better = linkable_path(path)
-        yield tree.fault(
-            tree.line_span(0),
-            f"the engine drops every row that points at {quote(path)}: a name has only small letters, digits and `-`",
-            help=f"rename the file to {quote(f'{better}.md', 200)}",
-        )
 
 
 def empty_link(tree: Tree) -> Iterator[Fault]:

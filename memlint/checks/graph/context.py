@@ -23,5 +23,7 @@ class Context(NamedTuple):
     open: Callable[[Node], Tree | None]
     # What git knows of a missing entity, given its id and the mem that asks.
     fate: "Callable[[str, Mem], Fate | None]"
+    # Whether this run may afford a fix that moves the entity.
+    may_move: Callable[[str], bool]
     # The (entity, code) pairs that the engine's ledger acknowledges.
     acknowledged: Container[tuple[str, str]]
