@@ -30,4 +30,6 @@ def unread(workspace: Workspace) -> list[Finding]:
 def _has_anomalies(workspace: Workspace) -> bool:
     if workspace.store.errors or workspace.store.grants.invalid_rules or any(workspace.anomalies):
         return True
+    if any(mem.previous_pin for mem in workspace.mems):
+        return True
     return any(any(loaded.anomalies) for loaded in workspace.loaded)

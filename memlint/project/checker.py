@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from memlint.checks import filters, loading, table
 from memlint.checks.graph.suspects import suspects
 from memlint.core.findings import Finding
+from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
 from memlint.graph.summary import Summary
 from memlint.sources.source import Source
@@ -77,6 +78,8 @@ class Checker:
         # Whether a stray file is furniture depends on the links to it.
         linked = (graph.nodes.get(target) for target in {*before.targets} ^ {*after.targets})
         self._stale.update(node.id for node in linked if node and node.summary.state == "stray")
+        # The fix that renames a misnamed file edits the links to it.
+        self._stale.update(id for id in {*before.targets, *after.targets} if not ids.is_linkable(ids.path_of(id)))
         if before._replace(findings=(), stranded=()) != after._replace(findings=(), stranded=()):
             graph.forget("stub_referrers", "first_unchecked")
             self._breaches = None
@@ -154,6 +157,10 @@ class Checker:
             findings = filters.for_a_copy(findings)
         if node.mem.read_only:
             return filters.for_read_only(findings)
+        if node.mem.previous_schema:
+            from memlint.checks.workspace.migration import with_rename_advice
+
+            findings = [with_rename_advice(finding, node.mem, node.summary.type) for finding in findings]
         if not self._ledgers.acknowledgements:
             return findings
         from memlint.checks.ledger.acknowledgements import acknowledge

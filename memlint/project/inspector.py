@@ -39,7 +39,9 @@ class Inspector:
         every_rule = table.rules_in("graph")
         for node, content in _contents(nodes):
             own_breaches = breaches.get(node.id, ())
-            context = Context(node, own_breaches, self._graph, self._names, self._open, self._fate, self._may_move, self._acknowledged)
+            context = Context(
+                node, own_breaches, self._graph, self._names, self._open, self._fate, self._may_move, self._acknowledged
+            )
             is_entity = node.summary.state in ("typed", "untyped")
             rules = every_rule if is_entity else [rule for rule in every_rule if rule.about_the_file]
             with OneFile():

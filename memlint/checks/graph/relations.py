@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from memlint.checks.graph.context import Context
 from memlint.checks.graph.remedies import for_missing_target
 from memlint.checks.graph.targets import Remedy
+from memlint.checks.renaming import rename_command
 from memlint.checks.vocabulary import inverse_of, unknown_relation_help
 from memlint.checks.wording import did_you_mean, grant_advice
 from memlint.core.findings import Fault, Related, backticked, quote
@@ -14,6 +15,7 @@ from memlint.entity.model import Row
 from memlint.entity.tree import Tree
 from memlint.graph.cycles import Cycle
 from memlint.graph.graph import Node, Verdict
+from memlint.graph.moves import linkable_path
 
 
 def invalid_relation(tree: Tree, context: Context) -> Iterator[Fault]:
@@ -93,7 +95,8 @@ def _explain(tree: Tree, row: Row, verdict: Verdict, context: Context) -> tuple[
 
 def _bad_target(tree: Tree, row: Row, context: Context) -> Remedy:
     if row.target in context.graph.nodes:
-        return Remedy("rename the target's file, and then this link")
+        command = rename_command("entity", row.target, linkable_path(ids.path_of(row.target)))
+        return Remedy(f"rename the target with its links: run {command}")
     return for_missing_target(tree, [], [row], context, "write the name of the target's file, without `.md`")
 
 

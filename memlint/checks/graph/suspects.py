@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from memlint.checks.table import rules_in
+from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
 
 
@@ -19,8 +20,8 @@ def in_breach(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> 
 
 
 def odd_files(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
-    """Stray files and copies. A copy has a finding of its own, since no row can point at its name."""
-    return (node for node in nodes if node.summary.state == "stray" or (node.summary.findings and graph.copy_at(node)))
+    """Stray files, and those whose name no row can point at, as that of a tool's copy."""
+    return (node for node in nodes if node.summary.state == "stray" or not ids.is_linkable(ids.path_of(node.id)))
 
 
 def first_unchecked(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:

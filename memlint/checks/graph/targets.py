@@ -1,9 +1,8 @@
 """Which entity a broken link was meant to name, and the edit that makes it do so."""
 
 import posixpath
-import re
 from bisect import bisect_left
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memlint.checks.repairs import Replacement
@@ -13,6 +12,7 @@ from memlint.core.names import canonical, similar
 from memlint.entity import ids
 from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
+from memlint.graph.relinking import is_table_row
 
 # A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
 # backwards. Comparing it with these neighbours only keeps many suggestions in a large mem linear.
@@ -112,7 +112,7 @@ def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span],
 
 def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> Replacement:
     text, decoration = tree.source(span)[2:-2], _decoration(tree, span)
-    in_table = _is_table_row(tree.lines[tree.place(span).line - 1])
+    in_table = is_table_row(tree.lines[tree.place(span).line - 1])
     if in_table and "\\|" in text:
         # The engine takes the backslash for part of the name, and a bare pipe would split the cell.
         return span, f"{text.partition('|')[2]} ([[{name}]])"
@@ -120,11 +120,6 @@ def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> Replacement:
     keeps_title = meant.evidence == "spelling" and not in_table and "|" not in decoration
     label = f"|{title}" if keeps_title and title != ids.path_of(meant.id) else ""
     return span, f"[[{name}{decoration}{label}]]"
-
-
-@lru_cache(maxsize=1)
-def _is_table_row(line: str) -> bool:
-    return "|" in re.sub(r"\[\[[^\]]*+", "", line)
 
 
 def _decoration(tree: Tree, span: Span) -> str:

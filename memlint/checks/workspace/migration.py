@@ -1,14 +1,12 @@
 """The engine's dual-pin migration: a note that one is under way, and the commands that would finish it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from memlint.checks.renaming import rename_command
 from memlint.core.findings import Fault, Finding, quote
+from memlint.schema.migration import Renamed, renamed_between
 from memlint.schema.model import section_key
 from memlint.workspace.model import Mem, Workspace
-
-if TYPE_CHECKING:
-    from memlint.schema.migration import Renamed
 
 
 def migration_under_way(workspace: Workspace) -> Iterator[Fault]:
@@ -41,21 +39,17 @@ def with_rename_advice(finding: Finding, mem: Mem, entity_type: str) -> Finding:
     return finding
 
 
-def _renames(mem: Mem) -> "list[Renamed]":
-    from memlint.schema.migration import renamed_between
-
+def _renames(mem: Mem) -> list[Renamed]:
     return renamed_between(mem.previous_schema, mem.schema) if mem.previous_schema else []
 
 
-def _command(renamed: "Renamed") -> str:
-    from memlint.checks.renaming import rename_command
-
+def _command(renamed: Renamed) -> str:
     options = ["--type", renamed.type] if renamed.type else []
     options += ["--field", renamed.field] if renamed.field else []
     return rename_command(renamed.kind, renamed.old, renamed.new, *options)
 
 
-def _is_about(finding: Finding, renamed: "Renamed") -> bool:
+def _is_about(finding: Finding, renamed: Renamed) -> bool:
     details = finding.details
     match renamed.kind, finding.rule:
         case "type", "unknown-type":
