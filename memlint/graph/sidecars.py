@@ -17,7 +17,7 @@ from memlint.workspace.model import Mem
 ANCHORS = ".memstead/anchors.json"
 DERIVATIONS = ".memstead/derivations.json"
 
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
 class RenameError(UsageError):
