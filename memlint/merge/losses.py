@@ -33,7 +33,8 @@ def losses(
     wanted = facts(settled, context)
 
     lacking = [_lacking(wanted, known, facts(read(result, context), context)) for result in results]
-    lost = [fact for fact in lacking[0] if all(fact in others for others in lacking[1:])]
+    in_all = set(lacking[0]).intersection(*lacking[1:])
+    lost = [fact for fact in lacking[0] if fact in in_all]
     lost = [fact for fact in lost if not any(target in deleted for target in _targets(fact, context))]
     # The row of a body link comes and goes with its passage.
     linked = {context.target(link.target) for link in settled.entity.links}
@@ -62,12 +63,12 @@ def _lacking(wanted: list[Fact], known: Versions[list[Fact]], result: list[Fact]
 
 def _is_reworded(passage: set[str], replaced: list[set[str]], by_hand: list[set[str]]) -> bool:
     """Whether a passage that a person wrote during the merge still holds what the side brought."""
+    versions = [written for written in by_hand if len(passage & written) >= ALIKE * len(passage)]
+    if not versions:
+        return False
     before = max(replaced, key=lambda old: likeness(old, passage), default=set())
     brought = passage - before if likeness(before, passage) >= ALIKE else passage
-    return any(
-        len(brought & written) >= _REWORDED * len(brought) and len(passage & written) >= ALIKE * len(passage)
-        for written in by_hand
-    )
+    return any(len(brought & written) >= _REWORDED * len(brought) for written in versions)
 
 
 def _targets(fact: Fact, context: Context) -> list[str]:
