@@ -260,7 +260,6 @@ def test_f2_on_a_link_renames_its_entity_and_one_undo_takes_it_back(window, tmp_
             code.expect_saved(referrer, POT.replace("[[cup", "[[mug"))
         code.expect_problems(0, 1)
         code.keys.press("Control+z")
-        code.page.get_by_role("button", name=re.compile("Undo in")).click()
         expect(code.in_explorer("cup.md")).to_be_visible()
         for referrer in ("pot.md", "jug.md"):
             code.expect_saved(referrer, POT)
