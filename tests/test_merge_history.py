@@ -116,6 +116,27 @@ def test_a_clash_keeps_the_users_markers_around_itself_alone(tmp_path):
     assert finding["message"].endswith("of `Context`: ours to `A shed note.`, and theirs to `A hall note.`")
 
 
+def test_no_other_repair_touches_a_conflict_that_the_engine_loads(tmp_path):
+    conflict = "<<<<<<<<< a\nOne.\n\n## Outcome\nGood.\n=========\nTwo.\n\n## Outcome\nBad.\n>>>>>>>>> b\n"
+    workspace(tmp_path, {"pot.md": memo() + conflict})
+    assert ("pot.md", "duplicate-heading") in found(tmp_path, "--fix", "--unsafe-fixes")
+    assert text_of(tmp_path) == memo() + conflict
+
+
+def test_fix_finishes_a_merge_after_merges_that_crossed(tmp_path):
+    def with_item(item, day):
+        return BOTH.replace("03-12T", f"03-{day}T").replace("- c\n", f"- c\n{item}")
+
+    git(diverged(tmp_path), "tag", "first")
+    for branch, other, item, day in (("topic", "first", "- e\n", 20), ("main", "topic~2", "- d\n", 21)):
+        git(tmp_path, "switch", branch)
+        git(tmp_path, "merge", other, check=False)
+        change(change(tmp_path, BOTH), with_item(item, day))
+    git(tmp_path, "merge", "topic", check=False)
+    assert len(git(tmp_path, "merge-base", "--all", "HEAD", "topic").stdout.split()) == 2
+    assert (check(tmp_path, "--fix").code, text_of(tmp_path)) == (0, with_item("- d\n- e\n", 21))
+
+
 def test_a_deletion_clashes_with_a_change(tmp_path):
     stopped(tmp_path, BASE, {"pot.md": None}, THEIRS)
     [message] = messages(tmp_path)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from memlint.entity.conflicts import conflicts_in
+from memlint.entity.conflicts import Conflict, conflicts_in, find_conflicts, find_markers, whole_text
 from memlint.entity.layout import Layout
 from memlint.entity.model import Entity
 from memlint.entity.parse import parse
 from memlint.merge.alignment import runs
 from memlint.merge.fields import merge_fields, merged_stamp
-from memlint.merge.outcome import Clash, Merged, Piece, UnmergeableError
+from memlint.merge.outcome import Clash, Merged, Piece, Style, UnmergeableError
 from memlint.merge.outline import Outline, outline, title_of
 from memlint.merge.rows import merge_rows
 from memlint.merge.sections import merge_sections
@@ -19,11 +19,15 @@ from memlint.schema.model import Schema
 def merge_entity(texts: Versions[str], mem: str, schema: Schema) -> list[Piece]:
     """Each text ends with a line end. An empty base means that the sides have no common ancestor."""
     entities = texts.map(lambda text: parse(text, mem, schema))
-    if any(conflicts_in(entity.unfenced) for entity in entities):
-        # git makes such a base when merges have crossed. Its two versions would each pass for an ancestor.
-        raise UnmergeableError("a version of it holds conflict markers")
+    if conflicts_in(entities.ours.unfenced) or conflicts_in(entities.theirs.unfenced):
+        raise UnmergeableError("a side of it holds conflict markers")
+    if conflicts := list(find_conflicts(texts.base, find_markers(entities.base.unfenced))):
+        return _with_two_bases(texts, conflicts, mem, schema)
     if not texts.base or _is_replaced(texts, entities):
-        return list(_without_base(outline(texts.ours, entities.ours), outline(texts.theirs, entities.theirs)))
+        ours, theirs = outline(texts.ours, entities.ours), outline(texts.theirs, entities.theirs)
+        # Only if they are otherwise equal are two new files one entity, with one time of creation.
+        as_one = list(_without_base(ours, theirs, merges_creation=True))
+        return list(_without_base(ours, theirs, merges_creation=False)) if Merged(as_one).clashes else as_one
     with_fields = all(entity.front_matter for entity in entities)
     outlines = Versions(*(outline(text, entity, with_fields) for text, entity in zip(texts, entities, strict=True)))
     layout = entities.pick_by(entities.map(lambda entity: entity.type)).layout
@@ -32,6 +36,15 @@ def merge_entity(texts: Versions[str], mem: str, schema: Schema) -> list[Piece]:
     head += merge_fields(outlines.map(lambda version: version.fields), layout)
     rows = merge_rows(outlines, schema.manifest.alias_target_rel_type, _linked(outlines, head, layout, mem, schema))
     return [*head, *merge_sections(outlines, layout, rows), outlines.map(lambda version: version.ending).pick()]
+
+
+def _with_two_bases(texts: Versions[str], conflicts: list[Conflict], mem: str, schema: Schema) -> list[Piece]:
+    """When merges have crossed, git gives a base that holds the conflicts of two ancestors. Either must do."""
+    bases = whole_text(texts.base, conflicts, "ours"), whole_text(texts.base, conflicts, "theirs")
+    one, other = (Merged(merge_entity(texts._replace(base=base), mem, schema)) for base in bases)
+    if one.marked(Style()) != other.marked(Style()):
+        raise UnmergeableError("it has two common ancestors, and they lead to different results")
+    return list(one.pieces)
 
 
 def _linked(outlines: Versions[Outline], head: list[Piece], layout: Layout, mem: str, schema: Schema) -> set[str]:
@@ -53,11 +66,13 @@ def _is_replaced(texts: Versions[str], entities: Versions[Entity]) -> bool:
     return any(is_new) and sides[0] != sides[1]
 
 
-def _without_base(ours: Outline, theirs: Outline) -> Iterator[Piece]:
+def _without_base(ours: Outline, theirs: Outline, *, merges_creation: bool) -> Iterator[Piece]:
     """With nothing to tell an addition from a removal, every difference but a stamp is a clash."""
     stamps: dict[str, str] = {}
     for key, entry in ours.fields.items():
-        if stamp := merged_stamp(ours.entity.layout.fields.get(key[0]), entry, theirs.fields.get(key)):
+        field = ours.entity.layout.fields.get(key[0])
+        stamp = merged_stamp(field, entry, theirs.fields.get(key))
+        if field and stamp and (field.auto_timestamp or merges_creation):
             stamps |= {entry.text: stamp, theirs.fields[key].text: stamp}
     our_units, their_units = ([stamps.get(unit, unit) for unit in _units(side)] for side in (ours, theirs))
     our_keys, their_keys = ([unit.strip() for unit in units] for units in (our_units, their_units))

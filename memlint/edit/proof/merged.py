@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memlint.edit.proof.version import Objection
-from memlint.entity.conflicts import conflicts_in, find_markers, sign_of, whole_text
+from memlint.entity.conflicts import conflicts_in, find_markers, later_modification, sign_of, whole_text
 from memlint.entity.links import LINK
 
 # What a merge may drop although no side removed it.
@@ -21,10 +21,39 @@ _SIGN = re.compile(r"[^\W_]+|[^\s\w,\"'|*\[\]\ufeff-]|(?<!\w)-(?=\d)")
 
 
 def objections(before: str, after: str, versions: tuple[str, str, str] | None) -> Iterator[Objection]:
-    """`versions` are the base, ours and theirs. Without them the markers tell, and nothing counts as removed."""
+    """`versions` are the base, ours and theirs, if the repair merges them."""
+    return _to_a_merge(before, after, versions) if versions else _without_base(before, after)
+
+
+def _without_base(before: str, after: str) -> Iterator[Objection]:
+    """Each side keeps all its lines, but for markers and an earlier `last_modified`."""
+    old, new = conflicts_in(before), conflicts_in(after)
+    known: set[str] = set()
+    for side in ("ours", "theirs"):
+        own = Counter(_lines(whole_text(before, old, side)))
+        known |= own.keys()
+        kept = Counter(_lines(whole_text(after, new, side)))
+        lost = own - kept
+        if lines := [line for line in lost if not (later_modification(line) and any(map(later_modification, kept)))]:
+            yield Objection(f"`{lines[0]}` would be lost")
+    # Searching an iterator consumes it, so each line must come after the one before.
+    remaining = iter(_lines(after))
+    outside = whole_text(before, [conflict._replace(base_text=None) for conflict in old], "base")
+    if not all(line in remaining for line in _lines(outside)):
+        yield Objection("text outside the conflicts would change")
+    if invented := set(_lines(after)) - set(_lines(before)) - known:
+        yield Objection(f"`{min(invented)}` would be added")
+
+
+def _lines(text: str) -> list[str]:
+    """Without blank lines and markers. A formatter may have joined a side's text to a marker, which then counts."""
+    markers = {marker[0] for marker in find_markers(text) if sign_of(marker)}
+    return [line.rstrip() for line in text.split("\n") if line.strip() and line not in markers]
+
+
+def _to_a_merge(before: str, after: str, texts: tuple[str, str, str]) -> Iterator[Objection]:
     conflicts = conflicts_in(before)
     sides = whole_text(before, conflicts, "ours"), whole_text(before, conflicts, "theirs")
-    texts = versions or ("", *sides)
     unlinked = _links(texts[0]) - _links(after)
     base, ours, theirs = (_signs(text, unlinked) for text in texts)
     result = _signs(after, unlinked)
@@ -57,9 +86,7 @@ def _path(name: str) -> str:
 
 def _signs(text: str, unlinked: set[str]) -> Counter[str]:
     """Without markers, and without the rows of the links that are gone."""
-    # A formatter may have joined a side's text to a marker.
-    markers = {marker[0] for marker in find_markers(text) if sign_of(marker)}
-    text = "\n".join(line for line in text.split("\n") if line not in markers) if markers else text
+    text = "\n".join(_lines(text))
     if unlinked:
         text = _ROW.sub(lambda row: "" if _path(row[1]) in unlinked else row[0], text)
     return Counter(_SIGN.findall(_BOOKKEEPING.sub("", text)))
