@@ -99,7 +99,7 @@ def test_a_folder_moves_with_the_links_within_it(tmp_path, names):
 
 
 def test_an_entity_moves_to_another_mem(tmp_path):
-    rename(kitchen(tmp_path), "entity", "pot", "shed:pot")
+    rename(kitchen(tmp_path, {"kb/tray.md": memo("Tray")}), "entity", "pot", "shed:pot")
     assert contents(tmp_path)["shed/pot.md"] == POT.replace("[[cup]]", "[[kb:cup]]")
     rename(tmp_path, "entity", "kb/cup.md", "shed/")
     assert found(tmp_path) == []
@@ -160,7 +160,7 @@ def test_a_second_run_finishes_a_rename_that_stopped(tmp_path, monkeypatch, writ
 
     def failing(real):
         def call(*paths):
-            if next(allowed, None) is None:
+            if paths[1].endswith((".md", "anchors.json")) and next(allowed, None) is None:
                 raise OSError(28, "No space left on device")
             real(*paths)
 

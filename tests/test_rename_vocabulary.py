@@ -66,7 +66,11 @@ def entity(names, row=""):
 
 def entities(names):
     row = "\n## Relationships\n- **{relation}**: [[tea]]\n"
-    return {"kb/tea.md": entity(names), "kb/scone.md": entity(names, row), "kb/whisk.md": entity(OLD | {"type": "tool"})}
+    return {
+        "kb/tea.md": entity(names),
+        "kb/scone.md": entity(names, row),
+        "kb/whisk.md": entity(OLD | {"type": "tool"}),
+    }
 
 
 def cookbook(root, **keys):

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 
+from memlint.core.paths import upward
 from memlint.edit.rename import entities
 from memlint.edit.rename.arguments import new_ids_for
 from memlint.edit.rename.plan import Rename, Scope
 from memlint.edit.rename.vocabulary import Request, rename_uses
 from memlint.errors import UsageError
 from memlint.session.session import Session
+from memlint.sources.folder import Folder
 
 
 def rename_entity(session: Session, old: str, new: str) -> Rename:
@@ -39,10 +42,16 @@ def write(session: Session, rename: Rename) -> None:
     refusals = session.apply(rename.changes, whole=True)
     if refusals:
         raise UsageError(_failure(refusals, rename))
-    for folder in {os.path.dirname(old) for old, _ in rename.fix.moves}:
-        # This stops at the first folder that still holds something, at the latest the one that the files moved to.
+    _remove_emptied_folders(session, [old for old, _ in rename.fix.moves])
+
+
+def _remove_emptied_folders(session: Session, files: list[str]) -> None:
+    """A mem's own folder stays, since it is mounted."""
+    roots = {mem.source.root for mem in session.workspace.mems if isinstance(mem.source, Folder)}
+    for start in {os.path.dirname(file) for file in files}:
         with suppress(OSError):
-            os.removedirs(folder)
+            for folder in takewhile(lambda folder: folder not in roots, upward(start)):
+                os.rmdir(folder)
 
 
 def _failure(refusals: dict[str, str], rename: Rename) -> str:

@@ -27,6 +27,8 @@ def objections(before: Version, after: Version, renamed: Mapping[str, str]) -> I
     yield from _references_stay(before, after, renamed)
     if renamed:
         yield from _labels_and_code_stay(old, new, renamed)
+        yield from _prose_stays(old, new)
+        yield from _required_parts_stay(old, new)
     if old.parsed.type != new.parsed.type:
         yield from _referrers_still_fit(after)
     if old.typed:
@@ -62,6 +64,27 @@ def _labels_and_code_stay(old: Tree, new: Tree, renamed: Mapping[str, str]) -> I
                 yield Objection(f"a label or an anchor of a link to `{target}` would change")
     if _quoted_links(old, renamed) - _quoted_links(new, renamed):
         yield Objection("a link in code would change")
+
+
+def _prose_stays(old: Tree, new: Tree) -> Iterator[Objection]:
+    """An old name may be an ordinary word too."""
+    lines = {LINK.sub("", line).rstrip() for line in new.lines}
+    for section in old.stored_sections():
+        for (start, end), line in old.lines_in(section.content_span):
+            if LINK.sub("", line).rstrip() not in lines and not any(map(old.is_damaged, range(start, end))):
+                yield Objection(f"the prose `{line.strip()[:40]}` would change")
+                return
+
+
+def _required_parts_stay(old: Tree, new: Tree) -> Iterator[Objection]:
+    if not new.names_its_type:
+        return
+    for section in new.layout.required_sections:
+        if section.key in old.first_sections and section.key not in new.first_sections:
+            yield Objection(f"the required section `{section.heading}` would be missing")
+    for field in new.layout.required_fields:
+        if field.key in old.parsed.values and field.key not in new.parsed.values:
+            yield Objection(f"the required field `{field.key}` would be missing")
 
 
 def _label(tree: Tree, link: Link) -> str:

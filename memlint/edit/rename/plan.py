@@ -32,7 +32,7 @@ class Rename(NamedTuple):
 
 def proved(scope: Scope, fix: Fix, notes: Sequence[str]) -> Rename:
     """Raises RenameError if the proof refuses any part of it."""
-    changes = fixer.changes_of(scope.project, fix)
+    changes = [change._replace(fixed=0) for change in fixer.changes_of(scope.project, fix)]
     for change in changes:
         if not scope.is_writable(change.path):
             name = shown(change.path) if scope.may_name(change.path) else "a file outside the repository"
