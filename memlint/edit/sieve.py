@@ -49,6 +49,8 @@ class Sieve:
     def accept(self, fixes: Sequence[Fix], *, safe: bool, barred: Container[Edge]) -> Accepted:
         """As many of the fixes as hold together, at the grade that is asked for."""
         first = apply(self.document, fixes).fixes
+        # A merge has a proof of its own, under which no other fix may pass.
+        first = [fix for fix in first if fix.versions == first[0].versions]
         chosen = set(map(id, first))
         # A fix whose own edits overlap can never be made.
         waiting = [fix for fix in fixes if id(fix) not in chosen] if first else []
