@@ -182,6 +182,13 @@ def test_referrers_in_a_read_only_mem_are_named(tmp_path):
     assert "cannot be moved" in refused(tmp_path, "entity", "shed:rake", "hoe")
 
 
+def test_an_excluded_file_with_a_link_is_named(tmp_path):
+    kitchen(tmp_path, {"memlint.toml": 'exclude = ["kb/pot.md", "kb/jug.md"]\n', "kb/jug.md": CUP})
+    err = rename(tmp_path, "entity", "cup", "mug").err
+    assert "kb/pot.md may still have the old name" in err
+    assert "jug" not in err
+
+
 def test_the_patch_makes_the_same_rename(tmp_path):
     patched, renamed = (commit(kitchen(tmp_path / name)) for name in ("patched", "renamed"))
     before = contents(patched)

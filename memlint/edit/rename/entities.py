@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 
 from memlint.checks.wording import grant_advice
+from memlint.core import limits
 from memlint.core.findings import quote
 from memlint.core.paths import within
 from memlint.edit.rename.marks import with_marks
 from memlint.edit.rename.plan import Rename, Scope, proved, shown
 from memlint.entity import ids
+from memlint.entity.links import LINK
 from memlint.graph.graph import Graph, Node
 from memlint.graph.moves import LONGEST_ID, affected, fix_for_moves, linkable_path
 from memlint.graph.sidecars import RenameError
@@ -58,19 +60,15 @@ def _rename(scope: Scope, new_ids: Mapping[str, str], files: Mapping[str, str]) 
     if len(set(new_ids.values())) < len(new_ids):
         raise RenameError("two entities would get the same id")
     nodes = affected(graph, new_ids)
-    open_nodes = [node for node in nodes if _may_change(scope, node.mem, node.path)]
+    open_nodes = [node for node in nodes if scope.reaches(node.mem)]
     trees = (tree for _, tree in open_entities(open_nodes) if tree)
-    mems = [mem for mem in graph.workspace.mems if _may_change(scope, mem, ".memstead/config.json")]
+    mems = filter(scope.reaches, graph.workspace.mems)
     fix = fix_for_moves("rename, with every link and row", new_ids, files.items(), trees, mems)
     fix = with_marks(graph, fix, new_ids, {})
     if new_ids and not fix.edits and not fix.moves:
         raise RenameError("only entities that memlint cannot change name it, such as those of a read-only mem")
-    left = [node for node in nodes if not _may_change(scope, node.mem, node.path)]
+    left = [node for node in nodes if not scope.reaches(node.mem)]
     return proved(scope, fix, list(_notes(scope, left, new_ids)))
-
-
-def _may_change(scope: Scope, mem: Mem, path: str) -> bool:
-    return not mem.read_only and scope.is_writable(mem.source.location(path))
 
 
 def _entities_in(scope: Scope, path: str) -> list[Node]:
@@ -104,7 +102,7 @@ def _require_valid(old: str, new: str) -> None:
 
 def _require_movable(scope: Scope, node: Node, new: str, location: str) -> None:
     graph = scope.project.graph
-    if not _may_change(scope, node.mem, node.path) or not scope.is_writable(location):
+    if not (scope.is_writable(node.location) and scope.is_writable(location)):
         raise RenameError(
             f"{quote(node.id, 200)} cannot be moved: memlint does not change a file that is excluded or outside the "
             "repository, nor a read-only or branch mem"
@@ -141,6 +139,21 @@ def _notes(scope: Scope, left: list[Node], new_ids: Mapping[str, str]) -> Iterat
         yield f"{quote(node.id, 200)} still has the old name, since memlint cannot change the {kind} mem that holds it"
     if len(named) < len(left):
         yield f"entities outside the repository still have the old name: {len(left) - len(named)}"
+    for node in _unread_with(scope, new_ids):
+        yield f"{shown(node.location)} may still have the old name: it is excluded, or cannot be read as an entity"
+    for name in scope.project.workspace.absent if new_ids else ():
+        yield f"the mem {quote(name)} was not read, so its links were not followed"
     for old in new_ids:
         if old in scope.project.vouched_for():
             yield f"a gate rests on a check of {quote(old, 200)}, which stays under that id: record the check again"
+
+
+def _unread_with(scope: Scope, new_ids: Mapping[str, str]) -> Iterator[Node]:
+    """The files whose links are not in the graph, and that hold what may be a link to one of the old names."""
+    for node in scope.project.graph.nodes.values():
+        if node.summary.state in ("typed", "untyped") or not scope.reaches(node.mem):
+            continue
+        [content] = node.mem.source.read_many([node.path], limits.ENTITY_BYTES)
+        links = LINK.findall(content.decode(errors="replace")) if isinstance(content, bytes) else []
+        if any(ids.resolve(link, node.mem.name) in new_ids for link, _ in links):
+            yield node

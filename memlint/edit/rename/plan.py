@@ -11,6 +11,8 @@ from memlint.edit.changes import Change
 from memlint.graph.sidecars import RenameError
 from memlint.project.project import Project
 from memlint.sources.disk import resolve
+from memlint.sources.folder import Folder
+from memlint.workspace.model import Mem
 
 
 class Scope(NamedTuple):
@@ -20,6 +22,10 @@ class Scope(NamedTuple):
     is_writable: Callable[[str], bool]
     # Whether a message may name the file. One outside the repository is only counted.
     may_name: Callable[[str], bool]
+
+    def reaches(self, mem: Mem) -> bool:
+        """Whether a rename goes into the mem. A file there that cannot be written then stops all of it."""
+        return not mem.read_only and isinstance(mem.source, Folder) and self.may_name(mem.source.location(".memstead"))
 
 
 class Rename(NamedTuple):

@@ -57,7 +57,7 @@ def rename_uses(scope: Scope, nodes: Sequence[Node], request: Request) -> Rename
         for use in _USES[request.kind](tree, request, node, graph):
             if use.text is None:
                 not_allowed[node.id] = node
-            elif node.mem.read_only or not scope.is_writable(node.location):
+            elif not scope.reaches(node.mem):
                 not_writable[node.id] = node
             elif use.text != tree.source(use.span):
                 edits.append(tree.edit(use.span, use.text))
