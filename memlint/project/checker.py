@@ -16,6 +16,7 @@ from memlint.workspace.model import Mem
 
 if TYPE_CHECKING:
     from memlint.checks.obligations.breach import Breach
+    from memlint.checks.obligations.survey import Survey
     from memlint.project.inspector import Inspector
 
 
@@ -31,6 +32,9 @@ class Checker:
         self._suspects: set[str] = set()
         self._found: dict[str, list[Finding]] = {}
         self._breaches: dict[str, list[Breach]] | None = None
+        # The survey of the obligations, and the ids whose nodes it has yet to take in.
+        self._survey: Survey | None = None
+        self._unsurveyed: set[str] = set()
         # What was last reported of the whole graph, to tell which entities a change to it touches.
         self._outcomes: Mapping[str, object] = {}
         # The entities to look at again, and the targets whose referrers are.
@@ -62,6 +66,7 @@ class Checker:
         self._changed = self._changed or set()
         self._changed |= {location, *(node.location for node in (old, new, *graph.shadowed) if node)}
         self._stale.add(id)
+        self._unsurveyed.add(id)
         self._edited.add(location)
         before, after = (node.summary if node else Summary("blank") for node in (old, new))
         if (before.state, before.type) != (after.state, after.type):
@@ -86,14 +91,13 @@ class Checker:
 
     def ledger_changed(self) -> None:
         self._ledgers, self._breaches, self._inspector = Ledgers(self.graph.workspace), None, None
+        self._survey = None
         self._stale |= self._noisy
         self._changed = self._changed or set()
 
     def vouched_for(self) -> set[str]:
         if self._vouched_for is None:
-            from memlint.checks.obligations.survey import vouched_for
-
-            self._vouched_for = vouched_for(self.graph, self._ledgers)
+            self._vouched_for = self._surveyed().vouched_for() if self._has_obligations else set()
         return self._vouched_for
 
     def take_changed(self) -> set[str]:
@@ -116,7 +120,7 @@ class Checker:
         if self._stale_targets:
             stale.update(graph.referrers(self._stale_targets))
         if self._breaches is None:
-            self._breaches = self._survey()
+            self._breaches = self._surveyed().breaches() if self._has_obligations else {}
         concerned = {*graph.cycles, *self._breaches, *graph.first_unchecked}
         outcomes = {id: (graph.cycles.get(id), self._breaches.get(id), id in graph.first_unchecked) for id in concerned}
         stale.update(id for id in concerned | self._outcomes.keys() if outcomes.get(id) != self._outcomes.get(id))
@@ -129,12 +133,15 @@ class Checker:
             self._changed.update(node.location for node in nodes)
         self._outcomes, self._stale, self._stale_targets = outcomes, set(), set()
 
-    def _survey(self) -> "dict[str, list[Breach]]":
-        if not self._has_obligations:
-            return {}
-        from memlint.checks.obligations.survey import breaches
+    def _surveyed(self) -> "Survey":
+        from memlint.checks.obligations.survey import Survey
 
-        return breaches(self.graph, self._ledgers)
+        if not self._survey:
+            self._survey = Survey(self.graph, self._ledgers)
+        elif self._unsurveyed:
+            self._survey.update(self._unsurveyed)
+        self._unsurveyed = set()
+        return self._survey
 
     def _inspect(self, nodes: list[Node]) -> None:
         """Work out the graph findings of those nodes that may have some."""

@@ -1,6 +1,7 @@
 """Obligations on an entity's edges: that it has some, that they lead somewhere, and that they are not too many."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from memlint.checks.obligations.breach import Breach, declared_keys, either
 from memlint.checks.obligations.scope import Scope, has_meant_row
@@ -23,11 +24,12 @@ def required_outgoing(block: RequiredOutgoing, scope: Scope) -> Iterator[tuple[s
 
 def must_reach(reach: MustReach, scope: Scope) -> Iterator[tuple[str, Breach]]:
     nodes, outward = scope.graph.nodes, reach.direction == "out"
-    ends = {id for id, node in nodes.items() if node.summary.type in reach.terminal_types}
-    if outward:
-        ends.update(filter(scope.is_unknown, scope.edges.incoming))
+    ends_here = partial(is_end, reach, scope)
+    starts = (node.id for node in scope.nodes)
+    region = scope.edges.region(starts, reach.relationships, outward=outward, stops_at=ends_here)
+    ends = filter(ends_here, region)
     # An entity does not count as its own end, so the nearest two are needed.
-    arrivals = scope.edges.spread(ends, reach.relationships, outward=not outward, most=2)
+    arrivals = scope.edges.spread(ends, reach.relationships, outward=not outward, most=2, within=region)
     details = {"kind": "must_reach"}
     details |= declared_keys(reach, "relationships", "direction", "terminal_types", "max_depth", "severity")
     way = f"{'to' if outward else 'from'} any {either(reach.terminal_types)}"
@@ -41,6 +43,13 @@ def must_reach(reach: MustReach, scope: Scope) -> Iterator[tuple[str, Breach]]:
             node.id,
             Breach("CONSTRAINT_UNSATISFIED", reach.severity, None, message, "add the row that is missing", details),
         )
+
+
+def is_end(reach: MustReach, scope: Scope, id: str) -> bool:
+    node = scope.graph.nodes.get(id)
+    if node and node.summary.type in reach.terminal_types:
+        return True
+    return reach.direction == "out" and scope.is_unknown(id)
 
 
 def signal(declared: Signal, scope: Scope) -> Iterator[tuple[str, Breach]]:
