@@ -30,7 +30,7 @@ def require_replaceable(path: str) -> None:
 
 
 @contextmanager
-def draft_of(path: str, content: bytes) -> Iterator[str]:
+def draft_of(path: str, content: bytes, *, synced: bool = True) -> Iterator[str]:
     """The name of a file that is ready to replace `path`. It is removed on leaving, unless it has done so."""
     folder, exists = os.path.dirname(path), os.path.exists(path)
     os.makedirs(folder, exist_ok=True)
@@ -43,12 +43,18 @@ def draft_of(path: str, content: bytes) -> Iterator[str]:
             if exists:
                 _copy_attributes(path, draft)
             file.write(content)
-            file.flush()
-            os.fsync(descriptor)
+        if synced:
+            sync(draft)
         yield draft
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def sync(draft: str) -> None:
+    """Wait until a draft is on the disk, so that a power cut cannot leave an empty file in the old one's place."""
+    with open(draft, "ab") as file:
+        os.fsync(file.fileno())
 
 
 def _copy_attributes(path: str, draft: str) -> None:

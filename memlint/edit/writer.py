@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from memlint.core.paths import relative, repository_root, within
 from memlint.edit.changes import Change
-from memlint.edit.drafts import Refused, draft_of, require_replaceable, require_writable
+from memlint.edit.drafts import Refused, draft_of, require_replaceable, require_writable, sync
 from memlint.edit.lock import write_lock
 from memlint.errors import UsageError
 from memlint.sources.boundary import Boundary, is_gits_own, leaves_repository
@@ -30,6 +30,8 @@ def write_changes(
         for folder in sorted(set(mem_folders)):
             writer.lock(folder)
         writer.each(writer.draft)
+        # Syncing the drafts together is several times faster than syncing each as it is written.
+        writer.each(writer.sync)
         writer.each(_require_unchanged)
         writer.each(writer.replace)
         writer.all_or_stop = True
@@ -101,9 +103,14 @@ class _Writer:
 
     def draft(self, change: Change) -> None:
         if change.after is not None and _has_new_text(change):
-            self._drafts[change.path] = self._held.enter_context(draft_of(resolve(change.path), change.after))
+            draft = draft_of(resolve(change.path), change.after, synced=False)
+            self._drafts[change.path] = self._held.enter_context(draft)
         if change.moved_to:
             os.makedirs(os.path.dirname(change.moved_to), exist_ok=True)
+
+    def sync(self, change: Change) -> None:
+        if change.path in self._drafts:
+            sync(self._drafts[change.path])
 
     def replace(self, change: Change) -> None:
         if change.path in self._drafts:
