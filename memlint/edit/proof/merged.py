@@ -52,8 +52,6 @@ def _lines(text: str) -> list[str]:
 
 
 def _to_a_merge(before: str, after: str, texts: tuple[str, str, str]) -> Iterator[Objection]:
-    conflicts = conflicts_in(before)
-    sides = whole_text(before, conflicts, "ours"), whole_text(before, conflicts, "theirs")
     unlinked = _links(texts[0]) - _links(after)
     base, ours, theirs = (_signs(text, unlinked) for text in texts)
     result = _signs(after, unlinked)
@@ -63,11 +61,18 @@ def _to_a_merge(before: str, after: str, texts: tuple[str, str, str]) -> Iterato
     if lost := (ours | theirs) - (touched & base) - result:
         yield Objection(f"`{min(lost)}` would be lost")
     # A link in the file may have followed a rename in the versions.
-    written = _signs(LINK.sub("", "".join(sides)), set())
+    written = _signs(LINK.sub("", _lines_by_hand(before, texts)), set())
     if by_hand := written.keys() - base.keys() - ours.keys() - theirs.keys() - result.keys():
         yield Objection(f"`{min(by_hand)}`, which was written by hand, would be lost")
     if invented := result.keys() - base.keys() - ours.keys() - theirs.keys():
         yield Objection(f"`{min(invented)}` would be added, which no version has")
+
+
+def _lines_by_hand(before: str, texts: tuple[str, str, str]) -> str:
+    conflicts = conflicts_in(before)
+    sides = whole_text(before, conflicts, "ours") + "\n" + whole_text(before, conflicts, "theirs")
+    known = {line for text in texts for line in text.split("\n")}
+    return "\n".join(line for line in _lines(sides) if line not in known)
 
 
 def _lines_gone(base: str, side: str) -> str:
