@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.command import check, commit, found, git, memlint, posix_only, refusal
-from tests.support import memo, mount, workspace, write
+from tests.support import PIN, memo, mount, workspace, write
 from tests.test_merge import anchors, rows, stamped
 
 LEDGER, ANCHORS = ".memstead/changes.jsonl", ".memstead/anchors.json"
@@ -170,6 +170,32 @@ def test_fix_merges_ledgers_and_anchors(tmp_path):
     assert check(tmp_path, "--fix").code == 0
     assert text_of(tmp_path, LEDGER) == engine_files("1", "2", "3")[LEDGER]
     assert text_of(tmp_path, ANCHORS) == engine_files("1", "3", "2")[ANCHORS]
+
+
+def test_a_leftover_marker_in_a_json_file_is_still_an_error(tmp_path):
+    name = ".memstead/state/mounts.json"
+    write(tmp_path, {name: "<<<<<<< HEAD\n" + text_of(workspace(tmp_path, NEIGHBOURS), name)})
+    assert found(tmp_path) == [(name, "invalid-workspace")]
+
+
+@pytest.mark.parametrize("options", [["--ignore", "merge-conflict"], ["--select", "dangling-link"], ["cup.md"]])
+def test_no_filter_passes_a_workspace_whose_mounts_hold_a_conflict(tmp_path, options):
+    workspace(tmp_path, {**NEIGHBOURS, ".memstead/state/mounts.json": "<<<<<<< a\n{}\n=======\n[]\n>>>>>>> b\n"})
+    assert check(tmp_path, *options).code == 1
+
+
+def test_fix_merges_the_config_of_a_bare_mem(tmp_path):
+    def config(**keys):
+        return {".memstead/config.json": json.dumps({"schema": PIN, **keys}, indent=2)}
+
+    change(tmp_path, {**config(), **NEIGHBOURS})
+    git(tmp_path, "switch", "--create", "topic")
+    change(tmp_path, config(title="Tea"))
+    git(tmp_path, "switch", "main")
+    git(change(tmp_path, config(language="en")), "merge", "topic", check=False)
+    assert check(tmp_path, "--ignore", "merge-conflict").code == 1
+    assert check(tmp_path, "--fix").code == 0
+    assert {".memstead/config.json": text_of(tmp_path, ".memstead/config.json")} == config(language="en", title="Tea")
 
 
 def test_the_mems_are_checked_once_their_mounts_are_merged(tmp_path):

@@ -1,7 +1,7 @@
 """Runs the rules about merges on one repository."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 from memlint.checks import table
@@ -24,6 +24,7 @@ from memlint.session.merges.outcomes import Outcomes
 from memlint.sources.git import GitError
 
 _UNREADABLE = "the engine cannot read this file, as it holds a merge conflict"
+_NEEDED_TO_LOAD = ("mounts.json", "config.json")
 _NO_STAGES: Versions[str | None] = Versions(None, None, None)
 
 
@@ -42,7 +43,7 @@ class Review:
 
     def amend(self, findings: list[Finding], suspects: set[str], wanted: Callable[[str], bool]) -> list[Finding]:
         own = {path for path in suspects if repository_root(os.path.dirname(path)) == self._top}
-        self._broken |= {path for path in own if path.endswith(".json")}
+        self._broken |= {path for path in own if path.endswith(".json") and self._has_conflict(path)}
         try:
             stopped = self._conflicts(wanted)
             losses = self._losses(lambda path: wanted(path) and path not in own and path not in stopped)
@@ -51,12 +52,7 @@ class Review:
             self._history = None
             return self.amend(findings, suspects, wanted)
 
-        def is_replaced(finding: Finding) -> bool:
-            path = finding.place.path
-            return path in self._broken or (path in stopped and finding.rule == "merge-conflict")
-
-        conflicts = [finding for found in stopped.values() for finding in found]
-        return [*(finding for finding in findings if not is_replaced(finding)), *conflicts, *losses]
+        return [*self._with_conflicts(findings, stopped), *losses]
 
     def settled(self) -> list[str]:
         unmerged = self._history.unmerged if self._history else {}
@@ -66,6 +62,25 @@ class Review:
             for path, text in texts.items()
             if text and unmerged[path].ours and unmerged[path].theirs and not conflicts_in(text)
         ]
+
+    def _with_conflicts(self, findings: list[Finding], stopped: dict[str, list[Finding]]) -> Iterator[Finding]:
+        """The findings, with those in `stopped` in place of what the markers alone led to."""
+        waiting = dict(stopped)
+        for finding in findings:
+            path = finding.place.path
+            if path in self._broken and not self._has_conflict(path):
+                continue
+            if path not in stopped or not (path in self._broken or finding.rule == "merge-conflict"):
+                yield finding
+            elif os.path.basename(path) in _NEEDED_TO_LOAD and finding.severity == "error":
+                # It may say that a mem was not read, which no filter can hide. So it stays, and takes the repair.
+                conflict = waiting.pop(path, [finding])[0]
+                yield finding._replace(message=conflict.message, help=conflict.help, fix=conflict.fix)
+        for found in waiting.values():
+            yield from found
+
+    def _has_conflict(self, path: str) -> bool:
+        return bool(conflicts_in(self._files.text(path) or ""))
 
     def _conflicts(self, wanted: Callable[[str], bool]) -> dict[str, list[Finding]]:
         """By file. A ledger needs no base, so the rule that sees only its markers is enough."""
