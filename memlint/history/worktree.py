@@ -2,22 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
 from memlint.core.findings import quote
 from memlint.core.paths import repository_root
+from memlint.history.programs import Programs
 from memlint.sources.disk import Disk, StoredFile, resolve
 from memlint.sources.git import Blobs, GitError, git
 
 # What memlint can read: entities, schemas, archives, and the files of a `.memstead` folder.
 READABLE = (".md", ".yaml", ".mem", ".json", ".jsonl", ".toml", ".gitignore")
 
-# The settings by which a repository can name a program for a fetch to run.
-_FETCH_PROGRAM = (
-    r"core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\.(.*\.)?helper|remote\..*\.(uploadpack|vcs)"
-)
 _LFS_POINTER = rb"version https://git-lfs\S+\r?\noid sha256:([0-9a-f]{64})\s"
 
 
@@ -29,7 +26,7 @@ class WorkTree:
 
     def run(self, *arguments: str, input: bytes = b"", may_fetch: bool = False) -> str:
         """With `may_fetch`, a partial clone may ask its remote for the objects that it lacks."""
-        fetching = may_fetch and self._can_fetch
+        fetching = may_fetch and self._programs.can_fetch
         return os.fsdecode(git(arguments, self.top, own_repository=self.is_current, input=input, fetching=fetching))
 
     def list_files(self, *options: str) -> list[str]:
@@ -49,23 +46,31 @@ class WorkTree:
         return files
 
     def read(self, name: str, blob: str, limit: int | None) -> bytes:
-        """A blob as git would check it out under this name. Raises GitError if the repository cannot get it."""
+        """A blob as git would check it out under this name. Raises GitError if it cannot be had."""
         content = self._blobs.read_converted(blob, name, limit)
         if isinstance(content, OSError):
             self.prefetch([blob])
             content = self._blobs.read_converted(blob, name, limit)
         if isinstance(content, OSError):
-            cure = "check the connection to its remote, or clone it without a --filter"
-            raise GitError(f"the repository lacks the content of {quote(name, 200)}; {cure}")
+            raise GitError(self._why_unread(name, blob))
         return self._from_lfs(content, limit)
 
     def prefetch(self, blobs: Iterable[str]) -> None:
         """Get, in one request, those of the blobs that a partial clone lacks. Reading one then tells of a failure."""
-        if self._can_fetch:
+        if self._programs.can_fetch:
             # Packing fetches just what is missing. The pack itself is of no use.
             with suppress(GitError):
                 wanted = "".join(f"{blob}\n" for blob in blobs).encode()
                 self.run("pack-objects", "--stdout", "--quiet", "--window=0", input=wanted, may_fetch=True)
+
+    def _why_unread(self, name: str, blob: str) -> str:
+        try:
+            self.run("cat-file", "-e", blob)
+        except GitError:
+            return f"the repository lacks the content of {quote(name, 200)}; {self._programs.how_to_fetch()}"
+        # The answer is the path, the attribute's name and its value.
+        filter_name = self.run("check-attr", "-z", "filter", "--", name).split("\0")[2]
+        return f"cannot read git's copy of {quote(name, 200)}: {self._programs.why_not_filtered(filter_name)}"
 
     def _from_lfs(self, content: bytes, limit: int | None) -> bytes:
         """The file that a Git LFS pointer stands for, if it has been downloaded."""
@@ -81,22 +86,8 @@ class WorkTree:
 
     @cached_property
     def _blobs(self) -> Blobs:
-        """git converts line ends and encodings by itself. A filter is a program, perhaps one of the checkout's."""
-        options = []
-        for name in {key.rpartition(".")[0] for _, key in self._settings if key.startswith("filter.")}:
-            if "=" in name:
-                raise GitError(f"git's setting {quote(name)} cannot be switched off; give that filter another name")
-            options += ["-c", f"{name}.smudge=", "-c", f"{name}.process=", "-c", f"{name}.required=false"]
-        return Blobs(self.top, options, self.is_current)
+        return Blobs(self.top, self._programs.filter_options(), self.is_current)
 
     @cached_property
-    def _can_fetch(self) -> bool:
-        is_partial = any(key.endswith(".promisor") or key == "extensions.partialclone" for _, key in self._settings)
-        own_keys = [key for scope, key in self._settings if scope in ("local", "worktree")]
-        return is_partial and not any(re.fullmatch(_FETCH_PROGRAM, key) for key in own_keys)
-
-    @cached_property
-    def _settings(self) -> Sequence[tuple[str, str]]:
-        """The scope and the key of each of git's settings."""
-        fields = self.run("config", "-z", "--list", "--name-only", "--show-scope").split("\0")[:-1]
-        return list(zip(fields[::2], fields[1::2], strict=True))
+    def _programs(self) -> Programs:
+        return Programs(self.run("config", "-z", "--list", "--show-scope"))

@@ -130,7 +130,7 @@ class Blobs:
                 yield content
 
     def read_converted(self, id: str, name: str, limit: int | None) -> bytes | OSError:
-        """A blob as git checks it out under a name. The options must have switched off every filter program."""
+        """A blob as git checks it out under a name. The options must have switched off every untrusted filter."""
         batch = self._idle_converting.pop(os.getpid(), None) or _Batch(*self._how, "--filters")
         # git gives the size from before the conversion, so its answer to a name that cannot exist marks the end.
         marker = f"end-{os.urandom(16).hex()}"
