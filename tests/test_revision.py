@@ -2,16 +2,18 @@
 
 import hashlib
 import shutil
+import subprocess
 
 import pytest
 
 from memlint.history.worktree import WorkTree
 from memlint.schema.builtin import MEMORY_KINDS_FOLDER
-from tests.command import CUP, DANGLING, FIXABLE, FIXED, check, commit, found, git, posix_only, refusal
+from tests.command import CUP, DANGLING, FIXABLE, FIXED, check, commit, found, git, memlint, posix_only, refusal
 from tests.support import memo, mount, workspace, write
 from tests.test_storage import mem_repo
 
 SINCE = ("--since", "HEAD")
+ROT13 = "tr a-zA-Z n-za-mN-ZA-M"
 
 
 @pytest.fixture
@@ -97,6 +99,26 @@ def test_an_untracked_file_is_absent(root, kb):
     assert found(kb) == [("old.md", "dangling-link")]
     assert found(kb, "--tracked") == [("pot.md", "dangling-link")]
     assert "Passed over `cup.md`, `old.md`, which git does not track" in check(kb, "--tracked").out
+
+
+def test_a_file_that_is_only_intended_to_be_added_is_absent(root, kb):
+    git(root, "rm", "--cached", "docs/kb/cup.md")
+    git(root, "add", "--intent-to-add", "docs/kb/cup.md")
+    assert found(kb, "pot.md", "--tracked") == [("pot.md", "dangling-link")]
+    git(root, "add", "docs/kb/cup.md")
+    assert found(kb, "pot.md", "--tracked") == []
+
+
+@posix_only
+@pytest.mark.parametrize("name", [".memstead/state/mounts.json", ".memstead/state"])
+def test_a_tracked_symlink_to_an_untracked_target_leads_nowhere(root, kb, name):
+    (kb / "old.md").unlink()
+    (kb / name).rename(root / "target")
+    (kb / name).symlink_to(root / "target")
+    git(root, "add", "docs")
+    assert check(root, "--tracked").code == 1
+    git(root, "add", "target")
+    assert check(root, "--tracked").code == 0
 
 
 def test_a_hook_may_name_an_untracked_file(kb):
@@ -197,7 +219,9 @@ def test_since_fetches_just_what_it_needs_in_a_partial_clone(partial):
 @posix_only
 def test_it_fetches_nothing_through_a_program_that_the_repository_names(partial):
     git(partial, "config", "remote.origin.uploadpack", f"touch {partial}/ran; git-upload-pack")
-    assert "lacks the content of `docs/kb/old.md`" in refusal(check(partial, "--since=HEAD~1"))
+    line = refusal(check(partial, "--since=HEAD~1"))
+    assert "lacks the content of `docs/kb/old.md`" in line
+    assert "move `remote.origin.uploadpack`" in line
     assert not (partial / "ran").exists()
 
 
@@ -228,6 +252,60 @@ def test_since_reads_lfs_objects_and_runs_no_filter(root, kb, key):
     git(root, "config", "filter.lfs.required", "true")
     assert found(root, *SINCE) == []
     assert not (root / "ran").exists()
+
+
+@pytest.fixture
+def filtered(tmp_path, monkeypatch):
+    """A repository that stores its entities in ROT13, by a filter in the user's own settings."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "settings"))
+    for kind in ("clean", "smudge"):
+        git(tmp_path, "config", "--global", f"filter.rot.{kind}", ROT13)
+    files = {".gitattributes": "*.md filter=rot", "old.md": DANGLING, "far/cup.md": CUP}
+    root = commit(workspace(tmp_path / "repository", {**files, "pot.md": FIXED.replace("[[cup]]", "[[far/cup]]")}))
+    assert "Cup" not in git(root, "show", "HEAD:far/cup.md").stdout
+    return write(root, {"old.md": DANGLING + "\nMore.\n"})
+
+
+@posix_only
+def test_blobs_go_through_the_users_own_filters(filtered):
+    assert found(filtered, *SINCE) == []
+    assert memlint(filtered, "diff").out.endswith("\nAdded 1 passage.\n")
+    git(filtered, "sparse-checkout", "set", ".memstead")
+    assert not (filtered / "far").exists()
+    assert found(filtered) == [("old.md", "dangling-link")]
+
+
+@posix_only
+def test_a_repository_cannot_replace_a_users_filter(filtered):
+    git(filtered, "config", "filter.rot.smudge", f"touch {filtered}/ran; cat")
+    assert found(filtered, *SINCE) == []
+    git(filtered, "config", "filter.rot.process", f"touch {filtered}/ran")
+    assert "filter.rot.process" in refusal(check(filtered, *SINCE))
+    assert not (filtered / "ran").exists()
+
+
+@posix_only
+def test_a_filter_that_only_the_repository_names_runs_once_the_user_trusts_it(filtered):
+    git(filtered, "config", "--global", "--remove-section", "filter.rot")
+    git(filtered, "config", "filter.rot.smudge", f"touch {filtered}/ran; {ROT13}")
+    line = refusal(check(filtered, *SINCE))
+    assert not (filtered / "ran").exists()
+    subprocess.run(line.split("`")[-2], shell=True, cwd=filtered, check=True)
+    assert found(filtered, *SINCE) == []
+
+
+@posix_only
+def test_a_filter_that_fails_is_an_error(filtered):
+    git(filtered, "config", "--global", "filter.rot.smudge", "false")
+    assert "git's filter `rot` failed" in refusal(check(filtered, *SINCE))
+
+
+@pytest.mark.parametrize(("files", "program"), [("*.md", "cat"), ("*.png", "false")])
+def test_a_repositorys_filter_that_changes_no_entity_is_no_obstacle(root, kb, files, program):
+    commit(write(root, {".gitattributes": f"{files} filter=own"}))
+    git(root, "config", "filter.own.smudge", program)
+    write(kb, {"old.md": DANGLING + "\nMore.\n"})
+    assert found(root, *SINCE) == []
 
 
 def test_a_mem_on_a_branch_is_named_as_passed_over_and_blocks_no_worktree(tmp_path):

@@ -1,6 +1,7 @@
 """`--tracked`: the current repository as its next commit will hold it."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -10,6 +11,12 @@ from memlint.history.worktree import WorkTree
 from memlint.sources.disk import resolve
 from memlint.sources.git import GitError
 from memlint.workspace.store import Mount
+
+# An entry of `git ls-files -z --stage --debug`: its mode and name, then what git saw of the file, and its flags in hex.
+_INDEX_ENTRY = r"(\d+) \w+ \d\t([^\0]*)\0[^\0]*?flags: (\w+)\n"
+_SYMLINK = "120000"
+# Set by `git add --intent-to-add`, after which a commit still leaves the file out.
+_INTENT_TO_ADD = 1 << 29
 
 
 class Untracked:
@@ -25,10 +32,23 @@ class Untracked:
         names = self._tree.list_files("--others", "--directory")
         self._paths = set(map(self._tree.path, names))
         self._prefixes = tuple(os.path.join(self._tree.path(name), "") for name in names if name.endswith("/"))
+        links = []
+        for mode, name, flags in re.findall(_INDEX_ENTRY, self._tree.run("ls-files", "-z", "--stage", "--debug")):
+            if int(flags, 16) & _INTENT_TO_ADD:
+                self._paths.add(self._tree.path(name))
+            elif mode == _SYMLINK:
+                links.append(self._tree.path(name))
+        self._links = tuple(links)
         self._revealed: list[str] = []
         self._asked: set[str] = set()
 
     def hides(self, path: str) -> bool:
+        """A clone has a tracked symlink, but not its untracked target."""
+        if self._is_untracked(path):
+            return True
+        return path.startswith(self._links) and self._is_untracked(resolve(path))
+
+    def _is_untracked(self, path: str) -> bool:
         if path not in self._paths and not path.startswith(self._prefixes):
             return False
         self._asked.add(path)
