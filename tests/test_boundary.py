@@ -10,7 +10,7 @@ import pytest
 from memlint.report.report import FORMATS
 from memlint.schema.builtin import MEMORY_KINDS_FOLDER
 from memlint.session.session import open_sessions
-from tests.command import CUP, DANGLING, check, commit, found, git, posix_only, refusal
+from tests.command import CUP, DANGLING, check, commit, found, git, memlint, posix_only, refusal
 from tests.support import PIN, memo, mount, workspace, write
 
 MOUNTS = ".memstead/state/mounts.json"
@@ -127,6 +127,31 @@ def test_a_named_path_that_the_checkout_has_turned_into_a_symlink_opens_nothing(
     assert found(root, "docs") == [("docs", "duplicate-heading")]
     assert "secret" not in everything_said(root, "docs").lower()
     assert "secret.md" in check(root, "../private").out
+
+
+@posix_only
+@pytest.mark.parametrize("link", ["", "types/claim.yaml"])
+@pytest.mark.parametrize("loads", [True, False])
+def test_naming_a_schema_does_not_open_what_its_symlinks_lead_to(tmp_path, link, loads):
+    outside = shutil.copytree(MEMORY_KINDS_FOLDER, tmp_path / "outside")
+    manifest, claim = ((outside / name).read_text(encoding="utf-8") for name in ("schema.yaml", "types/claim.yaml"))
+    write(outside, {"schema.yaml": manifest.replace("name: memory-kinds", "name: own")})
+    root = commit(workspace(tmp_path / "checkout", {"cup.md": CUP}))
+    package = root / ".memstead/schemas/own@1.0.0"
+    package.parent.mkdir()
+    if link:
+        shutil.copytree(outside, package)
+        (package / link).unlink()
+    (package / link).symlink_to(outside / link)
+    write(outside, {"types/claim.yaml": claim.replace("Content", "Secret").replace("content", "secret")})
+    if not loads:
+        write(outside, {"types/claim.yaml": f"secret: 1\n{claim}"})
+    for command in (["explain", "claim"], ["check"]):
+        for schema in ("own@1.0.0", ".memstead/schemas/own@1.0.0"):
+            done = memlint(root, *command, "--schema", schema)
+            assert "secret" not in (done.out + done.err).lower()
+    done = memlint(root, "explain", "claim", "--schema", "../outside")
+    assert "secret" in (done.out + done.err).lower()
 
 
 def test_a_baseline_that_the_settings_place_outside_is_not_quoted(root):

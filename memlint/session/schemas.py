@@ -8,7 +8,7 @@ from memlint.core.paths import repository_root, upward
 from memlint.errors import UsageError
 from memlint.schema.model import Schema
 from memlint.session.jobs import Job, find_jobs
-from memlint.sources.boundary import around
+from memlint.sources.boundary import Boundary, leaves_repository
 from memlint.sources.disk import Disk, resolve
 from memlint.workspace.catalogue import Catalogue
 from memlint.workspace.storage import Storage
@@ -37,9 +37,13 @@ def named_schema(name: str) -> Schema:
     root = _nearest_with(SETTINGS, here) or here
     catalogue = Catalogue(Store(root, ()), Storage(disk), settings.schema_paths)
     chosen = catalogue.choose(name)
-    is_named_by_path = os.path.exists(name)
-    if chosen.located and not is_named_by_path and not around(root).holds(chosen.located.manifest):
-        raise UsageError(f"--schema: {quote(name)} lies outside the repository; to see it, give its folder")
+    if located := chosen.located:
+        places = [repository_root(root) or root]
+        if os.path.exists(name) and not leaves_repository(name):
+            places.append(os.path.dirname(located.manifest))
+        if not all(map(Boundary(places).holds, map(located.source.location, located.files))):
+            problem = f"{quote(name)} has files outside the repository"
+            raise UsageError(f"--schema: {problem}; to see them, give the folder in which they really lie")
     return chosen.schema
 
 

@@ -16,6 +16,7 @@ from memlint.errors import UsageError
 from memlint.schema import builtin
 from memlint.schema.model import Schema
 from memlint.schema.versions import is_pin, precedence
+from memlint.sources.boundary import leaves_repository
 from memlint.sources.disk import resolve
 from memlint.workspace import packages
 from memlint.workspace.packages import Located
@@ -95,6 +96,9 @@ class Catalogue:
             if located.package.schema:
                 return Resolved(located.package.schema, located)
             [first, *_] = located.package.errors
+            if leaves_repository(schema) or leaves_repository(first.place.path):
+                problem = f"the schema in {quote(schema, 200)} does not load, and has files outside the repository"
+                raise UsageError(f"{problem}; to see more, give the folder in which they really lie")
             where = f"{os.path.basename(first.place.path)}:{first.place.line}"
             raise UsageError(f"the schema in {quote(schema, 200)} does not load ({where}: {first.message})")
         if resolved := self.resolve(schema.strip()):
