@@ -12,9 +12,10 @@ from memlint.checks.table import RULES
 from memlint.cli.options import color_option
 from memlint.cli.streams import emit, wants_color
 from memlint.core.findings import backticked, quote
+from memlint.core.printable import printable
 from memlint.errors import UsageError
 from memlint.report.entity_type import describe
-from memlint.report.escape import for_log, printable
+from memlint.report.escape import for_log
 from memlint.schema.model import Schema
 from memlint.session.schemas import named_schema, nearest_schemas
 

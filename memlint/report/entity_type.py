@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from memlint.checks.obligations.breach import either
 from memlint.core.findings import backticked
+from memlint.core.printable import printable
 from memlint.entity.forms import form_of
 from memlint.entity.layout import Layout, layout_for
 from memlint.entity.skeleton import skeleton
 from memlint.graph.graph import fits
-from memlint.report.escape import printable
 from memlint.schema import model
 from memlint.schema.model import Schema
 

@@ -3,8 +3,6 @@
 import os
 import re
 
-from memlint.core.printable import printable as printable
-
 
 def without_commands(text: str) -> str:
     """Lines that GitHub's runner will not obey. It looks for `::` at the start of a line and for `##[` anywhere."""

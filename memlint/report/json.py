@@ -3,7 +3,7 @@
 from typing import Any
 
 from memlint.core.findings import Finding, Fix, Place
-from memlint.core.printable import dump as dump
+from memlint.core.printable import dump
 from memlint.report.report import Report
 
 _VERSION = 1

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from memlint.core.findings import quote
+from memlint.core.printable import dump, printable
 from memlint.merge.differences import ACTIONS, Difference
 from memlint.merge.outcome import from_first_difference
-from memlint.report.escape import for_log, printable
+from memlint.report.escape import for_log
 from memlint.report.github import prose
-from memlint.report.json import dump
 
 _VERSION = 1
 _QUOTED = 120

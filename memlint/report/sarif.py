@@ -9,9 +9,8 @@ from memlint import __version__
 from memlint.checks.pages import page
 from memlint.checks.table import RULES
 from memlint.core.findings import Finding, Fix, Place
-from memlint.report.escape import printable
+from memlint.core.printable import dump, printable
 from memlint.report.identity import identified
-from memlint.report.json import dump
 from memlint.report.report import Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
