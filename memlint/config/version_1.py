@@ -6,6 +6,7 @@ Messages have been reworded since. Each entry stores its own, so the old fingerp
 import os
 import re
 from collections.abc import Mapping
+from itertools import product
 
 from memlint.checks.table import RULES
 from memlint.config.fingerprint import hash_of, portable
@@ -13,6 +14,7 @@ from memlint.core.findings import Finding
 
 _MARKED_CHARACTERS = 200
 _QUOTED_CHARACTERS = 32
+_NO_ENTITY = ("stray-file", "malformed-front-matter", "unreadable-file")
 
 # The message of each entry: by path and rule, and then by fingerprint.
 Messages = Mapping[tuple[str, str], Mapping[str, str]]
@@ -41,6 +43,20 @@ def find_entry(finding: Finding, path: str, messages: Messages) -> tuple[str, st
         forms = [finding._replace(rule=rule, code=code) for code in (None, *RULES[rule].codes)]
         for fingerprint, message in messages.get((path, rule), {}).items():
             if any(old_fingerprint(form, path, message) == fingerprint for form in forms):
+                return rule, fingerprint
+    return _entry_for_the_whole_file(finding, path, messages)
+
+
+def _entry_for_the_whole_file(finding: Finding, path: str, messages: Messages) -> tuple[str, str] | None:
+    """Version 1 knew fewer reasons why a file is no entity. It marked the first line, or else that of the type."""
+    if finding.rule not in _NO_ENTITY or finding.place.line != 1:
+        return None
+    lines = [finding.excerpt, *re.findall(r"(?m)^[ \t]*type:[^\r\n]*", finding.stake)[:1]]
+    for rule, line in product(_NO_ENTITY, lines):
+        whole_line = finding.place._replace(column=1, end_line=1, end_column=len(line) + 1)
+        form = finding._replace(rule=rule, place=whole_line, excerpt=line)
+        for fingerprint, message in messages.get((path, rule), {}).items():
+            if old_fingerprint(form, path, message) == fingerprint:
                 return rule, fingerprint
     return None
 
