@@ -130,6 +130,16 @@ def test_mem_name_names_a_bare_mem(tmp_path):
         ("/a.md", "x/a.md", False),
         ("./x", "x/a.md", True),
         ("y/", "x/y/a.md", True),
+        ("y*/", "x/y/", True),
+        ("y*/", "x/y.md", False),
+        ("x*/**", "x.md", False),
+        ("x*/**", "x/a.md", True),
+        ("[^a].md", "a.md", False),
+        ("[^a].md", "b.md", True),
+        ("[!a].md", "b.md", True),
+        ("[a^].md", "^.md", True),
+        (r"\!a\[1\].md", "!a[1].md", True),
+        (r"a\*.md", "ab.md", False),
         ("x/*.md", "x/y/a.md", False),
         ("x/**/a.md", "x/a.md", True),
         ("x/**/a.md", "x/y/z/a.md", True),
@@ -139,7 +149,28 @@ def test_mem_name_names_a_bare_mem(tmp_path):
     ],
 )
 def test_patterns(pattern, path, matches):
-    assert globs.matches(globs.parse(pattern), path.split("/")) == matches
+    assert globs.matches(globs.parse(pattern), path.rstrip("/").split("/"), lambda: path.endswith("/")) == matches
+
+
+def test_a_pattern_for_folders_leaves_out_no_file(tmp_path):
+    files = {"memlint.toml": 'exclude = ["draft*/"]', "drafts/pot.md": DANGLING, "drafting.md": DANGLING}
+    assert found(workspace(tmp_path, files)) == [("drafting.md", "dangling-link")]
+
+
+@pytest.mark.parametrize("files", [{".gitignore": "second/"}, {"memlint.toml": 'exclude = ["second"]'}])
+def test_a_workspace_that_the_search_passes_over_is_named(tmp_path, files):
+    workspace(tmp_path / "second", {"pot.md": DANGLING})
+    root = commit(write(tmp_path, files))
+    assert "`second` was passed over" in refusal(check(root))
+    workspace(root / "first", {"cup.md": CUP})
+    assert "Passed over the mems in `second`" in check(root).out
+    assert "Passed over the mems" not in check(root, ".", "second").out
+
+
+@pytest.mark.parametrize("arguments", [["--select=dangling-link"], ["--ignore=unreadable-file"]])
+def test_no_choice_of_rules_passes_a_file_whose_text_was_never_downloaded(tmp_path, arguments):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 3\n"
+    assert found(workspace(tmp_path, {"pot.md": pointer}), *arguments) == [("pot.md", "unreadable-file")]
 
 
 UNREAD = {

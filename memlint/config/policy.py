@@ -113,7 +113,10 @@ def fails(findings: Iterable[Finding], fail_on: FailOn) -> bool:
 def _is_unread_file(finding: Finding) -> bool:
     """Whether the engine or memlint could not load a file. No setting hides that, though a baseline may know it."""
     rule = RULES[finding.rule]
-    return rule.unread_file and finding.severity == "error" and (finding.code == "LOAD_ERROR" or not rule.codes)
+    if not rule.unread_file or finding.severity != "error":
+        return False
+    # A conflict that the engine does not notice leaves the rest of the file readable.
+    return finding.rule != "merge-conflict" or finding.code == "LOAD_ERROR"
 
 
 def _without_repairs(finding: Finding) -> Finding:

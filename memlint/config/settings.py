@@ -1,7 +1,7 @@
 """A team's settings, and finding the file that holds them. Reading that file is `file`'s job."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from memlint.config import globs
@@ -40,20 +40,18 @@ class Settings(NamedTuple):
         """Whether a file or folder is left unread. The built-in names count only below `root`."""
         if not _ALWAYS_EXCLUDED.isdisjoint(path.removeprefix(root).split(os.sep)):
             return True
-        if not self.exclude:
-            return False
-        names = self._names(path)
-        return any(globs.matches(glob, names) for glob in self.exclude)
+        return bool(self.exclude) and any(map(self._matcher(path), self.exclude))
 
     def ignored_in(self, path: str) -> frozenset[str]:
         """The selectors that are ignored in one file."""
         if not self.per_file_ignores:
             return self.ignore
-        names = self._names(path)
-        return self.ignore.union(*(ignored for glob, ignored in self.per_file_ignores if globs.matches(glob, names)))
+        matches = self._matcher(path)
+        return self.ignore.union(*(ignored for glob, ignored in self.per_file_ignores if matches(glob)))
 
-    def _names(self, path: str) -> list[str]:
-        return relative(path, os.path.dirname(self.path)).split("/")
+    def _matcher(self, path: str) -> Callable[[globs.Glob], bool]:
+        names = relative(path, os.path.dirname(self.path)).split("/")
+        return lambda glob: globs.matches(glob, names, lambda: os.path.isdir(path))
 
 
 class SettingsFinder:

@@ -39,6 +39,8 @@ class Job(NamedTuple):
     disk: Disk
     # The files that were read to load it, and perhaps to load others.
     opened: Collection[str]
+    # The workspaces and bare mems that the search for this one passed over.
+    left_out: Collection[str] = ()
     boundary: Boundary = Boundary(())
     # The mounts that `--tracked` passes over, since no commit can hold them.
     uncommittable: Sequence[Mount] = ()
@@ -136,7 +138,8 @@ def _find_each(paths: Sequence[str], disk: Disk, settings_for: SettingsFor, opti
             # Settings shape the loading, so the workspace is loaded again.
             found_below = any(within(root, resolve(path)) for path in group)
             again = load_jobs([root] if found_below else group, disk, own, options)
-            jobs += [other._replace(paths=group) for other in again if other.workspace.root == root]
+            same = (other for other in again if other.workspace.root == root)
+            jobs += [other._replace(paths=group, left_out=job.left_out) for other in same]
     return jobs
 
 
@@ -151,7 +154,9 @@ def load_jobs(paths: Sequence[str], disk: Disk, settings: Settings, options: Opt
     )
     with disk.recording_reads() as opened:
         targets = discover(paths, disk, load_options)
-    return [Job(target.workspace, target.includes, settings, paths, disk, opened) for target in targets]
+    return [
+        Job(target.workspace, target.includes, settings, paths, disk, opened, target.left_out) for target in targets
+    ]
 
 
 def _settings_files(options: Options, disk: Disk) -> SettingsFor:

@@ -49,6 +49,10 @@ def files_passed_over(paths: Sequence[str], jobs: Sequence[Job]) -> Iterator[str
         yield f"Passed over {_some(untracked)}, which git does not track (--tracked)."
     if loose := {file for file in files - untracked if not any(job.includes(file) for job in jobs)}:
         yield f"Passed over {_some(loose)}, which no mem loads."
+    left_out = {folder for job in jobs for folder in job.left_out if job.boundary.holds(folder)}
+    left_out.difference_update(job.workspace.root for job in jobs)
+    if left_out:
+        yield f"Passed over the mems in {_some(left_out)}, which git ignores or the `exclude` setting matches."
 
 
 def after_writing(session: Session, changes: "Sequence[Change]") -> Iterator[str]:

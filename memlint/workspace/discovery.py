@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 
 from memlint.core.findings import quote
-from memlint.core.paths import upward, within
+from memlint.core.paths import relative, upward, within
 from memlint.errors import UsageError
 from memlint.sources.disk import Disk, resolve
 from memlint.sources.folder import Folder
+from memlint.sources.source import is_entity_name
 from memlint.sources.spelling import stored_member
 from memlint.workspace import packages
 from memlint.workspace.load import load
@@ -60,6 +61,7 @@ class _Discovery:
         self.archives: dict[str, None] = {}
         self.loose_files: list[str] = []
         self.unentered: dict[str, OSError] = {}
+        self.left_out: set[str] = set()
         self._resolved_folders: dict[str, str] = {}
 
     def add(self, path: str) -> None:
@@ -93,11 +95,11 @@ class _Discovery:
         if name.endswith(".mem"):
             self.archives[file] = None
         elif (is_engines or name.endswith(".md")) and (owner := self.owners.of(written_folder)):
-            if is_engines or name != "README.md" or any(mount.checkout for mount in owner.mounts):
+            if is_engines or is_entity_name(name) or any(mount.checkout for mount in owner.mounts):
                 request = self._request(owner.store)
                 request.files.add(file)
                 request.mems.update(mount.name for mount in owner.mounts)
-        elif name.endswith(".md") and name != "README.md":
+        elif is_entity_name(name):
             self.loose_files.append(file)
         elif name.endswith(".yaml") and (name == packages.MANIFEST or os.path.basename(folder) == "types"):
             package = folder if name == packages.MANIFEST else os.path.dirname(folder)
@@ -127,12 +129,16 @@ class _Discovery:
             self._request(self.owners.plain_mem(folder)).add_mounts_below(folder)
         elif not (found or found_packages or any(within(other, folder) for other in self.unentered)):
             if not packages.has_manifest(folder, self.disk):
-                raise UsageError(
-                    f"no mem or schema package at, above or below {quote(shown, 200)}; "
-                    "to check a plain folder of markdown, name a schema with `--schema`"
-                )
+                raise self._nothing_found(folder, shown)
             found_packages.append(folder)
         self.packages.update(dict.fromkeys(found_packages))
+
+    def _nothing_found(self, folder: str, shown: str) -> UsageError:
+        cure = "to check a plain folder of markdown, name a schema with `--schema`"
+        if left_out := sorted(other for other in self.left_out if within(other, folder)):
+            name = quote(relative(left_out[0], resolve(os.curdir)), 200)
+            cure = f"{name} was passed over, as git ignores it or the `exclude` setting matches it"
+        return UsageError(f"no mem or schema package at, above or below {quote(shown, 200)}; {cure}")
 
     def _search(self, top: str, stores: list[Store]) -> list[str]:
         """Add the workspaces and bare mems below a folder to `stores`, and return the schema packages there."""
@@ -173,6 +179,9 @@ class _Discovery:
         search = Search(top, self.disk, passed_over)
         search.run(visit, listed)
         self.unentered |= search.unentered
+        for folder in search.left_out:
+            if os.path.join(folder, ".git") not in repositories:
+                self.left_out.add(folder)
         return found_packages
 
     def _request(self, store: Store) -> _Request:
@@ -200,6 +209,10 @@ class _Discovery:
 
             home = next(iter(self.owners.workspaces_above(resolve(os.getcwd()))), None)
             targets += [archive_target(path, home, self.storage, self.options) for path in self.archives]
+        checked = {folder for request in requests for folder in (request.store.root, *_mem_folders(request.store))}
+        left_out = self.left_out - checked
+        for target in targets:
+            target.left_out = left_out
         return targets
 
     def _adopt_loose_files(self) -> None:

@@ -1,7 +1,7 @@
 """A loaded workspace: its mems, what each may link to, and what went wrong while loading."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.schema.model import Schema
@@ -100,6 +100,8 @@ class Target:
     ) -> None:
         """`inner_mems` are prefixes below `prefixes` that belong to a nearer mem, which has a target of its own."""
         self.workspace = workspace
+        # The workspaces and bare mems that the search for this one passed over.
+        self.left_out: Collection[str] = ()
         self._files = frozenset(files)
         self._prefixes = _outermost(prefixes)
         self._inner_mems = _outermost(inner_mems)

@@ -22,6 +22,8 @@ class Search:
         self._ignored: set[str] | None = None
         # The folders that could hold a mem, and could not be entered.
         self.unentered: dict[str, OSError] = {}
+        # The folders with a `.memstead` that it came upon and left alone, as they are excluded or git ignores them.
+        self.left_out: set[str] = set()
 
     def run(self, visit: Callable[[str], None], listed: Callable[[str], Iterable[str] | None]) -> None:
         """Call `visit` on the top and each folder below it that has a `.memstead` or a manifest, outer ones first.
@@ -34,10 +36,12 @@ class Search:
             if count == _FOLDERS_WORTH_A_PROCESS:
                 self._ask_git()
             if folder != self.top and self._passed_over(folder):
+                self._leave_out(folder)
                 continue
             if _is_landmark(folder) or folder in pending:
                 pending.discard(folder)
                 if not self._admits(folder):
+                    self._leave_out(folder)
                     continue
                 visit(folder)
             landmarks = listed(folder)
@@ -51,6 +55,10 @@ class Search:
                     self.unentered[folder] = error
         for folder in filter(self._admits, sorted(pending)):
             visit(folder)
+
+    def _leave_out(self, folder: str) -> None:
+        if os.path.isdir(os.path.join(folder, ".memstead")):
+            self.left_out.add(folder)
 
     def _overlaid_landmarks(self) -> set[str]:
         landmarks = set()
@@ -67,9 +75,9 @@ class Search:
         return not any(map(self._passed_over, between))
 
     def _passed_over(self, folder: str) -> bool:
-        if os.path.basename(folder) in _NEVER_ENTERED or folder in (self._ignored or ()):
+        if os.path.basename(folder) in _NEVER_ENTERED:
             return True
-        return self._excluded(self.top, folder)
+        return folder in (self._ignored or ()) or self._excluded(self.top, folder)
 
     def _ask_git(self) -> None:
         if self._ignored is not None:
