@@ -1,9 +1,11 @@
 """All that is kept of a file once it is checked. Graph checks work on this, and the cache and workers pass it on."""
 
+import marshal
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from memlint.core.findings import Edit, Finding, Fix, Place, Related
+from memlint.core.findings import Finding, Place
+from memlint.core.plain import finding_from, plain
 from memlint.entity.model import State
 
 
@@ -41,38 +43,17 @@ class Summary(NamedTuple):
         return [*self.loose_links, *[row[1] for row in self.rows]]
 
 
-# A summary in built-in types only, which `marshal` stores fast and loads without running code.
-Packed = tuple[Any, ...]
-
-
-def pack(summary: Summary) -> Packed:
+def pack(summary: Summary) -> bytes:
+    """`marshal` is quick, and loads without running code."""
     if summary.findings or summary.facts or summary.stranded:
-        return (*summary[:-3], *_plain(summary[-3:]))
-    return tuple(summary)
+        return marshal.dumps((*summary[:-3], *plain(summary[-3:])))
+    return marshal.dumps(tuple(summary))  # type: ignore[arg-type,unused-ignore]
 
 
-def unpack(packed: Packed) -> Summary:
-    if not (packed[-1] or packed[-2] or packed[-3]):
-        return tuple.__new__(Summary, packed)
-    *plain, stranded, facts, findings = packed
+def unpack(packed: bytes) -> Summary:
+    fields = marshal.loads(packed)
+    if not (fields[-1] or fields[-2] or fields[-3]):
+        return tuple.__new__(Summary, fields)
+    *first, stranded, facts, findings = fields
     places = tuple(map(Place._make, stranded))
-    return Summary._make((*plain, places, facts and Facts(*facts), tuple(map(_finding, findings))))
-
-
-def _plain(value: Any) -> Any:
-    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
-
-
-def _finding(packed: Packed) -> Finding:
-    plain = Finding._make(packed)
-    return plain._replace(
-        place=Place._make(plain.place),
-        related=tuple(Related(Place._make(place), message) for place, message in plain.related),
-        fix=plain.fix and _fix(plain.fix),
-        suggestions=tuple(map(_fix, plain.suggestions)),
-    )
-
-
-def _fix(packed: Packed) -> Fix:
-    plain = Fix._make(packed)
-    return plain._replace(edits=tuple(Edit(Place._make(place), text) for place, text in plain.edits))
+    return Summary._make((*first, places, facts and Facts(*facts), tuple(map(finding_from, findings))))

@@ -1,4 +1,4 @@
-"""Summaries from earlier runs, one file for each mem. Whatever is wrong with the cache, it just counts as empty."""
+"""What earlier runs have left for this one. Whatever is wrong with the cache, it just counts as empty."""
 
 import marshal
 import os
@@ -7,35 +7,35 @@ import zlib
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from memlint import __version__
-from memlint.graph.summary import Packed
-
-# By a file's path: its stamp, and its summary.
-Entries = dict[str, tuple[Hashable, Packed]]
 
 _SUFFIX = ".summaries"
-_MOST_FILES = 200
+_MOST_FILES = 400
 _MOST_BYTES = 512 * 2**20
 
 
 class Cache:
-    def __init__(self, name: str, key: Hashable) -> None:
-        """`name` picks the file, and `key` is all else that the summaries depend on."""
+    """One value of built-in types."""
+
+    def __init__(self, name: str, key: object) -> None:
+        """`name` picks the file, and `key` is all else that the value depends on."""
         self._path = os.path.join(folder(), f"{zlib.crc32(os.fsencode(name)):08x}{_SUFFIX}")
         self._key = (name, key, sys.version, _program_stamp())
 
-    def load(self) -> Entries:
-        with suppress(OSError, ValueError, EOFError, TypeError), open(self._path, "rb") as file:
+    def load(self) -> Any:
+        """None if there is no value for the key."""
+        with suppress(OSError, ValueError, EOFError, TypeError), open(self._path, "rb", buffering=0) as file:
             checksum, content = file.read(4), file.read()
             if checksum == _checksum(content):
-                key, entries = marshal.loads(content)
-                return entries if key == self._key else {}
-        return {}
+                key, value = marshal.loads(content)
+                return value if key == self._key else None
+        return None
 
-    def save(self, entries: Entries) -> None:
+    def save(self, value: object) -> None:
         """Write by renaming, so that a run beside this one sees the old file or the new."""
-        content = marshal.dumps((self._key, entries))  # type: ignore[arg-type,unused-ignore]
+        content = marshal.dumps((self._key, value))  # type: ignore[arg-type,unused-ignore]
         draft = f"{self._path}.{os.urandom(8).hex()}{_SUFFIX}"
         with suppress(OSError):
             os.makedirs(os.path.dirname(draft), mode=0o700, exist_ok=True)

@@ -5,16 +5,18 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memlint.checks.file.summarize import summarize
 from memlint.checks.obligations.facts import Needs
 from memlint.core import limits
 from memlint.entity import ids
 from memlint.errors import UsageError
-from memlint.graph.summary import Packed, pack
+from memlint.graph.summary import Summary, pack
+from memlint.project import forks
 from memlint.workspace.model import Mem
 
-_BATCH = 250
-# A worker must have this many files to pay for its start. Only Linux can fork one safely, and the others spawn.
-_FILES_TO_FORK, _FILES_TO_SPAWN = 400, 2500
+_BATCH = 50
+# A process must have this many files to pay for its start.
+_FILES_TO_FORK, _FILES_TO_SPAWN = 100, 2500
 
 
 class Batch(NamedTuple):
@@ -23,70 +25,54 @@ class Batch(NamedTuple):
     paths: Sequence[str]
 
 
-# What a worker process is told once, when it starts.
+# What a spawned worker is told once, when it starts.
 _shared: tuple[Sequence[Mem], Needs]
 
 
 def summarize_all(
     mems: Sequence[Mem], paths: Sequence[Sequence[str]], needs: Needs, *, parallel: bool
-) -> Iterator[tuple[Batch, list[Packed]]]:
-    """`paths` has a list for each mem."""
+) -> Iterator[tuple[Batch, list[bytes]]]:
+    """The packed summaries of each batch, in no set order. `paths` has a list for each mem."""
     batches = [
         Batch(index, wanted[start : start + _BATCH])
         for index, wanted in enumerate(paths)
         for start in range(0, len(wanted), _BATCH)
     ]
-    method = start_method()
-    worthwhile = sum(map(len, paths)) // (_FILES_TO_FORK if method == "fork" else _FILES_TO_SPAWN)
-    if parallel and _can_start(method) and (count := min(_cores(), worthwhile)) > 1:
-        results = _in_workers(batches, count, method, mems, needs)
-    else:
-        results = (summarize_files(mems[batch.mem], batch.paths, needs) for batch in batches)
-    return zip(batches, results, strict=True)
+    total = sum(map(len, paths)) if parallel else 0
+    if not forks.can_fork() and _can_spawn() and (count := min(forks.cores(), total // _FILES_TO_SPAWN)) > 1:
+        return zip(batches, _in_spawned_workers(batches, count, mems, needs), strict=True)
+    processes = forks.processes_for(total, _FILES_TO_FORK)
+    return forks.share(lambda batch: _packed(batch, mems, needs), batches, processes)
 
 
-def summarize_files(mem: Mem, paths: Sequence[str], needs: Needs) -> list[Packed]:
-    # A run that finds every file in the cache has no use for the parser.
-    from memlint.checks.file.summarize import summarize
-
+def summarize_files(mem: Mem, paths: Sequence[str], needs: Needs) -> list[Summary]:
     contents = mem.source.read_many(paths, limits.ENTITY_BYTES)
     return [
-        pack(summarize(content, mem.source.location(path), ids.entity_id(mem.name, path), mem.name, mem.schema, needs))
+        summarize(content, mem.source.location(path), ids.entity_id(mem.name, path), mem.name, mem.schema, needs)
         for path, content in zip(paths, contents, strict=True)
     ]
 
 
-def start_method() -> str:
-    """A fork copies no thread but its own, and so could inherit a lock that nothing will release."""
-    threading = sys.modules.get("threading")
-    return "fork" if sys.platform == "linux" and (not threading or threading.active_count() == 1) else "spawn"
+def _packed(batch: Batch, mems: Sequence[Mem], needs: Needs) -> list[bytes]:
+    return list(map(pack, summarize_files(mems[batch.mem], batch.paths, needs)))
 
 
-def _can_start(method: str) -> bool:
+def _can_spawn() -> bool:
     """A spawned worker inherits `-E`, and would then ignore the variable that keeps the checkout off its path."""
-    return method == "fork" or bool(sys.flags.safe_path) or not sys.flags.ignore_environment
+    return bool(sys.flags.safe_path) or not sys.flags.ignore_environment
 
 
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # Windows can wait on no more than this.
-    return min(cores, 61)
-
-
-def _in_workers(
-    batches: list[Batch], count: int, method: str, mems: Sequence[Mem], needs: Needs
-) -> Iterator[list[Packed]]:
-    import marshal
+def _in_spawned_workers(batches: list[Batch], count: int, mems: Sequence[Mem], needs: Needs) -> Iterator[list[bytes]]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # A spawned worker starts as `python -c`, which looks for every module in the current folder first.
     os.environ["PYTHONSAFEPATH"] = "1"
-    pool = ProcessPoolExecutor(count, get_context(method), _start_worker, (mems, needs))
+    pool = ProcessPoolExecutor(count, get_context("spawn"), _start_worker, (mems, needs))
     try:
-        yield from map(marshal.loads, pool.map(_work, batches))
+        yield from pool.map(_work, batches, chunksize=5)
     except BrokenProcessPool:
-        raise UsageError("a worker process died, perhaps for lack of memory, so not every file was checked") from None
+        raise UsageError(forks.WORKER_DIED) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -102,8 +88,5 @@ def _start_worker(mems: Sequence[Mem], needs: Needs) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _work(batch: Batch) -> bytes:
-    import marshal
-
-    mems, needs = _shared
-    return marshal.dumps(summarize_files(mems[batch.mem], batch.paths, needs))
+def _work(batch: Batch) -> list[bytes]:
+    return _packed(batch, *_shared)

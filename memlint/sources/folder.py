@@ -71,7 +71,7 @@ class Folder(Source):
 
     def stamps(self, paths: Sequence[str]) -> list[Hashable]:
         now = time.time_ns()
-        return [self._stamp(self.location(path), now) for path in paths]
+        return [self._stamp(self._prefix + path.replace("/", os.sep), now) for path in paths]
 
     def _stamp(self, location: str, now: int) -> Hashable:
         try:
@@ -82,7 +82,7 @@ class Folder(Source):
                 # On Windows the ctime is that of the file's creation.
                 changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
                 if changed < now - (_FINE_TICK if changed % _SECOND else _COARSE_TICK):
-                    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+                    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
             return self.disk.read(location, limits.ENTITY_BYTES)
         except OSError as error:
             return error.errno
