@@ -57,6 +57,11 @@ def guarded(command: Callable[[], int]) -> int:
 
 
 def _dispatch(arguments: Sequence[str], keep: Callable[[object], None]) -> int:
+    if arguments and arguments[0] == "check":
+        from memlint.cli import checking, shortcut
+
+        if plain := shortcut.read(arguments[1:]):
+            return checking.check(*plain, keep)
     from memlint.cli.commands import invoke, memlint
 
     return invoke(memlint, arguments, keep)
