@@ -7,13 +7,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import memlint
-from memlint.checks.file import summarize as file_checks
 from memlint.errors import UsageError
-from memlint.project import cache, workers
+from memlint.project import cache, forks, workers
 from tests.command import CUP, DANGLING, REPOSITORY, check, found, linux_only, refusal
 from tests.support import memo, workspace, write
 
@@ -27,8 +27,8 @@ def cache_files():
 @pytest.fixture
 def parsed(monkeypatch):
     """The ids of the files that are summarized, in order."""
-    ids, summarize = [], file_checks.summarize
-    monkeypatch.setattr(file_checks, "summarize", lambda *given: ids.append(given[2]) or summarize(*given))
+    ids, summarize = [], workers.summarize
+    monkeypatch.setattr(workers, "summarize", lambda *given: ids.append(given[2]) or summarize(*given))
     return ids
 
 
@@ -72,8 +72,8 @@ def test_an_edit_within_one_tick_at_the_same_size_is_noticed(tmp_path, monkeypat
 def test_a_corrupt_cache_counts_as_empty(spoil, tmp_path, parsed, later):
     workspace(tmp_path, {"pot.md": DANGLING})
     expected = check(tmp_path)
-    [path] = cache_files()
-    path.write_bytes(spoil(path.read_bytes()))
+    for path in cache_files():
+        path.write_bytes(spoil(path.read_bytes()))
     assert check(tmp_path) == expected
     assert len(parsed) == 2
 
@@ -102,37 +102,55 @@ def test_runs_at_the_same_time_agree(tmp_path):
     command = [sys.executable, "-m", "memlint", "check", "--format", "json", str(tmp_path)]
     runs = [subprocess.Popen(command, cwd=REPOSITORY, stdout=subprocess.PIPE) for _ in range(3)]
     outputs = {run.communicate()[0] for run in runs} | {check(REPOSITORY, "--format", "json", tmp_path).raw}
-    assert len(outputs) == len(cache_files()) == 1
+    assert (len(outputs), len(cache_files())) == (1, 2)
 
 
 @pytest.fixture
 def many(tmp_path, monkeypatch):
     """A workspace that two workers share."""
-    for name, value in {"_FILES_TO_FORK": 5, "_FILES_TO_SPAWN": 5, "_BATCH": 4, "_cores": lambda: 2}.items():
+    for name, value in {"_FILES_TO_FORK": 5, "_FILES_TO_SPAWN": 5, "_BATCH": 4}.items():
         monkeypatch.setattr(workers, name, value)
+    monkeypatch.setattr(forks, "cores", lambda: 2)
+    monkeypatch.setattr("memlint.project.inspector._ENTITIES_TO_FORK", 5)
+    monkeypatch.setattr("memlint.project.inspector._BATCH", 4)
+    monkeypatch.setattr("memlint.edit.grouping._FILES_TO_FORK", 5)
     return workspace(tmp_path, {f"pot{number}.md": DANGLING + "\n## Claim\nAgain.\n" for number in range(20)})
 
 
 @pytest.mark.parametrize("method", ["spawn", pytest.param("fork", marks=linux_only)])
 def test_workers_find_what_one_process_does(method, many, parsed, monkeypatch):
-    monkeypatch.setattr(workers, "start_method", lambda: method)
+    monkeypatch.setattr(forks, "can_fork", lambda: method == "fork")
     shared = check(many, "--no-cache", "--format", "json")
-    assert parsed == []
-    monkeypatch.setattr(workers, "_cores", lambda: 1)
+    assert len(parsed) == (12 if method == "fork" else 0)
+    patch = check(many, "--no-cache", "--diff", "--unsafe-fixes")
+    monkeypatch.setattr(forks, "cores", lambda: 1)
+    assert check(many, "--no-cache", "--diff", "--unsafe-fixes") == patch
     assert check(many, "--no-cache", "--format", "json") == shared
     assert shared.json["summary"]["errors"] == 40
 
 
 @linux_only
 def test_a_dead_worker_is_an_error(many, monkeypatch):
-    monkeypatch.setattr(workers, "start_method", lambda: "fork")
-    monkeypatch.setattr(workers, "summarize_files", lambda *given: os._exit(9))
+    monkeypatch.setattr(forks, "can_fork", lambda: True)
+    monkeypatch.setattr(forks, "_serve", lambda *given: os.kill(os.getpid(), 9))
     assert "worker" in refusal(check(many))
     assert cache_files() == []
 
 
+@linux_only
+def test_an_exception_in_a_fork_is_raised_in_its_parent():
+    with pytest.raises(ZeroDivisionError):
+        list(forks.share(lambda number: 1 / number, [1, 0], 2))
+
+
+@linux_only
+def test_the_work_is_done_where_no_process_may_be_started(monkeypatch):
+    monkeypatch.setattr(os, "fork", mock.Mock(side_effect=BlockingIOError))
+    assert dict(forks.share(abs, [-1, -2, -3], 2)) == {-1: 1, -2: 2, -3: 3}
+
+
 def test_a_spawned_worker_imports_nothing_from_the_checkout(many, monkeypatch):
-    monkeypatch.setattr(workers, "start_method", lambda: "spawn")
+    monkeypatch.setattr(forks, "can_fork", lambda: False)
     monkeypatch.setenv("PYTHONSAFEPATH", "")
     write(many, {"selectors.py": "open('ran', 'w')"})
     assert len(found(many)) == 40
@@ -147,12 +165,13 @@ def test_nor_does_python_dash_m(tmp_path):
 
 
 def test_a_python_caller_may_use_threads_and_no_process_is_started(many, monkeypatch):
-    monkeypatch.setattr(workers, "_in_workers", None)
+    monkeypatch.setattr(workers, "_in_spawned_workers", None)
+    monkeypatch.setattr(forks, "_Copy", None)
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(memlint.check, [many] * 8))
     assert results == [memlint.check(many)] * 8
     assert len(results[0]) >= 40
-    assert len(cache_files()) == 1
+    assert len(cache_files()) == 2
 
 
 def test_findings_and_errors_come_back_from_a_process_pool(many):

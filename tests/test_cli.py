@@ -172,7 +172,7 @@ def test_neither_an_interrupt_nor_a_bug_gives_a_traceback(root, monkeypatch, err
         raise error
 
     monkeypatch.delenv("MEMLINT_DEBUG", raising=False)
-    monkeypatch.setattr("memlint.cli.check.run", fail)
+    monkeypatch.setattr("memlint.cli.checking.run", fail)
     done = check(root)
     assert (done.code, len(done.err.splitlines())) == (code, lines)
 

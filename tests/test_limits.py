@@ -44,7 +44,7 @@ def test_awkward_input_takes_work_in_step_with_its_size(shape, tmp_path):
     calls = []
     for size in (40, 80, 320):
         root = build(tmp_path / str(size), shape, size)
-        with cProfile.Profile() as profile, mock.patch("memlint.project.workers._cores", lambda: 1):
+        with cProfile.Profile() as profile, mock.patch("memlint.project.forks.cores", lambda: 1):
             assert check(root, "--no-cache", "--diff", "--unsafe-fixes").code in (0, 1)
         calls.append(sum(entry.callcount for entry in profile.getstats()))
     # The first run only does the imports.

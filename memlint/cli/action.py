@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
+from memlint.cli.check import command as check
 from memlint.cli.checking import Output, execute, report, show
-from memlint.cli.checking import command as check
 from memlint.cli.commands import invoke
 from memlint.cli.main import guarded
 from memlint.cli.options import read_options

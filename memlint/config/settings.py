@@ -1,7 +1,7 @@
 """A team's settings, and finding the file that holds them. Reading that file is `file`'s job."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from memlint.config import globs
@@ -41,6 +41,13 @@ class Settings(NamedTuple):
         if not _ALWAYS_EXCLUDED.isdisjoint(path.removeprefix(root).split(os.sep)):
             return True
         return bool(self.exclude) and any(map(self._matcher(path), self.exclude))
+
+    def included(self, root: str, paths: Sequence[str]) -> Sequence[str]:
+        """Those of some paths below `root`, written with `/`, that are not excluded."""
+        # With no pattern, only a file in a sub-folder can be.
+        suspects = paths if self.exclude else [path for path in paths if "/" in path]
+        left_out = {path for path in suspects if self.excluded(root, os.path.join(root, path.replace("/", os.sep)))}
+        return [path for path in paths if path not in left_out] if left_out else paths
 
     def ignored_in(self, path: str) -> frozenset[str]:
         """The selectors that are ignored in one file."""

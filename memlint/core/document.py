@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 from memlint.core.findings import Edit, Fault, Finding, Fix, Place, Related, Severity, Span
+from memlint.core.lazy import lazy
 
 
 class Document:
@@ -17,11 +17,11 @@ class Document:
         self.text = text
         self.entity = entity
 
-    @cached_property
+    @lazy
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    @cached_property
+    @lazy
     def line_starts(self) -> list[int]:
         return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
 

@@ -1,11 +1,13 @@
 """Picking out, from the fixes for one file, those that the proof lets through together."""
 
 from bisect import bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from memlint.core.document import Document
-from memlint.core.findings import Fix
+from memlint.core.findings import Finding, Fix
 from memlint.edit.edits import Applied, apply
 from memlint.edit.proof.proof import Proof
 from memlint.edit.proof.version import Objection
@@ -27,26 +29,52 @@ class Accepted(NamedTuple):
     waiting: list[Fix]
 
 
+def sieve_for(project: Project, path: str) -> "Sieve | None":
+    """None if the file has no text that may be changed."""
+    with suppress(OSError, UnicodeDecodeError):
+        if project.writable(path):
+            return Sieve(project, path)
+    return None
+
+
 class Sieve:
     def __init__(self, project: Project, path: str) -> None:
-        """Raises OSError or UnicodeDecodeError if the file has no text that may be changed."""
-        if not project.writable(path):
-            raise PermissionError(path)
         self.before = project.content(path)
         text = self.before.decode()
         self.document = Document(path, text.removeprefix(BOM))
         self._bom = BOM if text.startswith(BOM) else ""
         self._proof = Proof(project, path, self.before)
-        self._trials = 0
-
-    def allow_search(self) -> None:
         self._trials = max(_LEAST_TRIALS, _MOST_CHARACTERS // (len(self.before) + 1))
 
-    @property
-    def may_search(self) -> bool:
-        return self._trials > 0
+    def fixes_of(self, findings: list[Finding]) -> list[Fix]:
+        """A file may have changed since it was checked."""
+        return [finding.fix for finding in findings if finding.fix and self.document.shows(finding)]
 
-    def accept(self, fixes: Sequence[Fix], *, safe: bool, barred: Container[Edge]) -> Accepted:
+    def grade(self, fixes: list[Fix], barred: Container[Edge]) -> tuple[dict[int, bool], set[Edge]]:
+        """Whether each fix that holds is safe, by its id, and the edges that they bring to life."""
+        grades: dict[int, bool] = {}
+        edges: set[Edge] = set()
+        for safe in (True, False):
+            open_fixes = [fix for fix in fixes if id(fix) not in grades and (fix.safe or not safe)]
+            for accepted in self._batches(open_fixes, barred, safe=safe):
+                grades |= dict.fromkeys(map(id, accepted.fixes), safe)
+                edges |= accepted.new_edges
+        return grades, edges
+
+    def next_step(self, fixes: list[Fix], barred: Container[Edge], *, unsafe: bool) -> Accepted | None:
+        """The sure repairs come first, since they can make a guess needless."""
+        sure = self._batches([fix for fix in fixes if fix.safe], barred, safe=True)
+        others = self._batches(fixes if unsafe else [], barred, safe=False)
+        return next((accepted for accepted in chain(sure, others) if accepted.fixes), None)
+
+    def _batches(self, fixes: list[Fix], barred: Container[Edge], *, safe: bool) -> Iterator[Accepted]:
+        """Fixes that change the same text are proved apart, each against the file as it is."""
+        while fixes and self._trials:
+            accepted = self._accept(fixes, safe=safe, barred=barred)
+            yield accepted
+            fixes = accepted.waiting
+
+    def _accept(self, fixes: Sequence[Fix], *, safe: bool, barred: Container[Edge]) -> Accepted:
         """As many of the fixes as hold together, at the grade that is asked for."""
         first = apply(self.document, fixes).fixes
         # A merge has a proof of its own, under which no other fix may pass.
@@ -56,7 +84,7 @@ class Sieve:
         waiting = [fix for fix in fixes if id(fix) not in chosen] if first else []
         accepted = Accepted([], self.before, set(), waiting)
         groups = [first] if first else []
-        while groups and self.may_search:
+        while groups and self._trials:
             group = groups.pop()
             self._trials -= 1
             applied = apply(self.document, [*accepted.fixes, *group])

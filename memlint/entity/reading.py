@@ -1,10 +1,10 @@
 """The tree's first layer: a file's text with the engine's reading of it, and ways to find a place in both."""
 
 from bisect import bisect_right
-from functools import cached_property
 
 from memlint.core.document import Document
 from memlint.core.findings import Span
+from memlint.core.lazy import lazy
 from memlint.entity.model import RELATIONSHIPS, Link, Row, Section
 from memlint.entity.parse import parse
 from memlint.schema.model import Schema
@@ -34,17 +34,17 @@ class Reading(Document):
         """The sections whose text the engine keeps."""
         return [section for section in self.parsed.sections if section.is_prose]
 
-    @cached_property
+    @lazy
     def first_sections(self) -> dict[str, Section]:
         """The section that counts for each key."""
         return {section.key: section for section in reversed(self.parsed.sections)}
 
-    @cached_property
+    @lazy
     def last_required_section(self) -> Section | None:
         required = {declared.key for declared in self.layout.required_sections}
         return next((section for section in reversed(self.parsed.sections) if section.kept_as in required), None)
 
-    @cached_property
+    @lazy
     def references(self) -> dict[str, tuple[list[Link], list[Row]]]:
         """The links and the rows that name each target."""
         found: dict[str, tuple[list[Link], list[Row]]] = {}

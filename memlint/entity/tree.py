@@ -4,10 +4,10 @@ Each layer is built when it is first asked for, so a healthy file pays only for 
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from memlint.core import limits
+from memlint.core.lazy import lazy
 from memlint.core.whitespace import SPACE
 from memlint.entity.model import Damage, State
 from memlint.entity.plain import is_plain
@@ -35,7 +35,7 @@ class Tree(Reading):
         if unread:
             self.text = text
 
-    @cached_property
+    @lazy
     def damage(self) -> list[Damage]:
         """In order from cause to effect."""
         if self._unread:
@@ -46,13 +46,13 @@ class Tree(Reading):
 
         return recover(self, has_bom=self.has_bom)
 
-    @cached_property
+    @lazy
     def root(self) -> "Node":
         from memlint.entity.nodes import build
 
         return build(self, self.damage)
 
-    @cached_property
+    @lazy
     def subheadings(self) -> "list[Heading]":
         from memlint.entity.recovery.headings import subheadings
 
@@ -68,11 +68,11 @@ class Tree(Reading):
     def damage_of(self, cause: object) -> Damage:
         return self._by_cause[id(cause)]
 
-    @cached_property
+    @lazy
     def _by_cause(self) -> dict[int, Damage]:
         return {id(damage.cause): damage for damage in self.damage}
 
-    @cached_property
+    @lazy
     def state(self) -> State:
         for damage in self.damage:
             if damage.state:
@@ -98,11 +98,11 @@ class Tree(Reading):
         """The type and target of each row that the author meant and the engine does not read."""
         return [row for damage in self.damage for row in damage.rows]
 
-    @cached_property
+    @lazy
     def meant_sections(self) -> set[str]:
         return {key for damage in self.damage for key in damage.sections}
 
-    @cached_property
+    @lazy
     def meant_fields(self) -> set[str]:
         return {key for damage in self.damage for key in damage.fields}
 

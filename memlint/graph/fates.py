@@ -1,17 +1,20 @@
 """What the engine drops of an entity once it has judged the rows against the graph."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from memlint.core.findings import Span
-from memlint.entity.reading import Reading
 from memlint.graph.cycles import components
 from memlint.graph.graph import Graph, Node, acyclic_spaces
+
+if TYPE_CHECKING:
+    from memlint.entity.reading import Reading
 
 # A source, a relation type and a target.
 Edge = tuple[str, str, str]
 
 
-def dropped_rows(reading: Reading, node: Node, graph: Graph) -> list[Span]:
+def dropped_rows(reading: "Reading", node: Node, graph: Graph) -> list[Span]:
     """The rows that are invalid or close a cycle, and the descriptions that are forbidden."""
     spans = []
     for row in reading.parsed.rows:

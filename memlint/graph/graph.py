@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from memlint.core.lazy import lazy
 from memlint.entity import ids
 from memlint.graph.cycles import Cycle, Edge, back_edges
-from memlint.graph.summary import Summary
+from memlint.graph.summary import BLANK, Summary, unpack
 from memlint.schema.model import Relation, Schema
 from memlint.workspace.model import SKIPPED, Mem, Workspace
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 class Node:
     """One entity file."""
 
-    __slots__ = ("id", "mem", "path", "summary")
-
     def __init__(self, id: str, mem: Mem, path: str, summary: Summary) -> None:
         self.id = id
         self.mem = mem
@@ -28,6 +27,20 @@ class Node:
     @property
     def location(self) -> str:
         return self.mem.source.location(self.path)
+
+
+class _PackedNode(Node):
+    """A run that finds its results in the cache looks at few summaries, so each is unpacked on first use."""
+
+    def __init__(self, id: str, mem: Mem, path: str, packed: bytes) -> None:
+        self.id = id
+        self.mem = mem
+        self.path = path
+        self._packed = packed
+
+    @lazy
+    def summary(self) -> Summary:
+        return unpack(self._packed)
 
 
 class Verdict(NamedTuple):
@@ -59,15 +72,19 @@ class Graph:
         self._referrers: dict[str, set[str]] | None = None
         self._verdicts: dict[tuple[str, ...], Verdict] = {}
 
-    def add(self, mem: Mem, path: str, summary: Summary) -> None:
+    def add(self, mem: Mem, paths: Iterable[str], packed: Iterable[bytes]) -> None:
         """Files come in the order in which the engine loads them."""
-        id = ids.entity_id(mem.name, path)
-        if summary.state == "blank":
-            self.blank.add(id)
-            return
-        if id in self.nodes:
-            self.shadowed.append(self.nodes[id])
-        self.nodes[id] = Node(id, mem, path, summary)
+        for path, summary in zip(paths, packed, strict=True):
+            id = ids.entity_id(mem.name, path)
+            if summary == BLANK:
+                self.blank.add(id)
+            else:
+                self._put(_PackedNode(id, mem, path, summary))
+
+    def _put(self, node: Node) -> None:
+        if node.id in self.nodes:
+            self.shadowed.append(self.nodes[node.id])
+        self.nodes[node.id] = node
 
     def replace(self, mem: Mem, path: str, summary: Summary | None) -> tuple[str, Node | None, Node | None]:
         """Change or remove a file. Returns its id, and that id's node before and after."""
@@ -77,8 +94,10 @@ class Graph:
         self.shadowed = [node for node in self.shadowed if node.id != id]
         self.blank.discard(id)
         for name, content in sorted({**files, path: summary}.items()):
-            if content:
-                self.add(mem, name, content)
+            if content and content.state == "blank":
+                self.blank.add(id)
+            elif content:
+                self._put(Node(id, mem, name, content))
         new = self.nodes.get(id)
         if self._referrers is not None:
             for target in old.summary.targets if old else ():

@@ -43,14 +43,22 @@ class Summary(NamedTuple):
         return [*self.loose_links, *[row[1] for row in self.rows]]
 
 
+# A blank file's packed summary.
+BLANK = b""
+
+
 def pack(summary: Summary) -> bytes:
     """`marshal` is quick, and loads without running code."""
+    if summary.state == "blank":
+        return BLANK
     if summary.findings or summary.facts or summary.stranded:
         return marshal.dumps((*summary[:-3], *plain(summary[-3:])))
     return marshal.dumps(tuple(summary))  # type: ignore[arg-type,unused-ignore]
 
 
 def unpack(packed: bytes) -> Summary:
+    if packed == BLANK:
+        return Summary("blank")
     fields = marshal.loads(packed)
     if not (fields[-1] or fields[-2] or fields[-3]):
         return tuple.__new__(Summary, fields)

@@ -1,15 +1,17 @@
 """Runs the graph checks, remembers their findings, and after a change runs again only what it can have touched."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlint.checks import filters, loading, table
 from memlint.checks.graph.suspects import suspects
 from memlint.core.findings import Finding
+from memlint.core.plain import Plain, finding_from
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
 from memlint.graph.summary import Summary
+from memlint.project.recall import Recall
 from memlint.sources.source import Source
 from memlint.workspace.ledgers import Ledger, Ledgers
 from memlint.workspace.model import Mem
@@ -21,8 +23,9 @@ if TYPE_CHECKING:
 
 
 class Checker:
-    def __init__(self, graph: Graph, has_obligations: bool) -> None:
+    def __init__(self, graph: Graph, has_obligations: bool, *, parallel: bool) -> None:
         self.graph = graph
+        self._parallel = parallel
         self._loading = loading.findings(graph.workspace)
         self._has_obligations = has_obligations
         self._ledgers = Ledgers(graph.workspace)
@@ -31,6 +34,9 @@ class Checker:
         self._noisy: set[str] = set()
         self._suspects: set[str] = set()
         self._found: dict[str, list[Finding]] = {}
+        # Those of the findings that a later run may take over, and what the proof made of each file's fixes.
+        self._lasting: dict[str, Plain] = {}
+        self.proofs: dict[str, Plain] = {}
         self._breaches: dict[str, list[Breach]] | None = None
         # The survey of the obligations, and the ids whose nodes it has yet to take in.
         self._survey: Survey | None = None
@@ -45,6 +51,12 @@ class Checker:
         self._names_changed = False
         self._changed: set[str] | None = None
         self._vouched_for: set[str] | None = None
+        # How many entities have been parsed again for their graph findings.
+        self.inspected = 0
+
+    @property
+    def ledgers(self) -> Iterable[Ledger]:
+        return self._ledgers.files.values()
 
     @cached_property
     def ledger_files(self) -> dict[str, tuple[Source, str]]:
@@ -56,7 +68,7 @@ class Checker:
         nodes = [node for id in sorted(self._noisy) if wanted((node := self.graph.nodes[id]).location)]
         self._inspect(nodes)
         found = list(filters.with_stranded(self._loading, self.graph))
-        found += [finding for node in nodes for finding in self._findings_of(node)]
+        found += [finding for node in nodes for finding in self._known_findings(node)]
         return found + [finding for finding in self._shared_findings() if wanted(finding.place.path)]
 
     def replace(self, mem: Mem, path: str, summary: Summary | None) -> None:
@@ -65,20 +77,51 @@ class Checker:
         id, old, new = graph.replace(mem, path, summary)
         self._changed = self._changed or set()
         self._changed |= {location, *(node.location for node in (old, new, *graph.shadowed) if node)}
-        self._stale.add(id)
-        self._unsurveyed.add(id)
         self._edited.add(location)
+        # A proof may rest on any other entity.
+        self.proofs.clear()
         before, after = (node.summary if node else Summary("blank") for node in (old, new))
-        if (before.state, before.type) != (after.state, after.type):
-            self._stale_targets.add(id)
-            graph.forget("cycles")
-        elif graph.acyclic_rows(mem, before) != graph.acyclic_rows(mem, after):
-            graph.forget("cycles")
         if not (old and new) or "refused" in (before.state, after.state):
             # Any broken link may now have another nearest name.
             self._names_changed = True
             self._stale_targets.add(id)
             self._inspector = None
+        self._mark_stale(id, mem, before, after)
+
+    def resume(self, earlier: Recall, edits: Sequence[tuple[Node, Summary]]) -> bool:
+        """Start from an earlier run's results, if the edits since allow it. Each edit has the summary before it."""
+        graph = self.graph
+        if any((before.state, before.type) != (node.summary.state, node.summary.type) for node, before in edits):
+            return False
+        self._noisy, self._suspects, self._lasting, self.proofs = earlier[:4]
+        self._stale = earlier.in_cycles | earlier.in_breach | earlier.first_unchecked
+        graph.first_unchecked = earlier.first_unchecked
+        if not earlier.in_cycles:
+            graph.cycles = {}
+        if not earlier.in_breach:
+            self._breaches = {}
+        for node, before in edits:
+            self._mark_stale(node.id, node.mem, before, node.summary)
+            # The proof of a new type looks at the rows that point at the entity.
+            for id in {row[1] for row in {*before.rows} ^ {*node.summary.rows}} & graph.nodes.keys():
+                self.proofs.pop(graph.nodes[id].location, None)
+        return True
+
+    def recall(self) -> Recall:
+        self._settle()
+        whole_graph = set(self.graph.cycles), set(self._breaches or ()), self.graph.first_unchecked
+        return Recall(self._noisy, self._suspects, self._lasting, self.proofs, *whole_graph)
+
+    def _mark_stale(self, id: str, mem: Mem, before: Summary, after: Summary) -> None:
+        """Note what an entity's new summary may bear on."""
+        graph = self.graph
+        self._stale.add(id)
+        self._unsurveyed.add(id)
+        if (before.state, before.type) != (after.state, after.type):
+            self._stale_targets.add(id)
+            graph.forget("cycles")
+        elif graph.acyclic_rows(mem, before) != graph.acyclic_rows(mem, after):
+            graph.forget("cycles")
         self._stale_targets.update(row[1] for row in {*before.rows} ^ {*after.rows} if not graph.loaded(row[1]))
         # Whether a stray file is furniture depends on the links to it.
         linked = (graph.nodes.get(target) for target in {*before.targets} ^ {*after.targets})
@@ -92,6 +135,7 @@ class Checker:
     def ledger_changed(self) -> None:
         self._ledgers, self._breaches, self._inspector = Ledgers(self.graph.workspace), None, None
         self._survey = None
+        self.proofs.clear()
         self._stale |= self._noisy
         self._changed = self._changed or set()
 
@@ -129,6 +173,10 @@ class Checker:
         self._noisy = (self._noisy - stale) | {node.id for node in nodes if node.summary.findings} | self._suspects
         for id in stale.intersection(self._found):
             del self._found[id]
+        for id in stale.intersection(self._lasting):
+            del self._lasting[id]
+        for node in nodes if self.proofs else ():
+            self.proofs.pop(node.location, None)
         if self._changed is not None:
             self._changed.update(node.location for node in nodes)
         self._outcomes, self._stale, self._stale_targets = outcomes, set(), set()
@@ -145,9 +193,15 @@ class Checker:
 
     def _inspect(self, nodes: list[Node]) -> None:
         """Work out the graph findings of those nodes that may have some."""
-        if not (unseen := [node for node in nodes if node.id in self._suspects and node.id not in self._found]):
-            return
-        self._found.update(self._inspector_for_now().inspect(unseen, self._breaches or {}))
+        unseen = [node for node in nodes if node.id in self._suspects and node.id not in self._found]
+        if new := [node for node in unseen if node.id not in self._lasting]:
+            self.inspected += len(new)
+            for id, findings, lasts in self._inspector_for_now().inspect_all(new, self._breaches or {}, self._parallel):
+                self._found[id] = list(map(finding_from, findings))
+                if lasts:
+                    self._lasting[id] = findings
+        for id in (node.id for node in unseen if node.id not in self._found):
+            self._found[id] = list(map(finding_from, self._lasting[id]))
 
     def _inspector_for_now(self) -> "Inspector":
         from memlint.project.inspector import Inspector
@@ -157,6 +211,9 @@ class Checker:
 
     def _findings_of(self, node: Node) -> list[Finding]:
         self._inspect([node])
+        return self._known_findings(node)
+
+    def _known_findings(self, node: Node) -> list[Finding]:
         return self._shown(node, [*node.summary.findings, *self._found.get(node.id, ())])
 
     def _shown(self, node: Node, findings: list[Finding]) -> list[Finding]:

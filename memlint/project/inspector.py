@@ -1,7 +1,8 @@
 """Parses an entity again once summaries have shown that it may have a graph finding, and runs the graph rules."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,14 @@ from memlint.checks.graph.targets import Names
 from memlint.checks.obligations.breach import Breach
 from memlint.core import limits
 from memlint.core.findings import Finding
+from memlint.core.paths import repository_root
+from memlint.core.plain import Plain, plain
 from memlint.entity import ids
 from memlint.entity.tree import Tree, read_tree
 from memlint.graph.graph import Graph, Node
 from memlint.markdown.budget import OneFile
+from memlint.project import forks
+from memlint.sources.folder import Folder
 from memlint.workspace.model import Mem
 
 if TYPE_CHECKING:
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
 _KEPT_OPEN = 256
 # The fix that moves a file edits and proves every file that links to it, so only this many are offered at once.
 _MOST_MOVES = 100
+_BATCH = 20
+_ENTITIES_TO_FORK = 100
 
 
 class Inspector:
@@ -32,6 +39,27 @@ class Inspector:
         self._names = Names(graph)
         self._acknowledged = acknowledged
         self._opened: dict[Node, Tree | None] = {}
+        self._is_in_git = cache(lambda folder: repository_root(folder) is not None)
+        # Whether a rule has looked at another file or at git, which can change while every summary stays the same.
+        self._has_looked_further = False
+
+    def inspect_all(
+        self, nodes: list[Node], breaches: Mapping[str, Sequence[Breach]], parallel: bool
+    ) -> Iterator[tuple[str, Plain, bool]]:
+        """Each id with its findings, and whether they rest on nothing but summaries and the entity's own file."""
+
+        def inspect_batch(batch: list[Node]) -> list[tuple[str, Plain, bool]]:
+            results = []
+            self._has_looked_further = False
+            for id, findings in self.inspect(batch, breaches):
+                results.append((id, plain(tuple(findings)), not self._has_looked_further))
+                self._has_looked_further = False
+            return results
+
+        batches = [nodes[start : start + _BATCH] for start in range(0, len(nodes), _BATCH)]
+        processes = forks.processes_for(len(nodes), _ENTITIES_TO_FORK) if parallel else 1
+        for _, results in forks.share(inspect_batch, batches, processes):
+            yield from results
 
     def inspect(
         self, nodes: list[Node], breaches: Mapping[str, Sequence[Breach]]
@@ -39,9 +67,9 @@ class Inspector:
         every_rule = table.rules_in("graph")
         for node, content in _contents(nodes):
             own_breaches = breaches.get(node.id, ())
-            context = Context(
-                node, own_breaches, self._graph, self._names, self._open, self._fate, self._may_move, self._acknowledged
-            )
+            outside = self._open, self._fate, self._may_move, self._has_file
+            context = Context(node, own_breaches, self._graph, self._names, *outside, self._acknowledged)
+            self._has_looked_further |= isinstance(content, OSError)
             is_entity = node.summary.state in ("typed", "untyped")
             rules = every_rule if is_entity else [rule for rule in every_rule if rule.about_the_file]
             with OneFile():
@@ -50,7 +78,15 @@ class Inspector:
             yield node.id, findings
 
     def _may_move(self, id: str) -> bool:
+        self._has_looked_further = True
         return id in self._movable
+
+    def _has_file(self, mem: Mem, path: str) -> bool:
+        self._has_looked_further = True
+        with suppress(OSError, ValueError):
+            mem.source.read(path, 0)
+            return True
+        return False
 
     @cached_property
     def _movable(self) -> set[str]:
@@ -61,7 +97,10 @@ class Inspector:
         return set(sorted(node.id for node in entities if not graph.copy_at(node))[:_MOST_MOVES])
 
     def _fate(self, id: str, asker: Mem) -> "Fate | None":
-        return self._renames.fate(id, asker)
+        if not (ids.mem_of(id) in self._graph.mems and isinstance(asker.source, Folder)):
+            return None
+        self._has_looked_further |= self._is_in_git(asker.source.root)
+        return self._renames.fate(id, asker) if self._is_in_git(asker.source.root) else None
 
     @cached_property
     def _renames(self) -> "Renames":
@@ -73,6 +112,7 @@ class Inspector:
         return Renames(self._graph.workspace.mems, files, targets - nodes.keys())
 
     def _open(self, node: Node) -> Tree | None:
+        self._has_looked_further = True
         if node not in self._opened:
             if len(self._opened) >= _KEPT_OPEN:
                 self._opened.clear()

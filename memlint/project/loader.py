@@ -9,7 +9,7 @@ from memlint.project.cache import Cache
 from memlint.workspace.model import Mem
 
 # Parsing one file again takes as long as writing about this many to the cache.
-_WRITES_PER_PARSE = 200
+_WRITES_PER_PARSE = 50
 
 
 class Summaries:
@@ -31,6 +31,11 @@ class Summaries:
             self._stamps = mem.source.stamps(paths)
             if stored := self._cache.load():
                 self._take(*stored)
+
+    @property
+    def left_out(self) -> set[str]:
+        """The mem's other files."""
+        return set() if len(self.paths) == len(self.mem.paths) else set(self.mem.paths).difference(self.paths)
 
     @property
     def is_worth_saving(self) -> bool:

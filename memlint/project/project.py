@@ -1,21 +1,34 @@
 """A loaded workspace that can be updated and asked for findings. Every front end works through it."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from itertools import repeat
+from typing import Protocol
 
 from memlint.checks.obligations.facts import needs_of
 from memlint.core import limits
 from memlint.core.findings import Finding
+from memlint.core.plain import Plain
 from memlint.graph.graph import Graph, Node
-from memlint.graph.summary import Summary, unpack
+from memlint.graph.summary import Summary, pack, unpack
+from memlint.project import recall
 from memlint.project.checker import Checker
-from memlint.project.loader import load_summaries
-from memlint.project.workers import summarize_files
+from memlint.project.loader import Summaries, load_summaries
 from memlint.sources.folder import Folder
 from memlint.workspace.model import Mem, Workspace
 
 PathFilter = Callable[[str], bool]
 
 _EXCLUDED = Summary("unread")
+# Writing the cache takes about as long as inspecting or proving this many files.
+_WORTH_SAVING = 10
+
+
+class Exclusions(Protocol):
+    """Which files are left unread. `root` is a mem's folder."""
+
+    def excluded(self, root: str, path: str) -> bool: ...
+
+    def included(self, root: str, paths: Sequence[str]) -> Sequence[str]: ...
 
 
 class Project:
@@ -25,21 +38,55 @@ class Project:
         *,
         cache: bool = True,
         parallel: bool = True,
-        excluded: Callable[[str, str], bool] | None = None,
+        exclusions: Exclusions | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        """`excluded` takes a mem's folder and a file's location. `progress` takes the files read and their total."""
+        """`progress` takes the files read and their total."""
         self.workspace = workspace
         self.graph = Graph(workspace)
-        self._excluded = excluded
+        self.parallel = parallel
+        self._proved = 0
+        self._exclusions = exclusions
         self._needs = needs_of(mem.schema for mem in workspace.mems)
-        loaded = load_summaries(
-            workspace.mems, self._needs, self._included, cache=cache, parallel=parallel, progress=progress
-        )
-        for mem, summaries in zip(workspace.mems, loaded, strict=True):
-            for path in mem.paths:
-                self.graph.add(mem, path, unpack(summaries[path]) if path in summaries else _EXCLUDED)
-        self.checker = Checker(self.graph, self._needs.anything)
+        parts = [Summaries(mem, self._included(mem), self._needs, cached=cache) for mem in workspace.mems]
+        load_summaries(parts, self._needs, parallel=parallel, progress=progress)
+        # The files that a setting leaves unread.
+        self.unread = {location for part in parts for location in map(part.mem.source.location, part.left_out)}
+        for part in parts:
+            self.graph.add(part.mem, part.mem.paths, map(part.packed.get, part.mem.paths, repeat(pack(_EXCLUDED))))
+        self.checker = Checker(self.graph, self._needs.anything, parallel=parallel)
+        # None once the project differs from what the cache is about.
+        self._parts = parts if cache and parts and not workspace.archive else None
+        self._has_resumed = self._resume()
+        for part in parts:
+            if part.is_worth_saving:
+                part.save()
+                self._has_resumed = False
+
+    def remember(self) -> None:
+        """Leave what has been worked out for the next run, unless that is little more than the last run left."""
+        if self._parts and (not self._has_resumed or self.checker.inspected + self._proved > _WORTH_SAVING):
+            recall.save(self.checker.recall(), self.workspace, self._parts, self.checker.ledgers)
+
+    @property
+    def proofs(self) -> Mapping[str, Plain]:
+        """What the proof has made of the fixes in each file, as long as nothing that it rests on has changed."""
+        return self.checker.proofs
+
+    def keep_proofs(self, proofs: Mapping[str, Plain]) -> None:
+        # Whether a gate rests on an entity's check depends on other entities' fields. Only entities have stamps.
+        if not self._needs.digest:
+            self.checker.proofs.update({path: proof for path, proof in proofs.items() if path.endswith(".md")})
+            self._proved += len(proofs)
+
+    def _resume(self) -> bool:
+        parts, graph = self._parts, self.graph
+        if not parts or graph.shadowed or not (earlier := recall.load(self.workspace, parts, self.checker.ledgers)):
+            return False
+        edits = [(graph.node_at(part.mem, path), old) for part in parts for path, old in part.replaced.items()]
+        if any(node is None for node, _ in edits):
+            return False
+        return self.checker.resume(earlier, [(node, unpack(old)) for node, old in edits if node])
 
     def findings(self, wanted: PathFilter | None = None) -> list[Finding]:
         """The workspace's own findings, and those of the files asked for. No setting has been applied to them."""
@@ -50,7 +97,8 @@ class Project:
         return self.checker.findings(wanted or _everything)
 
     def update(self, location: str, content: bytes | None) -> None:
-        """Take an entity or one of the engine's files to hold `content`, whatever is on disk. None means that it is gone."""
+        """Take an entity or one of the engine's files to hold `content`, whatever is on disk. None removes it."""
+        self._parts = None
         if folder := self._engine_folder(location):
             folder.disk.overlay[location] = content
         if location in self.checker.ledger_files:
@@ -59,7 +107,11 @@ class Project:
             folder.disk.overlay[location] = content
             summary = None if content is None else _EXCLUDED
             if content is not None and not self._is_excluded(mem, location):
-                summary = unpack(summarize_files(mem, [path], self._needs)[0])
+                from memlint.project.workers import summarize_files
+
+                [summary] = summarize_files(mem, [path], self._needs)
+            elif content is not None:
+                self.unread.add(location)
             self.checker.replace(mem, path, summary)
 
     def changed(self) -> set[str]:
@@ -95,8 +147,8 @@ class Project:
 
     def files(self, wanted: PathFilter | None = None) -> int:
         """How many of the entity files asked for were checked."""
-        nodes: Iterable[Node] = (*self.graph.nodes.values(), *self.graph.shadowed)
-        return sum(map(wanted or _everything, {node.location for node in nodes if node.summary is not _EXCLUDED}))
+        locations = {node.mem.source.location(node.path) for node in (*self.graph.nodes.values(), *self.graph.shadowed)}
+        return sum(map(wanted or _everything, locations - self.unread))
 
     def kind(self, id: str) -> str | None:
         """An entity's `memory_kind` field, or else its type."""
@@ -110,10 +162,13 @@ class Project:
                 yield mem, mem.source, path
 
     def _included(self, mem: Mem) -> Sequence[str]:
-        return [path for path in mem.paths if not self._is_excluded(mem, mem.source.location(path))]
+        if not (self._exclusions and isinstance(mem.source, Folder)):
+            return mem.paths
+        return self._exclusions.included(mem.source.root, mem.paths)
 
     def _is_excluded(self, mem: Mem, location: str) -> bool:
-        return bool(self._excluded and isinstance(mem.source, Folder) and self._excluded(mem.source.root, location))
+        rules = self._exclusions
+        return bool(rules and isinstance(mem.source, Folder) and rules.excluded(mem.source.root, location))
 
     def _engine_folder(self, location: str) -> Folder | None:
         """The folder that has this file as one of the engine's ledgers or JSON files, if a fix may change it."""

@@ -33,8 +33,7 @@ def passed_over(session: Session) -> Iterator[str]:
     skipped = set(job.settings.skip_mems).intersection(job.workspace.absent)
     for name in sorted(skipped.difference(mount.name for mount in job.uncommittable)):
         yield f"Passed over the mem {quote(name)}, and links into it: the `skip-mems` setting names it."
-    unread = (node for node in session.graph.nodes.values() if node.summary.state == "unread")
-    if excluded := sum(job.includes(node.location) for node in unread):
+    if excluded := sum(map(job.includes, session.project.unread)):
         why = "`exclude` setting matches" if job.settings.exclude else "folders `.git`, `.venv` and `node_modules` hold"
         yield f"Passed over {count(excluded, 'file')} that the {why}."
 

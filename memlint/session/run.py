@@ -97,6 +97,7 @@ def _report(session: Session, result: Result) -> list[Finding]:
     job, workspace = session.job, session.workspace
     shown = session.findings()
     session.review_baseline()
+    session.project.remember()
     result.hidden += session.hidden
     result.failed |= fails(shown, job.settings.fail_on)
     result.files += session.file_count()

@@ -60,7 +60,7 @@ class Session:
             job.workspace,
             cache=not options.no_cache,
             parallel=parallel,
-            excluded=job.settings.excluded,
+            exclusions=job.settings,
             progress=progress,
         )
         self.merges = Merges(self.project, options.since)
@@ -102,7 +102,7 @@ class Session:
         """
         shown = self.findings_by_cause(wanted)
         if prove and any(finding.fix for finding in shown):
-            from memlint.edit.fixer import proved
+            from memlint.edit.grades import proved
 
             shown = proved(self.project, shown)
         return [self.policy.under_selected_rule(finding) for finding in shown]

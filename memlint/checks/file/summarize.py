@@ -15,7 +15,7 @@ from memlint.schema.model import Schema
 
 _RULES = table.rules_in("file")
 _FOR_DAMAGE = [rule for rule in _RULES if rule.needs_damage]
-_FOR_ANY_FILE = [rule for rule in _RULES if not rule.needs_damage]
+_FOR_ANY_FILE = [(rule, rule.check("file")) for rule in _RULES if not rule.needs_damage]
 
 
 def summarize(content: bytes | OSError, location: str, id: str, mem: str, schema: Schema, needs: Needs) -> Summary:
@@ -32,7 +32,7 @@ def summary_of(tree: Tree, needs: Needs) -> Summary:
     if tree.state not in ("typed", "untyped"):
         return Summary(tree.state, parsed.type if tree.state == "stray" else "", findings=tuple(findings))
     if not tree.is_garbled:
-        findings += table.run(_FOR_ANY_FILE, "file", tree)
+        findings += [rule.finding(fault) for rule, check in _FOR_ANY_FILE for fault in check(tree)]
 
     related = {"", tree.id, *[row.target for row in parsed.rows]}
     in_doubt = any(row.has_stray_tail or not ids.is_linkable(ids.path_of(row.target)) for row in parsed.rows)

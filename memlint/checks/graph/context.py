@@ -25,5 +25,7 @@ class Context(NamedTuple):
     fate: "Callable[[str, Mem], Fate | None]"
     # Whether this run may afford a fix that moves the entity.
     may_move: Callable[[str], bool]
+    # Whether a mem's folder has a file of any kind at this path.
+    has_file: Callable[[Mem, str], bool]
     # The (entity, code) pairs that the engine's ledger acknowledges.
     acknowledged: Container[tuple[str, str]]

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote as as_url
 
@@ -99,9 +98,4 @@ def _attachment(tree: Tree, spans: list[Span], context: Context) -> Remedy:
 
 
 def _is_file(path: str, context: Context) -> bool:
-    if path.startswith(("/", "../")):
-        return False
-    with suppress(OSError, ValueError):
-        context.node.mem.source.read(path, 0)
-        return True
-    return False
+    return not path.startswith(("/", "../")) and context.has_file(context.node.mem, path)

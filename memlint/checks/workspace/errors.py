@@ -1,6 +1,5 @@
 """Makes a fault of the reason why the engine cannot use one of its files."""
 
-import os
 from typing import Any
 
 from memlint.core.findings import Fault

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from memlint.core.findings import Span
 from memlint.edit.proof.tokens import tokens
-from memlint.edit.proof.version import Version
+from memlint.edit.proof.version import Version, split_lines
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery.front_matter import MadeAHeading
 from memlint.entity.recovery.hidden import OpenFence
 from memlint.entity.tree import Tree
 from memlint.entity.writing import NOTES_HEADING
 from memlint.markdown import code
+from memlint.schema.model import Schema
 
 _HEADING = re.compile(r"(#{1,6}) ")
+_ASIDE = r"~~[^\n]+?~~|<!--(?s:.*?)(?:-->|\Z)|(?m:^ *+>.*)"
 
 
 class Under(NamedTuple):
@@ -39,12 +42,15 @@ def lines_of(version: Version, levels: Mapping[str, int]) -> list[Line]:
     tree = version.tree
     text = tree.text
     uncoded = _without_code(tree)
-    asides = [match.span() for match in re.finditer(r"~~[^\n]+?~~|<!--(?s:.*?)(?:-->|\Z)|(?m:^ *+>.*)", uncoded)]
-    copies = [
-        copy.replace("\r\n", "\n").split("\n")
-        for copy in (text, uncoded, _blank(text, asides), _blank(text, version.dropped))
-    ]
-    return list(map(Line, *copies, _headings_above(tree, copies[0], copies[1], levels)))
+    has_asides = "~" in uncoded or "<" in uncoded or ">" in uncoded
+    asides = [match.span() for match in re.finditer(_ASIDE, uncoded)] if has_asides else []
+    lines = version.lines
+    without_code, without_asides, kept = (
+        lines if copy == text else split_lines(copy)
+        for copy in (uncoded, _blank(text, asides), _blank(text, version.dropped))
+    )
+    under = _headings_above(tree, lines, without_code, levels)
+    return list(map(Line._make, zip(lines, without_code, without_asides, kept, under, strict=True)))
 
 
 def heading_level(line: str) -> int:
@@ -52,6 +58,7 @@ def heading_level(line: str) -> int:
     return len(heading[1]) if heading else 0
 
 
+@lru_cache(maxsize=256)
 def name_of(line: str) -> str:
     return " ".join(token.text for token in tokens(line))
 
@@ -71,17 +78,23 @@ def _without_code(tree: Tree) -> str:
     cuts.sort()
     pieces = [tree.text[: cuts[0]]]
     for start, end in pairwise(cuts):
-        piece, section = tree.text[start:end], tree.section_at(start)
-        if section and section.key == RELATIONSHIPS:
+        piece = tree.text[start:end]
+        is_indented = "    " in piece or "\t" in piece
+        if is_indented and (section := tree.section_at(start)) and section.key == RELATIONSHIPS:
             # An indent makes code of a row by accident.
             piece = re.sub(r"(?m)^[ \t]++(?=[-*+] .*\[\[)", lambda indent: "\xa0" * len(indent[0]), piece)
         pieces.append(code.without_code(piece))
     return "".join(pieces)
 
 
+@lru_cache(maxsize=16)
+def _declared_headings(schema: Schema) -> set[str]:
+    sections = (section for entity_type in schema.types.values() for section in entity_type.sections)
+    return {RELATIONSHIPS, *(name_of(section.heading) for section in sections)}
+
+
 def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Mapping[str, int]) -> list[Under]:
-    declared = {name_of(one.heading) for entity_type in tree.schema.types.values() for one in entity_type.sections}
-    declared.add(RELATIONSHIPS)
+    declared = _declared_headings(tree.schema)
     # The undeclared headings and further titles so far, and how many there were at each section's first heading.
     asides: list[str] = []
     seen: dict[str, int] = {}

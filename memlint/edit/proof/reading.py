@@ -27,7 +27,6 @@ def objections(before: Version, after: Version, renamed: Mapping[str, str]) -> I
     yield from _references_stay(before, after, renamed)
     if renamed:
         yield from _labels_and_code_stay(old, new, renamed)
-        yield from _prose_stays(old, new)
         yield from _required_parts_stay(old, new)
     if old.parsed.type != new.parsed.type:
         yield from _referrers_still_fit(after)
@@ -64,16 +63,6 @@ def _labels_and_code_stay(old: Tree, new: Tree, renamed: Mapping[str, str]) -> I
                 yield Objection(f"a label or an anchor of a link to `{target}` would change")
     if _quoted_links(old, renamed) - _quoted_links(new, renamed):
         yield Objection("a link in code would change")
-
-
-def _prose_stays(old: Tree, new: Tree) -> Iterator[Objection]:
-    """An old name may be an ordinary word too."""
-    lines = {LINK.sub("", line).rstrip() for line in new.lines}
-    for section in old.stored_sections():
-        for (start, end), line in old.lines_in(section.content_span):
-            if LINK.sub("", line).rstrip() not in lines and not any(map(old.is_damaged, range(start, end))):
-                yield Objection(f"the prose `{line.strip()[:40]}` would change")
-                return
 
 
 def _required_parts_stay(old: Tree, new: Tree) -> Iterator[Objection]:

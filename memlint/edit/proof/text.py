@@ -60,8 +60,9 @@ def _swallowed(version: Version) -> set[str]:
 
 def _meant_as_headings(before: Version, after: Version) -> dict[str, int]:
     """The lines that the repair rewrites as headings, with the level that each gets."""
-    old, new = (Counter(version.tree.text.replace("\r\n", "\n").split("\n")) for version in (before, after))
-    levels = {name_of(line): level for line in new - old if (level := heading_level(line))}
+    old, new = Counter(before.lines), Counter(after.lines)
+    headings = (line for line in new if line.startswith("#") and new[line] > old[line])
+    levels = {name_of(line): level for line in headings if (level := heading_level(line))}
     return {line: levels[name] for line in old - new if (name := name_of(line)) in levels} if levels else {}
 
 
@@ -84,7 +85,7 @@ def _names(after: Version, renamed: Sequence[tuple[str, str]]) -> set[str]:
         *(name for field in parsed.values.items() for name in field),
         *(new for _, new in renamed),
     }
-    return words_of(" ".join(name.replace("]", " ").replace("[", " ") for name in names))
+    return set().union(*map(words_of, names))
 
 
 def _passage(line: Line, names: set[str]) -> _Passage:
@@ -110,9 +111,10 @@ def _passage(line: Line, names: set[str]) -> _Passage:
 def _may_go(gone: list[_Passage], old: list[Line], new: list[Line], names: set[str], before: Version) -> Counter[str]:
     """The closed list, less what a merge removes and what was renamed."""
     markers = {marker[0].rstrip("\r") for marker in find_markers(before.tree.parsed.unfenced) if sign_of(marker)}
-    remaining = Counter(map(_identity, new))
-    repeats = Counter(identity for identity in map(_identity, old) if identity in remaining) - remaining
-    latest = max((line.text for line in new if later_modification(line.text)), default="")
+    remaining = Counter([_identity(line) for line in new if line.text])
+    repeats = Counter([identity for line in old if line.text and (identity := _identity(line)) in remaining])
+    repeats.subtract(remaining)
+    latest = max((line.text for line in new if "modified" in line.text and later_modification(line.text)), default="")
     fields = before.tree.parsed.front_matter.fields if before.tree.parsed.front_matter else []
     repeated_keys = tuple(f"{key}:" for key, count in Counter(field.key for field in fields).items() if count > 1)
     may_go: Counter[str] = Counter()
@@ -133,7 +135,7 @@ def _may_go(gone: list[_Passage], old: list[Line], new: list[Line], names: set[s
 
 def _identity(line: Line) -> tuple[str, Under | None]:
     """What a line and its repeat have in common."""
-    return (name_of(line.text), None) if heading_level(line.text) == 2 else (line.text.strip(), line.under)
+    return (name_of(line.text), None) if line.text.startswith("## ") else (line.text.strip(), line.under)
 
 
 def _may_come(before: Version, after: Version, names: set[str]) -> set[str]:
@@ -142,7 +144,7 @@ def _may_come(before: Version, after: Version, names: set[str]) -> set[str]:
     if any(before.tree.of(OpenFence)):
         words.add(FENCE)
     if after.tree.parsed.title and not before.tree.parsed.title:
-        words |= words_of(after.tree.id)
+        words.update(words_of(after.tree.id))
     return words
 
 
@@ -215,15 +217,14 @@ def _still_kept(gone: list[_Passage], come: list[_Passage], may_go: Counter[str]
 def _same_prose(gone: list[_Passage], come: list[_Passage], before: Version) -> Iterator[Objection]:
     """Where nothing is damaged, case and punctuation stay too. Only links may change."""
     tree = before.tree
-    sound = (leaf.span for leaf in before.leaves if leaf.fate == "kept" and not leaf.damage)
-    prose = {line for span in sound if tree.is_prose(span[0]) for _, line in tree.lines_in(span)} if tree.typed else ()
     rewritten = {_without_links(passage.line.text) for passage in come}
-    for passage in gone:
-        line = passage.line.text
-        is_prose = line in prose and not heading_level(line)
-        if is_prose and passage.words and _without_links(line) not in rewritten:
-            yield Objection(f"the prose `{line.strip()[:40]}` would change")
-            return
+    worded = (passage.line.text for passage in gone if passage.words and not heading_level(passage.line.text))
+    changed = {line for line in worded if _without_links(line) not in rewritten}
+    for section in tree.stored_sections() if changed and tree.typed else ():
+        for span, line in tree.lines_in(section.content_span):
+            if line in changed and before.is_sound(span):
+                yield Objection(f"the prose `{line.strip()[:40]}` would change")
+                return
 
 
 def _without_links(line: str) -> str:

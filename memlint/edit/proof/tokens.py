@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -27,9 +28,15 @@ _MARKUP = (
     r"(?<!\d)[:,;]|[:,;](?!\d)|\.(?![\w.])|!(?=\\?\[)|(?<=: )[|>][-+\d]{0,2}\r?$",
     r"(?<=\] )(?:and|[&+/])(?= \[)|(?<=\])[&+/](?=\[)|(?<=: )<(?=[\w-]+>\s*$)|(?<=\w)>\s*$",
 )
+# Most names are ids, which hold no sign and no date.
+_SLUG = re.compile(r"(?![a-z0-9-]*\d{4}-\d)[a-z0-9]++(?:--?[a-z0-9]++)*")
 _IN_A_LINK = r"\.{1,2}/|\.md\b|[/|#<>]|%20"
-_TOKEN = rf"(?P<fence>`{{3,}}+|~{{3,}}+)|(?P<time>{INSTANT}|\d{{4}}-\d\d-\d\d)|(?:{'|'.join(_MARKUP)})|"
-_TOKEN += r"(?P<word>(?:[^\W_]|[\u0300-\u036f])+|.)"
+_TOKEN = re.compile(
+    # The first choice only saves time: it takes a word of plain letters before all the others are tried.
+    r"(?!and )(?P<plain>[A-Za-z]++(?![^\0-\x7f]|\d)) *+"
+    rf"|(?P<fence>`{{3,}}+|~{{3,}}+)|(?P<time>{INSTANT}|\d{{4}}-\d\d-\d\d)|(?:{'|'.join(_MARKUP)})"
+    r"|(?P<word>(?:[^\W_]|[\u0300-\u036f])+|.)"
+)
 
 
 class Token(NamedTuple):
@@ -50,17 +57,23 @@ def tokens(line: str) -> Iterator[Token]:
     for link in _LINK.finditer(line):
         in_link[link.start() : link.end()] = b"\1" * len(link[0])
     bare = _EMPHASIS.sub(_without_emphasis, _LINK.sub(_without_link_syntax, line))
-    for match in re.compile(_TOKEN).finditer(bare, lead.end()):
+    for match in _TOKEN.finditer(bare, lead.end()):
         if match.lastgroup:
             yield Token(_spelling(match), match.start(), bool(in_link[match.start()]))
 
 
-def words_of(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> frozenset[str]:
     """The tokens of a name."""
-    return {token.text for token in tokens(f"[{text}]")}
+    if _SLUG.fullmatch(name):
+        return frozenset(name.replace("-", " ").split())
+    bare = name.replace("[", " ").replace("]", " ")
+    return frozenset(token.text for token in tokens(f"[{bare}]"))
 
 
 def _spelling(match: re.Match[str]) -> str:
+    if match["plain"]:
+        return match["plain"].lower()
     if match["fence"]:
         return FENCE
     if match["time"]:

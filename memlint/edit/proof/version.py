@@ -1,10 +1,11 @@
 """One version of an entity under proof, and an objection to it."""
 
-from functools import cached_property
+from bisect import bisect_right
 from typing import NamedTuple
 
 from memlint.core.findings import Span
-from memlint.entity.nodes import Node as TreeNode
+from memlint.core.lazy import lazy
+from memlint.entity.nodes import dropped_spans
 from memlint.entity.tree import Tree
 from memlint.graph.fates import dropped_rows
 from memlint.graph.graph import Graph, Node
@@ -26,17 +27,29 @@ class Version:
         self.graph = graph
         self.node = Node(node.id, node.mem, node.path, Summary(tree.state, tree.parsed.type))
 
-    @cached_property
-    def leaves(self) -> list[TreeNode]:
-        return list(self.tree.root.leaves())
+    @lazy
+    def lines(self) -> list[str]:
+        return split_lines(self.tree.text)
 
-    @cached_property
+    @lazy
     def dropped(self) -> list[Span]:
-        in_the_file = [leaf.span for leaf in self.leaves if leaf.fate == "dropped"]
-        return in_the_file + dropped_rows(self.tree, self.node, self.graph)
+        return dropped_spans(self.tree) + dropped_rows(self.tree, self.node, self.graph)
 
-    @cached_property
+    def is_sound(self, span: Span) -> bool:
+        """Whether the engine keeps all of this text, and no damage lies in it."""
+        first_to_end_within = bisect_right(self._unsound, span[0], key=lambda leaf: leaf[1])
+        return first_to_end_within == len(self._unsound) or self._unsound[first_to_end_within][0] >= span[1]
+
+    @lazy
+    def _unsound(self) -> list[Span]:
+        return [leaf.span for leaf in self.tree.root.leaves() if leaf.fate != "kept" or leaf.damage]
+
+    @lazy
     def edges(self) -> set[tuple[str, str]]:
         """The type and target of each row that the engine keeps."""
         rows = self.tree.parsed.rows
         return {(row.type, row.target) for row in rows if self.graph.keeps(self.node, row.type, row.target)}
+
+
+def split_lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").split("\n")
