@@ -57,6 +57,7 @@ class Summaries:
         else:
             stamp_of = dict(zip(paths, stamps, strict=True))
             stamps = list(map(stamp_of.get, self.paths))
+            self.packed = {path: self.packed[path] for path in self.paths if path in self.packed}
         self.wanted = [path for path, old, new in zip(self.paths, stamps, self._stamps, strict=True) if old != new]
         self.replaced = {path: self.packed[path] for path in self.wanted if path in self.packed}
 
