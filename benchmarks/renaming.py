@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.make_mem import make
 from benchmarks.timing import Command, measure, memlint
 from tests.command import commit, git
-from tests.support import memo
+from tests.support import memo, write
 
 # Each figure: what was timed, its seconds, and the name and the seconds of the most that it may take.
 Figure = tuple[str, float, str, float]
@@ -56,8 +56,11 @@ def rename_a_hub(root: Path, entities: int, referrers: int, runs: int) -> Iterat
 
 def follow_history(root: Path, entities: int, commits: int, dangling: int, runs: int) -> Iterator[Figure]:
     make(root, entities)
-    start_repository(root)
     files = sorted(path.relative_to(root).as_posix() for path in root.glob("kb0/*.md"))
+    for index in range(dangling):
+        write(root, {f"kb0/old-{index}.md": memo(f"Target {index}")})
+        write(root, {f"kb0/link-{index}.md": memo(rows=f"- **USES**: [[old-{index}]]")})
+    start_repository(root)
     stream = b"".join(history(root, files, commits, dangling))
     subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input=stream, check=True)
     git(root, "reset", "--hard")
@@ -65,28 +68,27 @@ def follow_history(root: Path, entities: int, commits: int, dangling: int, runs:
     plain = shutil.copytree(root, root.with_name("plain"), ignore=shutil.ignore_patterns(".git"))
 
     report = subprocess.run(memlint("--format", "json"), cwd=root, capture_output=True, check=False).stdout
-    followed = sum("was renamed" in finding["message"] for finding in json.loads(report)["findings"])
+    followed = sum("; it was " in finding["message"] for finding in json.loads(report)["findings"])
     if followed != dangling:
-        raise SystemExit(f"only {followed} of {dangling} renames were followed")
+        raise SystemExit(f"only {followed} of {dangling} targets were traced")
     for label, options in (("cold", ["--no-cache"]), ("cached", [])):
         with_git, without = measure(runs, Command(memlint(*options), root), Command(memlint(*options), plain))
-        name = f"{label} check with {dangling} renames spread over {commits} commits"
+        name = f"{label} check with {dangling} targets gone in the course of {commits} commits"
         yield name, with_git.seconds, "twice the time without git", 2 * without.seconds
 
 
 def history(root: Path, files: list[str], commits: int, dangling: int) -> Iterator[bytes]:
-    """A stream for `git fast-import`. The first commit adds the targets and the links, and later ones rename them."""
+    """A stream for `git fast-import`. Half of the targets are renamed and half deleted, each in a commit of its own."""
     rng = random.Random(1)
-    renames = {number: index for index, number in enumerate(rng.sample(range(1, commits), dangling))}
+    targets = {number: index for index, number in enumerate(rng.sample(range(1, commits), dangling))}
     for number in range(commits):
         yield b"commit refs/heads/main\ncommitter T <t@example.invalid> %d +0000\ndata 0\n" % (1_800_000_000 + number)
         if number == 0:
             yield b"from refs/heads/main^0\n"
-            for index in range(dangling):
-                yield written(f"kb0/old-{index}.md", memo(f"Target {index}"))
-                yield written(f"kb0/link-{index}.md", memo(rows=f"- **USES**: [[old-{index}]]"))
-        elif number in renames:
-            yield b"R kb0/old-%d.md kb0/new-%d.md\n" % (renames[number], renames[number])
+        elif number in targets and targets[number] % 2:
+            yield b"D kb0/old-%d.md\n" % targets[number]
+        elif number in targets:
+            yield b"R kb0/old-%d.md kb0/new-%d.md\n" % (targets[number], targets[number])
         else:
             file = rng.choice(files)
             yield written(file, (root / file).read_text("utf-8").replace("\n# ", f"\n# Edit {number} of ", 1))

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from memlint.history import timeline
+from memlint.history import renames, timeline
 from memlint.session.session import open_sessions
 from tests.command import check, commit, found, git
 from tests.support import memo, workspace, write
@@ -62,11 +62,10 @@ def test_a_rename_that_is_not_committed(root, staging):
 
 
 def test_a_chain_of_renames_through_the_history_the_index_and_the_work_tree(root):
-    first = head(commit(move(root, "cup", "a")))
+    commit(move(root, "cup", "a"))
     commit(move(root, "a", "b", CUP.replace("day 1", "day one")))
     git(root, "mv", "b.md", "c.md")
     move(root, "c", "mug", CUP.replace("\n", "\r\n"))
-    assert first in the_finding(root)["message"]
     assert_follows(root, "mug")
 
 
@@ -95,6 +94,11 @@ def test_two_entities_from_one_template_are_not_a_rename(root, title):
     assert not finding["suggestions"]
 
 
+def test_a_template_that_no_third_entity_shows_makes_no_rename_either(root):
+    commit(write(root, {"cup.md": memo("Cup", f"{STORY} It is blue.")}))
+    assert_deleted(move(root, "cup", "mug", memo("Mug", f"{STORY} It is red.")))
+
+
 def test_a_file_that_became_two_or_two_that_became_one_are_not_followed(root):
     assert_deleted(write(move(root, "cup", "mug"), {"beaker.md": CUP}))
     commit(move(root, "mug", "cup"))
@@ -114,17 +118,18 @@ def test_a_deletion_names_its_commit_even_after_a_rename(root):
     assert f"deleted in commit {deletion}" in assert_deleted(commit(root))["message"]
 
 
-def test_an_old_rename_is_narrowed_down_to_its_commit(root, monkeypatch):
-    monkeypatch.setattr(timeline, "_RECENT", 2)
-    monkeypatch.setattr(timeline, "_AGE_PER_LENGTH", 1)
-    commit(root)
-    first = head(commit(move(root, "cup", "a")))
+def test_old_changes_are_narrowed_down_to_their_commits(root, monkeypatch):
+    monkeypatch.setattr(timeline, "_BUDGET", 0)
+    monkeypatch.setattr(timeline, "_LEAST_FINENESS", 1)
+    (root / "cups.md").unlink()
+    deletion = head(commit(root))
+    commit(move(root, "cup", "a"))
     commit(move(root, "a", "mug"))
     commit(write(root, {"mug.md": memo("Rewritten")}))
-    for _ in range(9):
+    for _ in range(16):
         git(root, "commit", "--allow-empty", "--message=Change")
-    assert first in the_finding(root)["message"]
     assert_follows(root, "mug")
+    assert deletion in the_finding(write(root, {"pot.md": pot("cups")}))["message"]
 
 
 @pytest.mark.parametrize("operation", ["merge --no-commit", "merge --no-edit", "rebase", "cherry-pick"])
@@ -141,6 +146,11 @@ def test_a_rename_on_one_side_and_a_link_on_the_other(root, operation, ours, the
     git(root, "switch", ours)
     assert git(root, *operation.split(), theirs, check=False).returncode == stops
     assert_follows(root, "mug")
+
+
+def test_among_very_many_files_one_of_the_same_name_is_found(root, monkeypatch):
+    monkeypatch.setattr(renames, "_MOST_CANDIDATES", 1)
+    assert_follows(move(move(root, "cups", "ware/cups"), "cup", "ware/cup"), "ware/cup")
 
 
 def test_a_rename_that_only_an_editor_holds(root):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from typing import Literal, NamedTuple
 
-# Under another title, an entity is known only by this many words of its own, nearly all of which have stayed.
+# Under another title, an entity is known only by this many words of its own, which are nearly all that it has now.
 _LEAST_WORDS = 20
 _NEARLY_ALL = 0.8
 _HALF = 0.5
@@ -50,7 +50,7 @@ def sameness(old: Traits, new: Traits, boilerplate: Set[str], *, is_recorded: bo
             return "sure"
         if old.title == new.title and (old.sentences == new.sentences or is_mostly_kept):
             return "sure"
-        if kept >= _LEAST_WORDS and kept >= _NEARLY_ALL * max(old_words, new_words):
+        if is_whole and kept >= _LEAST_WORDS and kept >= _NEARLY_ALL * new_words:
             return "sure"
     return "likely" if is_mostly_kept else "no"
 

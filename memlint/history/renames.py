@@ -27,7 +27,7 @@ _WITNESSES = 50
 
 
 class Fate(NamedTuple):
-    # The commit that renamed or deleted the file, or None if that is not committed yet.
+    # The commit that deleted the file. None if that is not committed yet, or if it was renamed.
     commit: str | None
     # The entity's id now. None if it was deleted.
     new_id: str | None = None
@@ -103,17 +103,22 @@ class _Repository:
         self._missing = missing
         self._blobs = Blobs(top, (), self._tree.is_current)
         self._traits: dict[str, Traits] = {}
+        self._boilerplates: dict[Step, set[str]] = {}
 
     def fate(self, path: str, mem: str) -> Fate | None:
-        step = self._deletion(path, after=None)
-        first = step
+        if not self._timeline:
+            return None
+        step, successor = self._departure(path, after=None)
+        if not step:
+            return None
         while step:
-            successor = self._successor(path, step)
             if not successor or not successor.is_sure:
-                return Fate(_commit_of(step), heir=self._id(successor.path, mem) if successor else None)
-            path, step = successor.path, self._deletion(successor.path, after=step)
+                commit = step.commits[0] if step.commits else None
+                return Fate(commit, heir=self._id(successor.path, mem) if successor else None)
+            path = successor.path
+            step, successor = self._departure(path, after=step)
         new_id = self._id(path, mem)
-        return Fate(_commit_of(first), new_id) if first and new_id else None
+        return Fate(None, new_id) if new_id else None
 
     @cached_property
     def _timeline(self) -> Timeline | None:
@@ -123,34 +128,36 @@ class _Repository:
         folder = os.path.commonpath([mem.source.location("") for mem in self._mems])
         try:
             timeline = Timeline(self._tree, os.path.relpath(folder, self._tree.top), self._present, merging)
-            timeline.narrow(self._missing)
+            # These are narrowed down together, which is much faster than one by one.
+            gone = ((path, step) for step in timeline.steps for path in step.deleted.keys() & self._missing)
+            timeline.narrow({path for path, step in gone if path not in step.moved_unchanged})
         except GitError:
             return None
         return timeline
 
-    def _deletion(self, path: str, after: Step | None) -> Step | None:
-        """The last step that deletes the file, or the first that does so after another step."""
-        if not self._timeline:
-            return None
-        self._timeline.narrow({path})
+    def _departure(self, path: str, after: Step | None) -> tuple[Step | None, _Successor | None]:
+        """The last step that deletes the file, or the first that does so after another step, and what it became."""
+        assert self._timeline
         steps = self._later_than(after)[::-1] if after else self._timeline.steps
-        return next((step for step in steps if path in step.deleted), None)
+        step = next((step for step in steps if path in step.deleted), None)
+        if step and step.is_stretch and path not in step.moved_unchanged:
+            self._timeline.narrow({path})
+            return self._departure(path, after)
+        return step, self._successor(path, step) if step else None
 
     def _later_than(self, step: Step) -> list[Step]:
         assert self._timeline
         steps = self._timeline.steps
-        return steps[: next(index for index, other in enumerate(steps) if other is step)]
+        return steps[: steps.index(step)]
 
     def _successor(self, path: str, step: Step) -> _Successor | None:
         """The one file that the step made of this one."""
-        blob = step.deleted[path]
-        copies = [new for new, new_blob in step.added.items() if new_blob == blob]
-        if len(copies) == 1 and list(step.deleted.values()).count(blob) == 1:
-            return _Successor(copies[0], is_sure=True)
-        candidates = _likeliest(step.added, path)
+        if path in step.moved_unchanged:
+            return _Successor(step.moved_unchanged[path], is_sure=True)
+        candidates = self._likeliest(step, path).added
         if not candidates:
             return None
-        old, boilerplate = self._read({path: blob})[path], self._boilerplate(step)
+        old, boilerplate = self._read({path: step.deleted[path]})[path], self._boilerplate(step)
         verdicts = {
             new: sameness(old, traits, boilerplate, is_recorded=new in self._recorded)
             for new, traits in self._read(candidates).items()
@@ -164,15 +171,26 @@ class _Repository:
     def _has_rival(self, old: str, new: str, step: Step, boilerplate: set[str]) -> bool:
         """Whether another file that went could as well have become the new one."""
         traits = self._read({new: step.added[new]})[new]
-        others = self._read(_likeliest(step.deleted, new))
+        others = self._read(self._likeliest(step, old).deleted)
         return any(
             sameness(other, traits, boilerplate, is_recorded=new in self._recorded) == "sure"
             for path, other in others.items()
             if path != old
         )
 
+    def _likeliest(self, step: Step, path: str) -> Step:
+        """Among very many files, as when a folder has moved, only those of the same name are compared."""
+        if max(len(step.deleted), len(step.added)) <= _MOST_CANDIDATES:
+            return step
+        return step.by_file_name[os.path.basename(path)]
+
     def _boilerplate(self, step: Step) -> set[str]:
-        """The sentences of entities that cannot be what a file of this step has become."""
+        if step not in self._boilerplates:
+            self._boilerplates[step] = self._sentences_of_others(step)
+        return self._boilerplates[step]
+
+    def _sentences_of_others(self, step: Step) -> set[str]:
+        """Those of entities that cannot be what a file of this step has become."""
         moves = [other for other in (step, *self._later_than(step)) if other.deleted]
         others = (path for path in self._present if not any(path in move.added for move in moves))
         witnesses = self._read(dict.fromkeys(islice(others, _WITNESSES)))
@@ -213,18 +231,6 @@ class _Repository:
             if own and other.name == preferred:
                 return ids.entity_id(preferred, own)
         return ids.entity_id(mem.name, path)
-
-
-def _commit_of(step: Step) -> str | None:
-    return step.commits[0] if step.commits else None
-
-
-def _likeliest(files: Mapping[str, str | None], path: str) -> Mapping[str, str | None]:
-    """Among very many files, as when a folder has moved, only those of the same name are compared."""
-    if len(files) <= _MOST_CANDIDATES:
-        return files
-    name = os.sep + os.path.basename(path)
-    return {other: blob for other, blob in files.items() if other.endswith(name)}
 
 
 def _renamed_entity(line: bytes) -> str | None:

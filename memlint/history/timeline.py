@@ -1,36 +1,77 @@
 """The files that commits deleted and added, found without comparing every commit with its parent.
 
 In a large mem each comparison is slow. So recent commits are compared one by one, and older ones in stretches that
-grow with their age. A stretch is halved only when it deletes a file that is asked about. The price is that a file
+grow with their age. A stretch is cut only when the very commit of a deletion is needed. The price is that a file
 which came and went within one stretch is not seen.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from itertools import islice, pairwise
 from unicodedata import normalize
 
 from memlint.history.worktree import WorkTree
 
 _MOST_COMMITS = 20_000
-# This many commits of the main line are compared one by one, and at most as many again of the branches they merged.
-_RECENT = 100
-# An older stretch is as long as its age divided by this.
-_AGE_PER_LENGTH = 8
+# Of the branches that recent commits merged, this many commits are compared one by one.
+_MOST_BRANCH_COMMITS = 100
+# A stretch is as long as its age divided by the fineness. A comparison's time grows with the number of files, so the
+# fineness is the budget divided by that number.
+_BUDGET = 80_000
+_LEAST_FINENESS = 8
 # git's own guess at renames takes any two files from one template for the same, so it is not asked for.
 _OPTIONS = ("-r", "-z", "--no-renames", "--no-abbrev", "--diff-filter=AD")
 # What `git add --intent-to-add` puts in the index, under SHA-1 and under SHA-256.
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")
 
 
-class Step(NamedTuple):
+class Step:
     """What one commit, a stretch of commits or the user's own changes did to the markdown files."""
 
-    # Newest first. The last is where the step starts, and no part of it. Empty for what is not committed.
-    commits: Sequence[str]
-    # The blob of each file, by its absolute path in NFC. A file that git does not have yet has no blob.
-    deleted: dict[str, str]
-    added: dict[str, str | None]
+    def __init__(self, commits: Sequence[str] = ()) -> None:
+        # Newest first. The last is where the step starts, and no part of it. Empty for what is not committed.
+        self.commits = commits
+        # The blob of each file, by its absolute path in NFC. A file that git does not have yet has no blob.
+        self.deleted: dict[str, str] = {}
+        self.added: dict[str, str | None] = {}
+
+    @cached_property
+    def moved_unchanged(self) -> dict[str, str]:
+        """The new path by the old one, where just one file went and just one came with a certain content."""
+        went, came = Counter(self.deleted.values()), Counter(self.added.values())
+        paths = {blob: path for path, blob in self.added.items()}
+        return {path: paths[blob] for path, blob in self.deleted.items() if went[blob] == came[blob] == 1}
+
+    @cached_property
+    def by_file_name(self) -> "dict[str, Step]":
+        """The step in parts, each with the files of one name."""
+        parts: dict[str, Step] = defaultdict(Step)
+        for path, old_blob in self.deleted.items():
+            parts[os.path.basename(path)].deleted[path] = old_blob
+        for path, new_blob in self.added.items():
+            parts[os.path.basename(path)].added[path] = new_blob
+        return parts
+
+    @property
+    def is_stretch(self) -> bool:
+        return len(self.commits) > 2
+
+
+class _Search:
+    """The search for the commit of a stretch that deleted a file."""
+
+    def __init__(self, step: Step, path: str) -> None:
+        self.step = step
+        self.path = path
+        # The indexes of a commit that lacks the file, and of an older one that has it.
+        self.absent = 0
+        self.present = len(step.commits) - 1
+
+    @property
+    def middle(self) -> int:
+        return (self.absent + self.present) // 2
 
 
 class Timeline:
@@ -39,23 +80,51 @@ class Timeline:
     def __init__(self, tree: WorkTree, folder: str, present: Collection[str], merging: Sequence[str]) -> None:
         """Only `folder` is looked at, in which the files `present` are now. `merging` are commits not yet in HEAD."""
         self._tree = tree
+        self._prefix = os.path.join(tree.top, "")
         self._folder = folder
         listing = tree.run("rev-list", "--parents", f"--max-count={_MOST_COMMITS}", "HEAD", *merging, "--")
         self._parents = {commit: parents for commit, *parents in map(str.split, listing.splitlines())}
         line = self._first_parents(tree.run("rev-parse", "--verify", "HEAD").strip())
         self._seen = set(line)
-        self._branch_commits_left = _RECENT
+        self._branch_commits_left = _MOST_BRANCH_COMMITS
+        # How git spells each path that was deleted.
+        self._names: dict[str, str] = {}
+        fineness = max(_LEAST_FINENESS, _BUDGET // (len(present) + 1))
         incoming = self._compare(self._branch(merging))
         unstaged = self._unstaged(present)
         # Newest first.
-        self.steps = [unstaged, *incoming, self._staged(unstaged), *self._compare(list(self._stretches(line)))]
+        self.steps = [unstaged, *incoming, self._staged(unstaged), *self._compare(list(self._divide(line, fineness)))]
 
-    def narrow(self, paths: Collection[str]) -> None:
-        """Halve stretches until each deletion of one of the paths is a single commit's."""
-        while wide := [step for step in self.steps if len(step.commits) > 2 and step.deleted.keys() & paths]:
-            halves = iter(self._compare([half for step in wide for half in _halves(step.commits)]))
-            split = {id(step): [next(halves), next(halves)] for step in wide}
-            self.steps = [part for step in self.steps for part in split.get(id(step), [step])]
+    def narrow(self, paths: Set[str]) -> None:
+        """Cut stretches until each deletion of one of the paths is a single commit's."""
+        while searches := [_Search(step, path) for step in self._stretches() for path in step.deleted.keys() & paths]:
+            self._bisect(searches)
+            cuts: dict[Step, set[int]] = {}
+            for search in searches:
+                ends = {0, search.absent, search.present, len(search.step.commits) - 1}
+                cuts.setdefault(search.step, set()).update(ends)
+            self._cut(cuts)
+
+    def _stretches(self) -> list[Step]:
+        return [step for step in self.steps if step.is_stretch]
+
+    def _bisect(self, searches: list[_Search]) -> None:
+        """All searches advance together, so that git is started once for each halving."""
+        while searches := [search for search in searches if search.present - search.absent > 1]:
+            names = (f"{one.step.commits[one.middle]}:{self._names[one.path]}\n" for one in searches)
+            answers = self._tree.run("cat-file", "--batch-check=%(objecttype)", input=os.fsencode("".join(names)))
+            for search, answer in zip(searches, answers.split("\n")[:-1], strict=True):
+                if answer == "blob":
+                    search.present = search.middle
+                else:
+                    search.absent = search.middle
+
+    def _cut(self, cuts: Mapping[Step, set[int]]) -> None:
+        """`cuts` has the indexes of the commits at which a step's parts start and end."""
+        parts = [step.commits[start : end + 1] for step in cuts for start, end in pairwise(sorted(cuts[step]))]
+        compared = iter(self._compare(parts))
+        replacements = {step: list(islice(compared, len(cuts[step]) - 1)) for step in cuts}
+        self.steps = [part for step in self.steps for part in replacements.get(step, [step])]
 
     def _first_parents(self, commit: str) -> list[str]:
         line = [commit]
@@ -63,16 +132,15 @@ class Timeline:
             line.append(parents[0])
         return line
 
-    def _stretches(self, line: list[str]) -> Iterator[Sequence[str]]:
-        for commit, parent in pairwise(line[: _RECENT + 1]):
-            # A branch's own commits tell more than the merge that sums them up, so they come first.
-            yield from self._branch(self._parents[commit][1:])
-            yield commit, parent
-        age = _RECENT
+    def _divide(self, line: list[str], fineness: int) -> Iterator[Sequence[str]]:
+        age = 0
         while age < len(line) - 1:
-            end = age + age // _AGE_PER_LENGTH
-            yield line[age : end + 1]
-            age = end
+            length = max(1, age // fineness)
+            if length == 1:
+                # A branch's own commits tell more than the merge that sums them up, so they come first.
+                yield from self._branch(self._parents[line[age]][1:])
+            yield line[age : age + length + 1]
+            age += length
 
     def _branch(self, tips: Sequence[str]) -> list[Sequence[str]]:
         """Each commit that leads to the tips and has not been seen, with its parent. Merges are left out."""
@@ -101,11 +169,11 @@ class Timeline:
             if word.startswith(":"):
                 self._record(steps[-1], word, next(words))
             else:
-                steps.append(Step(stretches[len(steps)], {}, {}))
+                steps.append(Step(stretches[len(steps)]))
         return steps
 
     def _staged(self, unstaged: Step) -> Step:
-        step = Step((), {}, {})
+        step = Step()
         words = self._tree.run("diff-index", "--cached", *_OPTIONS, "HEAD", "--", self._folder).split("\0")
         for header, name in zip(words[:-1:2], words[1::2], strict=True):
             self._record(step, header, name)
@@ -121,24 +189,22 @@ class Timeline:
             mode, blob, _ = header.split()
             if _is_markdown(mode, name) and not blob.startswith(_EMPTY_BLOBS):
                 indexed[self._path(name)] = blob
-        deleted = {path: blob for path, blob in indexed.items() if path not in present}
-        return Step((), deleted, {path: None for path in present if path not in indexed})
+        step = Step()
+        step.deleted = {path: blob for path, blob in indexed.items() if path not in present}
+        step.added = {path: None for path in present if path not in indexed}
+        return step
 
     def _record(self, step: Step, header: str, name: str) -> None:
         old_mode, new_mode, old_blob, new_blob, _ = header.removeprefix(":").split()
         if _is_markdown(old_mode, name):
             step.deleted[self._path(name)] = old_blob
+            self._names[self._path(name)] = name
         elif _is_markdown(new_mode, name):
             step.added[self._path(name)] = new_blob
 
     def _path(self, name: str) -> str:
-        return normalize("NFC", self._tree.path(name))
-
-
-def _halves(commits: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
-    middle = len(commits) // 2
-    return commits[: middle + 1], commits[middle:]
+        return normalize("NFC", self._prefix + name.replace("/", os.sep))
 
 
 def _is_markdown(mode: str, name: str) -> bool:
-    return mode.startswith("100") and name.endswith(".md")
+    return mode.startswith("100") and name.endswith(".md") and "\n" not in name

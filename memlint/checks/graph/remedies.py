@@ -57,8 +57,10 @@ def what_became_of(target: str, context: Context) -> str:
     fate = context.fate(target, context.node.mem) if len(target) <= _LONGEST_NAME else None
     if not fate:
         return ""
+    if fate.new_id:
+        return f"; it was renamed to {quote(fate.new_id, 200)}"
     when = f"in commit {fate.commit[:_COMMIT_DIGITS]}" if fate.commit else "since the last commit"
-    return f"; it was renamed to {quote(fate.new_id, 200)} {when}" if fate.new_id else f"; it was deleted {when}"
+    return f"; it was deleted {when}"
 
 
 def _restoring(fate: "Fate") -> str:
