@@ -189,6 +189,11 @@ def test_an_excluded_file_with_a_link_is_named(tmp_path):
     assert "jug" not in err
 
 
+def test_a_link_in_a_merge_conflict_stops_the_rename(tmp_path):
+    kitchen(tmp_path, {"kb/jug.md": memo(claim="<<<<<<< ours\nA [[cup]].\n=======\nNo [[cup]].\n>>>>>>> theirs")})
+    assert "kb/jug.md has the old name in damaged text" in refused(tmp_path, "entity", "cup", "mug")
+
+
 def test_the_patch_makes_the_same_rename(tmp_path):
     patched, renamed = (commit(kitchen(tmp_path / name)) for name in ("patched", "renamed"))
     before = contents(patched)

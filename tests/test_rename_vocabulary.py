@@ -168,6 +168,12 @@ def test_a_value_is_renamed_inside_a_list(tmp_path, before, after):
     assert contents(tmp_path)["pot.md"] == memo(claim="Not tae.", fields=f"tags: {after}")
 
 
+@pytest.mark.parametrize("tags", [" [hot, tae]", "\n  - hot\n  - tae"])
+def test_a_value_in_a_list_that_the_engine_misreads_is_not_left_in_silence(tmp_path, tags):
+    workspace(tmp_path, {"pot.md": memo(fields=f"tags:{tags}"), "cup.md": memo(fields="tags: tae")})
+    assert "pot.md has the old name in damaged text" in refused(tmp_path, "value", "tae", "tea", "--field", "tags")
+
+
 def test_a_relation_is_not_renamed_into_a_cycle(tmp_path):
     workspace(tmp_path, {"pot.md": memo(rows="- **USES**: [[cup]]"), "cup.md": memo(rows="- **USES**: [[pot]]")})
     assert "cycle" in refused(tmp_path, "relation", "USES", "PART_OF")

@@ -8,7 +8,7 @@ from memlint.core import limits
 from memlint.core.findings import quote
 from memlint.core.paths import within
 from memlint.edit.rename.marks import with_marks
-from memlint.edit.rename.plan import Rename, Scope, proved, shown
+from memlint.edit.rename.plan import Rename, Scope, needs_repair, proved, shown
 from memlint.entity import ids
 from memlint.entity.links import LINK
 from memlint.graph.graph import Graph, Node
@@ -140,7 +140,9 @@ def _notes(scope: Scope, left: list[Node], new_ids: Mapping[str, str]) -> Iterat
     if len(named) < len(left):
         yield f"entities outside the repository still have the old name: {len(left) - len(named)}"
     for node in _unread_with(scope, new_ids):
-        yield f"{shown(node.location)} may still have the old name: it is excluded, or cannot be read as an entity"
+        if node.summary.state == "refused":
+            raise needs_repair(node.location)
+        yield f"{shown(node.location)} may still have the old name: it is excluded, or has no type"
     for name in scope.project.workspace.absent if new_ids else ():
         yield f"the mem {quote(name)} was not read, so its links were not followed"
     for old in new_ids:

@@ -50,6 +50,10 @@ def proved(scope: Scope, fix: Fix, notes: Sequence[str]) -> Rename:
     return Rename(fix, changes, [*notes, *warnings])
 
 
+def needs_repair(path: str) -> RenameError:
+    return RenameError(f"{shown(path)} has the old name in damaged text: repair it first, as `memlint check` says")
+
+
 def shown(path: str) -> str:
     return relative(path, resolve(os.curdir))
 

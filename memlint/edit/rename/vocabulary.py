@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memlint.core.findings import Edit, Fix, Span, backticked, quote
 from memlint.edit.rename.marks import with_marks
-from memlint.edit.rename.plan import Rename, Scope, proved, shown
+from memlint.edit.rename.plan import Rename, Scope, needs_repair, proved, shown
 from memlint.entity.front_matter import written
 from memlint.entity.layout import Layout, layout_for
 from memlint.entity.model import Field
@@ -63,12 +63,14 @@ def rename_uses(scope: Scope, nodes: Sequence[Node], request: Request) -> Rename
                 edits.append(tree.edit(use.span, use.text))
                 renamed[use.renamed] = None
     notes = list(_notes(scope, request, list(not_allowed.values()), list(not_writable.values())))
+    refused = [node for node in nodes if node.summary.state == "refused" and scope.reaches(node.mem)]
+    unread = [f"{shown(node.location)} was passed over, since it cannot be read as an entity" for node in refused]
     if not edits:
         raise RenameError(notes[0] if notes else f"no entity has the {_described(request, request.old)}")
     fix = Fix(f"rename the {request.kind}", False, tuple(dict.fromkeys(edits)), renamed=tuple(renamed))
     if request.kind == "section":
         fix = with_marks(graph, fix, {}, {model.section_key(old): model.section_key(new) for old, new in renamed})
-    return proved(scope, fix, notes)
+    return proved(scope, fix, notes + unread)
 
 
 def _notes(scope: Scope, request: Request, not_allowed: list[Node], not_writable: list[Node]) -> Iterator[str]:
@@ -133,6 +135,8 @@ def _values(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[
     for field in _fields_named(tree, request.field):
         members = [member.strip() for member in field.value.split(",")] if is_list else [field.value]
         if request.old not in members:
+            if is_list and request.old in _yaml_members(tree, field):
+                raise needs_repair(tree.path)
             continue
         text = None
         if declared and not value_fault(declared, request.new):
@@ -140,6 +144,14 @@ def _values(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[
             value = separator.join(dict.fromkeys(request.new if one == request.old else one for one in members))
             text = written(value) if declared.field_type == "string" else value
         yield _Use(field.value_span, text, (request.old, request.new))
+
+
+def _yaml_members(tree: Tree, field: Field) -> list[str]:
+    """The members of a list in brackets or on lines of its own, which the engine does not read as one."""
+    below = re.compile(r"(?:\r?\n[ \t]*- .*)*").match(tree.text, field.end)
+    assert below
+    members = re.split(r",|\n[ \t]*- ", tree.text[field.value_start : below.end()])
+    return [member.strip(" \r[]\"'") for member in members]
 
 
 _USES: dict[str, Callable[[Tree, Request, Node, Graph], Iterator[_Use]]] = {
