@@ -7,7 +7,7 @@ which came and went within one stretch is not seen.
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import islice, pairwise
 from unicodedata import normalize
@@ -112,7 +112,7 @@ class Timeline:
         """All searches advance together, so that git is started once for each halving."""
         while searches := [search for search in searches if search.present - search.absent > 1]:
             names = (f"{one.step.commits[one.middle]}:{self._names[one.path]}\n" for one in searches)
-            answers = self._tree.run("cat-file", "--batch-check=%(objecttype)", input=os.fsencode("".join(names)))
+            answers = self._ask(["cat-file", "--batch-check=%(objecttype)"], names)
             for search, answer in zip(searches, answers.split("\n")[:-1], strict=True):
                 if answer == "blob":
                     search.present = search.middle
@@ -161,8 +161,8 @@ class Timeline:
     def _compare(self, stretches: list[Sequence[str]]) -> list[Step]:
         if not stretches:
             return []
-        pairs = "".join(f"{commits[0]} {commits[-1]}\n" for commits in stretches).encode()
-        listing = self._tree.run("diff-tree", "--stdin", "--always", *_OPTIONS, "--", self._folder, input=pairs)
+        pairs = (f"{commits[0]} {commits[-1]}\n" for commits in stretches)
+        listing = self._ask(["diff-tree", "--stdin", "--always", *_OPTIONS, "--", self._folder], pairs)
         steps: list[Step] = []
         words = iter(listing.split("\0")[:-1])
         for word in words:
@@ -171,6 +171,10 @@ class Timeline:
             else:
                 steps.append(Step(stretches[len(steps)]))
         return steps
+
+    def _ask(self, command: list[str], lines: Iterable[str]) -> str:
+        # Trees that lie far apart share few deltas, so filling git's large cache of them costs more than it saves.
+        return self._tree.run("-c", "core.deltaBaseCacheLimit=16m", *command, input=os.fsencode("".join(lines)))
 
     def _staged(self, unstaged: Step) -> Step:
         step = Step()
