@@ -14,7 +14,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.make_mem import make
@@ -39,19 +39,26 @@ def rename_a_hub(root: Path, entities: int, referrers: int, runs: int) -> Iterat
         git(root, "reset", "--hard")
         git(root, "clean", "--force")
 
-    ours = Command([memlint()[0], "rename", "entity", "hub", "centre", "--no-cache"], root, prepare=restore)
-    engine = shutil.which("memstead")
-    theirs = [Command([engine, "rename", "kb0--hub", "Centre", "--force"], root, prepare=restore)] if engine else []
-    seconds = []
-    for command in (ours, *theirs):
-        seconds += [sample.seconds for sample in measure(runs, command)]
+    def restore_and_check() -> None:
+        restore()
+        subprocess.run(memlint(), cwd=root, capture_output=True, check=True)
+
+    def seconds(arguments: list[str], prepare: Callable[[], None]) -> float:
+        [sample] = measure(runs, Command(arguments, root, prepare=prepare))
         if len(git(root, "grep", "--files-with-matches", "See ..centre").stdout.splitlines()) != referrers:
-            raise SystemExit(f"{command.arguments[0]} did not rename every link")
-    name = f"rename with {referrers} referrers, without the cache"
-    if engine:
-        yield name, seconds[0], "half the engine's time", seconds[1] / 2
-    else:
-        print(f"{name}: {seconds[0]:.3f} s; memstead is not on the PATH")
+            raise SystemExit(f"{arguments[0]} did not rename every link")
+        return sample.seconds
+
+    ours = [memlint()[0], "rename", "entity", "hub", "centre"]
+    times = {"cold": seconds([*ours, "--no-cache"], restore), "cached": seconds(ours, restore_and_check)}
+    engine = shutil.which("memstead")
+    theirs = seconds([engine, "rename", "kb0--hub", "Centre", "--force"], restore) if engine else None
+    for label, time in times.items():
+        name = f"{label} rename with {referrers} referrers"
+        if theirs:
+            yield name, time, "half the engine's time", theirs / 2
+        else:
+            print(f"{name}: {time:.3f} s; memstead is not on the PATH")
 
 
 def follow_history(root: Path, entities: int, commits: int, dangling: int, runs: int) -> Iterator[Figure]:
