@@ -1,6 +1,7 @@
 """Entity ids, `<mem>--<path>`: from a file's name, from a link, and back to a link."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -33,11 +34,18 @@ def is_linkable(path: str) -> bool:
     return regex.fullmatch(_PATH, path) is not None
 
 
+def are_linkable(ids: Iterable[str]) -> bool:
+    """Whether the path of every id fits that grammar."""
+    paths = [id.partition("--")[2] for id in ids]
+    # Paths that fit still do when they are joined, and one test is quicker than many.
+    return _ASCII_PATH.fullmatch("/".join(paths)) is not None or all(map(is_linkable, paths))
+
+
 def is_mem_name(name: str) -> bool:
     return _ASCII_PATH.fullmatch(name) is not None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def resolve(link: str, mem: str) -> str:
     """The id that the text between a link's brackets names."""
     name = undecorated(link) if _DECORATION.search(link) else link

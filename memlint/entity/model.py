@@ -7,6 +7,8 @@ from memlint.entity.layout import Layout
 from memlint.markdown.model import Fence
 
 RELATIONSHIPS = "relationships"
+# What stands between a row's link and its description.
+DELIMITER = " — "
 
 
 # What the engine does with a piece of text. Misread text stays, but not as the thing that the author meant.
@@ -139,7 +141,7 @@ class Row(NamedTuple):
 
     @property
     def description(self) -> str | None:
-        return self.tail[3:] if self.tail.startswith(" — ") else None
+        return self.tail.removeprefix(DELIMITER) if self.tail.startswith(DELIMITER) else None
 
     @property
     def has_stray_tail(self) -> bool:

@@ -8,7 +8,6 @@ import re
 from memlint.entity.conflicts import find_markers
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.reading import Reading
-from memlint.markdown import code
 from memlint.schema.values import value_fault
 
 # Every month has these days, so most dates need no calendar.
@@ -72,7 +71,8 @@ def _has_plain_text(reading: Reading) -> bool:
         return False
     if not parsed.rows and unfenced.find("\n# ", parsed.title[1]) >= 0:
         return False
-    if code.has_fence(text) and any(text[one.content_start : one.content_end][:1].isspace() for one in parsed.sections):
+    may_hold_fences = unfenced is not text
+    if may_hold_fences and any(text[one.content_start : one.content_end][:1].isspace() for one in parsed.sections):
         return False
     for fence in parsed.fences:
         if not fence.closed or text.find("\n## ", fence.start, fence.end) >= 0:

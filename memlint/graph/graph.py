@@ -1,6 +1,6 @@
 """The entities of a workspace, and which of their rows the engine keeps as edges."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +13,9 @@ from memlint.workspace.model import SKIPPED, Mem, Workspace
 
 if TYPE_CHECKING:
     from memlint.entity.copies import Copy
+
+# Past this many entities, one search of the whole graph is cheaper than a search after each of many changes.
+_MOST_FOLLOWED = 500
 
 
 class Node:
@@ -182,12 +185,18 @@ class Graph:
     @cached_property
     def cycles(self) -> dict[str, dict[Edge, Cycle]]:
         """By source, the edges that the engine drops to break a cycle."""
+        # Most graphs have no cycle even among all the rows that are written, and then no row need be judged.
+        if not self._back_edges(lambda node, rel_type, target: True):
+            return {}
+        return self._back_edges(lambda node, rel_type, target: not self.verdict(node, rel_type, target).reason)
+
+    def _back_edges(self, is_edge: Callable[[Node, str, str], bool]) -> dict[str, dict[Edge, Cycle]]:
         spaces = {mem.name: acyclic_spaces(mem.schema) for mem in self.workspace.mems}
         edges: dict[tuple[str, ...], dict[str, list[Edge]]] = {}
         for id, node in self.nodes.items():
             spaces_of_type = spaces[node.mem.name]
             for rel_type, target, _ in node.summary.rows:
-                if rel_type in spaces_of_type and not self.verdict(node, rel_type, target).reason:
+                if rel_type in spaces_of_type and is_edge(node, rel_type, target):
                     for space in spaces_of_type[rel_type]:
                         edges.setdefault(space, {}).setdefault(id, []).append((target, rel_type))
         found: dict[str, dict[Edge, Cycle]] = {}
@@ -195,6 +204,23 @@ class Graph:
             for source, edge, cycle in back_edges(edges[space]):
                 found.setdefault(source, {}).setdefault(edge, cycle)
         return found
+
+    def review_cycles(self, id: str) -> None:
+        """After a change to one entity. In a graph that had no cycle, a new one must pass through that entity."""
+        had_none = vars(self).get("cycles") == {}
+        if not had_none or self._may_lie_on_a_cycle(id):
+            self.forget("cycles")
+
+    def _may_lie_on_a_cycle(self, id: str) -> bool:
+        spaces = {name: acyclic_spaces(mem.schema) for name, mem in self.mems.items()}
+        reached: set[str] = set()
+        pending = [id]
+        while pending and id not in reached and len(reached) < _MOST_FOLLOWED:
+            if node := self.nodes.get(pending.pop()):
+                targets = {target for rel_type, target, _ in node.summary.rows if rel_type in spaces[node.mem.name]}
+                pending += targets - reached
+                reached |= targets
+        return id in reached or bool(pending)
 
     def acyclic_rows(self, mem: Mem, summary: Summary) -> set[tuple[str, str]]:
         """The rows that bear on `cycles`."""

@@ -119,9 +119,9 @@ class Checker:
         self._unsurveyed.add(id)
         if (before.state, before.type) != (after.state, after.type):
             self._stale_targets.add(id)
-            graph.forget("cycles")
+            graph.review_cycles(id)
         elif graph.acyclic_rows(mem, before) != graph.acyclic_rows(mem, after):
-            graph.forget("cycles")
+            graph.review_cycles(id)
         self._stale_targets.update(row[1] for row in {*before.rows} ^ {*after.rows} if not graph.loaded(row[1]))
         # Whether a stray file is furniture depends on the links to it.
         linked = (graph.nodes.get(target) for target in {*before.targets} ^ {*after.targets})

@@ -5,8 +5,10 @@ The result depends on the file's bytes, its place, its mem's name and the schema
 
 from memlint.checks import table
 from memlint.checks.obligations.facts import Needs, collect
+from memlint.core.findings import Place
 from memlint.entity import ids
 from memlint.entity.escapes import escaped_links
+from memlint.entity.model import DELIMITER
 from memlint.entity.tree import Tree, read_tree, unread_tree
 from memlint.graph.summary import Summary
 from memlint.markdown.budget import OneFile
@@ -31,21 +33,26 @@ def summary_of(tree: Tree, needs: Needs) -> Summary:
     findings = table.run(_FOR_DAMAGE, "file", tree) if tree.damage else []
     if tree.state not in ("typed", "untyped"):
         return Summary(tree.state, parsed.type if tree.state == "stray" else "", findings=tuple(findings))
-    if not tree.is_garbled:
+    if not (tree.damage and tree.is_garbled):
         findings += [rule.finding(fault) for rule, check in _FOR_ANY_FILE for fault in check(tree)]
 
-    related = {"", tree.id, *[row.target for row in parsed.rows]}
-    in_doubt = any(row.has_stray_tail or not ids.is_linkable(ids.path_of(row.target)) for row in parsed.rows)
-    stranded_keys = tree.layout.stranded_keys if tree.typed else ()
+    targets = [row.target for row in parsed.rows]
+    related = {"", tree.id, *targets}
+    in_doubt = not ids.are_linkable(targets) or any([row.has_stray_tail for row in parsed.rows if row.tail])
     return Summary(
         state=tree.state,
         type=parsed.type,
         memory_kind=parsed.values.get("memory_kind"),
-        rows=tuple([(row.type, row.target, row.description is not None) for row in parsed.rows]),
+        rows=tuple([(row.type, row.target, row.tail.startswith(DELIMITER)) for row in parsed.rows]),
         loose_links=tuple([link.target for link in parsed.links if link.target not in related]),
         in_doubt=in_doubt or bool(escaped_links(tree)),
-        meant_rows=tuple(tree.meant_rows),
-        stranded=tuple([tree.place(one.heading_span) for one in parsed.sections if one.key in stranded_keys]),
+        meant_rows=tuple(tree.meant_rows) if tree.damage else (),
+        stranded=_stranded(tree) if tree.layout.stranded_keys and tree.typed else (),
         facts=collect(tree, needs) if needs.anything else None,
         findings=tuple(findings),
     )
+
+
+def _stranded(tree: Tree) -> tuple[Place, ...]:
+    sections = (section for section in tree.parsed.sections if section.key in tree.layout.stranded_keys)
+    return tuple(tree.place(section.heading_span) for section in sections)
