@@ -75,6 +75,6 @@ def _has_plain_text(reading: Reading) -> bool:
     if may_hold_fences and any(text[one.content_start : one.content_end][:1].isspace() for one in parsed.sections):
         return False
     for fence in parsed.fences:
-        if not fence.closed or text.find("\n## ", fence.start, fence.end) >= 0:
+        if not fence.closed or reading.headings_in(fence):
             return False
     return not links_after_a_label(reading) and not any(row.tail for row in parsed.rows)

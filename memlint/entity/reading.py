@@ -1,5 +1,6 @@
 """The tree's first layer: a file's text with the engine's reading of it, and ways to find a place in both."""
 
+import re
 from bisect import bisect_right
 
 from memlint.core.document import Document
@@ -7,7 +8,8 @@ from memlint.core.findings import Span
 from memlint.core.lazy import lazy
 from memlint.entity.model import RELATIONSHIPS, Link, Row, Section
 from memlint.entity.parse import parse
-from memlint.schema.model import Schema
+from memlint.markdown.model import Fence
+from memlint.schema.model import Schema, section_key
 
 
 class Reading(Document):
@@ -62,6 +64,12 @@ class Reading(Document):
         """Whether the offset lies in a section whose text the engine keeps."""
         section = self.section_at(offset)
         return section is not None and section.is_prose
+
+    def headings_in(self, fence: Fence) -> list[tuple[int, str]]:
+        """Where each line in the fence that would start a known section is, and that section's key."""
+        lines = re.compile(r"\n## (.+)").finditer(self.text, fence.start, fence.end)
+        keys = ((line.start() + 1, section_key(line[1].strip())) for line in lines)
+        return [(start, key) for start, key in keys if key in self.layout.sections or key == RELATIONSHIPS]
 
     def heading_for(self, key: str) -> str:
         return "Relationships" if key == RELATIONSHIPS else self.layout.sections[key].heading

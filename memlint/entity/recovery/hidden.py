@@ -11,7 +11,6 @@ from memlint.entity.recovery.recovery import Recovery
 from memlint.entity.recovery.rows import rows_in
 from memlint.markdown import code
 from memlint.markdown.model import Fence
-from memlint.schema.model import section_key
 
 
 class OpenFence(NamedTuple):
@@ -39,7 +38,7 @@ class LiveComment(NamedTuple):
 def open_fences(recovery: Recovery) -> None:
     reading = recovery.reading
     for fence in reading.parsed.fences:
-        swallowed = _swallowed(reading, fence)
+        swallowed = reading.headings_in(fence)
         if fence.closed and not _closes_a_later_block(reading, fence, swallowed):
             continue
         keys = list(dict.fromkeys(key for _, key in swallowed))
@@ -69,13 +68,6 @@ def indented_fences(recovery: Recovery) -> None:
             fences = parser.blocks(text.strip(SPACE)).fences
             if fences and not fences[-1].closed:
                 recovery.add(IndentedFence(section, fences[-1].marker), "misread", section.content_span)
-
-
-def _swallowed(reading: Reading, fence: Fence) -> list[tuple[int, str]]:
-    """Where each line in the fence that would start a known section is, and that section's key."""
-    lines = re.compile(r"\n## (.+)").finditer(reading.text, fence.start, fence.end)
-    keys = ((line.start() + 1, section_key(line[1].strip())) for line in lines)
-    return [(start, key) for start, key in keys if key in reading.layout.sections or key == RELATIONSHIPS]
 
 
 def _closes_a_later_block(reading: Reading, fence: Fence, swallowed: list[tuple[int, str]]) -> bool:
