@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
-from memlint.core.whitespace import SPACE
+from memlint.core.whitespace import ANY_SPACE, SPACE
 
 _ASCII_PATH = re.compile(r"[a-z0-9-]+(?:/[a-z0-9-]+)*")
 _PATH = r"[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+(?:/[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+)*"
@@ -79,8 +79,15 @@ def link_to(id: str, mem: str) -> str:
 
 def slug(title: str) -> str:
     """The file name that the engine gives a title."""
+    lowered = "".join(character.lower() for character in normalize("NFC", title))
+    spaced = re.sub(rf"{ANY_SPACE}|-", " ", lowered)
+    kept = re.sub("[^a-z0-9 ]", lambda other: other[0] if _is_alphanumeric(other[0]) else "", spaced)
+    return "-".join(kept.split())
+
+
+def _is_alphanumeric(character: str) -> bool:
+    if character.isascii():
+        return character.isalnum()
     import regex
 
-    lowered = "".join(character.lower() for character in normalize("NFC", title))
-    kept = regex.sub(r"[^\p{Alphabetic}\p{N}\p{White_Space}-]", "", lowered)
-    return regex.sub(r"[\p{White_Space}-]+", "-", kept).strip("-")
+    return regex.match(r"[\p{Alphabetic}\p{N}]", character) is not None

@@ -10,8 +10,9 @@ from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.reading import Reading
 from memlint.schema.values import value_fault
 
-# Every month has these days, so most dates need no calendar.
-SURE_DATE = re.compile(r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ)?")
+# The days that every year has, so that few dates need a calendar.
+_DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
+SURE_DATE = re.compile(rf"[1-9]\d{{3}}-(?:{_DAY})(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ)?")
 # The start of any line, other than `# ` or `## `, that is a heading of some sort or underlines one.
 LIKE_A_HEADING = re.compile(
     r"\n(?!##? |[A-Za-z\n])[ \xa0\u200b\ufeff]{0,3}(?:\\?[#＃]|\*\*|__|<[hH]\d|(?:-+|=+)[ \r]*(?:\n|\Z))"

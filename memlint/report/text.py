@@ -1,5 +1,7 @@
 """The default format: each finding with its source line, the span underlined, and what to do."""
 
+import unicodedata
+
 from memlint.core.findings import Finding
 from memlint.core.printable import printable
 from memlint.report import summary
@@ -61,9 +63,16 @@ def _shown(text: str) -> str:
 
 def _width(text: str) -> int:
     """The terminal cells that printable text takes."""
-    # Latin letters and dashes take one each, and wcwidth is slow to import.
-    if text.isascii() or all(character < "\u0300" or "‐" <= character <= "…" for character in text):
+    # Most characters take one each, and wcwidth is slow to import.
+    if text.isascii() or all(map(_takes_one_cell, set(text))):
         return len(text)
     from wcwidth import wcswidth
 
     return wcswidth(text)
+
+
+def _takes_one_cell(character: str) -> bool:
+    is_wide = unicodedata.east_asian_width(character) in ("W", "F")
+    # From here on, Hangul and other letters combine too.
+    is_letter_of_a_later_script = character >= "\u0590" and character.isalpha()
+    return not is_wide and not is_letter_of_a_later_script and unicodedata.category(character)[0] not in "MC"

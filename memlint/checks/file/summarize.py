@@ -38,7 +38,7 @@ def summary_of(tree: Tree, needs: Needs) -> Summary:
 
     targets = [row.target for row in parsed.rows]
     related = {"", tree.id, *targets}
-    in_doubt = not ids.are_linkable(targets) or any([row.has_stray_tail for row in parsed.rows if row.tail])
+    in_doubt = not ids.are_linkable(targets) or any(row.has_stray_tail for row in parsed.rows if row.tail)
     return Summary(
         state=tree.state,
         type=parsed.type,
