@@ -15,7 +15,8 @@ _DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?
 SURE_DATE = re.compile(rf"[1-9]\d{{3}}-(?:{_DAY})(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ)?")
 # The start of any line, other than `# ` or `## `, that is a heading of some sort or underlines one.
 LIKE_A_HEADING = re.compile(
-    r"\n(?!##? |[A-Za-z\n])[ \xa0\u200b\ufeff]{0,3}(?:\\?[#＃]|\*\*|__|<[hH]\d|(?:-+|=+)[ \r]*(?:\n|\Z))"
+    r"\n(?!##? |[A-Za-z\n])[ \xa0\u200b\ufeff]{0,3}"
+    r"(?:\\?[#＃]|__|<[hH]\d|(?:-+|=+|\*\*[^*\n]*+\*\*:?)[^\S\n]*+(?:\n|\Z))"
 )
 
 
