@@ -89,7 +89,9 @@ class Mem:
             found[file.name] = re.sub(r"(?m)(^- \*\*.*\n)+", lambda rows: str(sorted(rows[0].splitlines())), text)
         anchors = json.loads((self.root / ".memstead/anchors.json").read_text())["entities"]
         found["anchors"] = {id: sorted(map(json.dumps, listed)) for id, listed in anchors.items()}
-        found["ledgers"] = sorted(len(file.read_text().splitlines()) for file in self.root.glob(".memstead/**/*.jsonl"))
+        # On a rename the engine copies the entity's checks. A merge must not make up such a line.
+        lines = [line for file in self.root.glob(".memstead/**/*.jsonl") for line in file.read_text().splitlines()]
+        found["ledgers"] = sum('"renamed_from"' not in line for line in lines)
         return found
 
 

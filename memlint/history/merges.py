@@ -1,7 +1,7 @@
 """What git knows of merges: the index's three stages, and the commits that a merge brings together."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from memlint.core import limits
 from memlint.history.operations import Operation
 from memlint.history.worktree import WorkTree
 from memlint.merge.versions import Versions
-from memlint.sources.git import Blobs, GitError, parse_tree
+from memlint.sources.git import GitError, parse_tree
 
 
 class Merge(NamedTuple):
@@ -73,7 +73,8 @@ class History:
 
     def __init__(self, top: str) -> None:
         self._tree = WorkTree(top)
-        self._blobs = Blobs(top, (), self._tree.is_current)
+        # A name for each blob that has been listed. It decides on the line ends and filters that git applies.
+        self._names: dict[str, str] = {}
         self._texts: dict[str, str | None] = {}
 
     @cached_property
@@ -85,6 +86,7 @@ class History:
             mode, blob, stage = header.split()
             if mode.startswith("100"):
                 stages.setdefault(self._tree.path(name), [None, None, None])[int(stage) - 1] = blob
+                self._names[blob] = name
         return {path: Versions(*blobs) for path, blobs in stages.items()}
 
     @cached_property
@@ -131,8 +133,10 @@ class History:
         changes: Changes = {}
         for header in words:
             old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
-            old_path = self._tree.path(next(words))
-            new_path = self._tree.path(next(words)) if status.startswith("R") else old_path
+            old_name = next(words)
+            new_name = next(words) if status.startswith("R") else old_name
+            self._names |= {old_blob: old_name, new_blob: new_name}
+            old_path, new_path = self._tree.path(old_name), self._tree.path(new_name)
             before = File(old_path, old_blob) if old_mode.startswith("100") else None
             after = File(new_path, new_blob) if new_mode.startswith("100") else None
             if before or after:
@@ -142,6 +146,7 @@ class History:
     def files(self, commit: str) -> dict[str, str]:
         """The blob of each file, by its absolute path."""
         blobs = parse_tree(self._tree.run("ls-tree", "-r", "-z", "--full-tree", commit, may_fetch=True))
+        self._names |= {blob: name for name, blob in blobs.items()}
         return {self._tree.path(name): blob for name, blob in blobs.items()}
 
     def author_of(self, path: str, base: str, side: str) -> str:
@@ -152,25 +157,21 @@ class History:
         )
 
     def texts(self, blobs: Iterable[str | None]) -> dict[str, str | None]:
-        """The text of each blob, among others. None if it is missing, too large or not UTF-8."""
+        """Each listed blob as git would check it out, among others. None if it is missing, too large or not UTF-8."""
         wanted = [blob for blob in set(blobs) if blob and blob not in self._texts]
         if wanted:
             self._tree.prefetch(wanted)
-            contents = self._blobs.read(wanted, limits.LEDGER_BYTES)
-            self._texts.update(zip(wanted, _decoded(contents), strict=True))
+            self._texts |= {blob: self._text(blob) for blob in wanted}
         return self._texts
+
+    def _text(self, blob: str) -> str | None:
+        with suppress(GitError, UnicodeDecodeError):
+            content = self._tree.read(self._names[blob], blob, limits.LEDGER_BYTES)
+            return content.decode() if len(content) <= limits.LEDGER_BYTES else None
+        return None
 
     def _bases(self, one: str, other: str) -> list[str]:
         # git fails if there is none.
         with suppress(GitError):
             return self._tree.run("merge-base", "--all", one, other).split()
         return []
-
-
-def _decoded(contents: Iterable[bytes | OSError]) -> Iterator[str | None]:
-    for content in contents:
-        text = None
-        if isinstance(content, bytes) and len(content) <= limits.LEDGER_BYTES:
-            with suppress(UnicodeDecodeError):
-                text = content.decode()
-        yield text
