@@ -5,10 +5,11 @@ import pytest
 import memlint
 from memlint.config.fingerprint import fingerprint
 from memlint.config.version_1 import find_entry, old_fingerprint
-from tests.command import CUP, DANGLING, FIXABLE, WARNED, check, commit, found, linux_only, posix_only, refusal
+from tests.command import CUP, DANGLING, FIXABLE, FIXED, WARNED, check, commit, found, linux_only, posix_only, refusal
 from tests.support import PIN, memo, workspace, write
 
 BASELINE = ("--baseline", "baseline.json")
+POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 3\n"
 
 
 def record(root, *arguments):
@@ -173,6 +174,39 @@ def test_version_1_outlives_a_rewording_and_knows_no_other_fault(root, message, 
     old = any_finding._replace(message="a `memo` needs `Claim`", details={})
     entries = {("pot.md", old.rule): {old_fingerprint(old, "pot.md", old.message): old.message}}
     assert (find_entry(old._replace(message=message), "pot.md", entries) is not None) == hidden
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "rule", "recorded"),
+    [
+        (POINTER, "lfs.md", "stray-file", "7c6221bb3f4c4f6d"),
+        (f"```markdown\n{FIXED}```\n", "fen.md", "malformed-front-matter", "23f45a12d80da0cd"),
+        (
+            "".join(f"{n}\t{line}\n" for n, line in enumerate(FIXED.splitlines(), 1)),
+            "num.md",
+            "malformed-front-matter",
+            "8219f49549cd96e9",
+        ),
+    ],
+    ids=["LFS pointer", "fenced", "numbered"],
+)
+def test_version_1_hides_a_file_for_which_it_gave_another_reason(tmp_path, text, name, rule, recorded):
+    """The fingerprints are those that release 0.1.0 wrote."""
+    message = {"lfs.md": "the entity `kb--lfs`"}.get(name, "it reads the entity as a `spec`")
+    entry = {"path": f"kb/{name}", "rule": rule, "fingerprint": recorded, "message": message}
+    workspace(tmp_path / "kb", {name: text, "cup.md": CUP})
+    root = commit(write(tmp_path, {"baseline.json": json.dumps({"version": 1, "findings": [entry]})}))
+    assert (check(root).code, found(root, *BASELINE)) == (1, [])
+    write(root, {f"kb/{name}": "Another text.\n"})
+    assert check(root, *BASELINE).code == 1
+
+
+@pytest.mark.parametrize("option", ["--write-baseline", "--output-file"])
+def test_an_option_that_lacks_its_value_overwrites_no_entity(root, option):
+    assert "it may be an entity" in refusal(check(root, option, "pot.md", "warned.md"))
+    assert (root / "pot.md").read_text(encoding="utf-8") == DANGLING
+    for _ in range(2):
+        assert check(root, option, "../report.md").code != 2
 
 
 def test_a_missing_baseline_is_an_error_at_its_setting(root):

@@ -1,6 +1,7 @@
 """Everything that memlint writes where the user can see it: change sets, reports and baselines."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 
@@ -11,6 +12,8 @@ from memlint.edit.lock import write_lock
 from memlint.errors import UsageError
 from memlint.sources.boundary import Boundary, is_gits_own, leaves_repository
 from memlint.sources.disk import Disk, resolve
+
+_FENCE = b"---"
 
 
 def write_changes(
@@ -40,6 +43,15 @@ def write_changes(
 
 
 def save(path: str, text: str) -> None:
+    """Write a report or a baseline. An option that lacks its value takes the next word, which may name an entity."""
+    if path.endswith(".md") and os.path.isfile(path):
+        start = Disk().read_or_error(path, len(BOM_UTF8 + _FENCE))
+        if isinstance(start, bytes) and start.removeprefix(BOM_UTF8).startswith(_FENCE):
+            raise UsageError(f"cannot write {path}: it has front matter, so it may be an entity; name another file")
+    overwrite(path, text)
+
+
+def overwrite(path: str, text: str) -> None:
     """Write a file that the user named. A checkout could hold a symlink of that name, so that is followed with care."""
     content, target = text.encode(), resolve(path)
     try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memlint.config.settings import SettingsFinder
 from memlint.core import limits
-from memlint.edit.writer import save
+from memlint.edit.writer import overwrite
 from memlint.errors import UsageError
 from memlint.merge.files import kind_of, merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.outcome import Merged, Style, UnmergeableError
@@ -28,7 +28,7 @@ def merge_for_git(files: Versions[str], path: str, marker_size: int) -> tuple[bo
         return _merge_lines(files, marker_size), [f"{path} was merged line by line: {error}"]
     if merged is None:
         return _merge_lines(files, marker_size), []
-    save(files.ours, merged.marked(Style(marker_size, shows_base=bool(merged.clashes) and _wants_base())))
+    overwrite(files.ours, merged.marked(Style(marker_size, shows_base=bool(merged.clashes) and _wants_base())))
     return not merged.clashes, [f"{path}: {clash.account()}" for clash in merged.clashes]
 
 
