@@ -96,12 +96,6 @@ def parse_tree(listing: str) -> dict[str, str]:
     return {path: header[len("100644 blob ") :] for header, _, path in entries}
 
 
-def read_blobs(
-    ids: Sequence[str], folder: str, *, own_repository: bool = False, limit: int | None = None
-) -> Iterator[bytes | OSError]:
-    return Blobs(folder, (), own_repository).read(ids, limit)
-
-
 class Blobs:
     """Reads blobs through a git process that lives on between reads, and so keeps the deltas that it has resolved."""
 
