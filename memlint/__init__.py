@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 __all__ = ["ENGINE_VERSION", "MemoryKind", "__version__", "check"]
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The release of Memstead whose behaviour memlint models.
 ENGINE_VERSION = "0.25.0"
