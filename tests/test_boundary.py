@@ -119,6 +119,28 @@ def test_what_an_outside_schema_says_is_not_quoted(tmp_path, way):
     assert "Secret" in check(root, ".", "../schemas").out
 
 
+@pytest.mark.parametrize("way", ["source", "changed source", "setting"])
+def test_an_outside_schema_that_no_mem_runs_on_withholds_nothing_about_entities(tmp_path, way):
+    outside = shutil.copytree(MEMORY_KINDS_FOLDER, tmp_path / "schemas/own")
+    manifest = (outside / "schema.yaml").read_text(encoding="utf-8").replace("name: memory-kinds", "name: own")
+    write(outside, {"schema.yaml": manifest})
+    entities = {"pot.md": "---\ntype: claim\n---\n\n# Pot\n", "cup.md": CUP}
+    root = commit(workspace(tmp_path / "checkout", entities, [mount("kb", pin="own@1.0.0")]))
+    installed = shutil.copytree(outside, root / ".memstead/schemas/own@1.0.0")
+    before = check(root, "--format=json").json["findings"]
+    if way == "setting":
+        write(root, {"memlint.toml": 'schema-paths = ["../schemas"]'})
+    else:
+        write(installed, {"install-provenance.json": json.dumps({"authoring_path": str(outside)})})
+    if way != "source":
+        write(outside, {"schema.yaml": f"{manifest}\n# spec Relationships\nsecret: 1\n"})
+    after = check(root, "--format=json").json["findings"]
+    assert [one for one in after if one["entity"]] == [one for one in before if one["entity"]] != []
+    assert not any("the full message" in one["message"] for one in after)
+    assert_kept_secret(root)
+    assert not open_sessions([str(root)])[0].uses_outside_files
+
+
 @posix_only
 def test_a_named_path_that_the_checkout_has_turned_into_a_symlink_opens_nothing(tmp_path):
     write(tmp_path / "private", {".memstead/config.json": f'{{"schema": "{PIN}"}}', "secret.md": TWICE})

@@ -45,11 +45,12 @@ class Outside:
         used = [path for path in job.opened if any(within(path, folder) for folder in folders)]
         outside = (path for path in (*used, *ledgers) if os.path.isfile(path) and not self._boundary.holds(path))
         self._files = [path for path in outside if self._mem_at(path) is None]
+        self._files_for_entities = self._without_idle_schemas(self._files)
 
     @property
     def has_files(self) -> bool:
-        """Whether any of the workspace's own files lies outside, as opposed to a whole mem."""
-        return bool(self._files)
+        """Whether a file by which entities are judged lies outside, as opposed to a whole mem."""
+        return bool(self._files_for_entities)
 
     @property
     def is_used(self) -> bool:
@@ -68,6 +69,20 @@ class Outside:
             else:
                 inside.append(self._without_outside_names(finding))
         return inside, [self._stand_in(doorway, withheld) for doorway, withheld in behind.items()]
+
+    @cached_property
+    def _schemas_in_use(self) -> list[list[str]]:
+        """The files of each package that a mem runs on, or is leaving."""
+        schemas = (schema for loaded in self._job.workspace.loaded for schema in (loaded.resolved, loaded.previous))
+        packages = {schema.located.manifest: schema.located for schema in schemas if schema and schema.located}
+        return [package.locations for package in packages.values()]
+
+    def _without_idle_schemas(self, files: list[str]) -> list[str]:
+        """A package that no mem runs on, such as an installed copy's source, has no say in an entity's findings."""
+        if not files or self._job.workspace.archive:
+            return files
+        in_use = {path for package in self._schemas_in_use for path in package}
+        return [path for path in files if path in in_use or not path.endswith(".yaml")]
 
     def _is_outside(self, mount: Mount) -> bool:
         place = place_of(mount)
@@ -156,9 +171,10 @@ class Outside:
         # What another file has to say may have gone into the message.
         draws_on_outside = len(related) < len(finding.related)
         own = _names(finding.excerpt) | self._names_in_file(finding.place.path)
+        secrets = self._secrets_from_entities if finding.entity else self._secrets
 
         def is_secret(text: str) -> bool:
-            return not self._outside_names.isdisjoint(_names(text) - own)
+            return not secrets.isdisjoint(_names(text) - own)
 
         def quotes_a_secret(text: str) -> bool:
             quoted = " ".join(re.findall(r"`([^`]*)`", text))
@@ -188,10 +204,21 @@ class Outside:
         return [*map(place_of, self._mounts.values()), *sorted({self._at_file(path).target for path in self._files})]
 
     @cached_property
-    def _outside_names(self) -> set[str]:
+    def _secrets(self) -> set[str]:
+        return self._names_only_outside(self._files)
+
+    @cached_property
+    def _secrets_from_entities(self) -> set[str]:
+        return self._names_only_outside(self._files_for_entities)
+
+    def _names_only_outside(self, files: Iterable[str]) -> set[str]:
         names = _entity_names(mem.paths for mem in self._mems)
-        for path in self._files:
+        for path in files:
             names |= self._names_in_file(path)
+        # An installed copy says openly what its source says, wherever that lies.
+        for package in self._schemas_in_use:
+            if all(map(self._boundary.holds, package)):
+                names.difference_update(*map(self._names_in_file, package))
         return names - self._inside_names
 
     @cached_property

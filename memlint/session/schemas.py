@@ -41,7 +41,7 @@ def named_schema(name: str) -> Schema:
         places = [repository_root(root) or root]
         if os.path.exists(name) and not leaves_repository(name):
             places.append(os.path.dirname(located.manifest))
-        if not all(map(Boundary(places).holds, map(located.source.location, located.files))):
+        if not all(map(Boundary(places).holds, located.locations)):
             problem = f"{quote(name)} has files outside the repository"
             raise UsageError(f"--schema: {problem}; to see them, give the folder in which they really lie")
     return chosen.schema

@@ -89,11 +89,20 @@ class LoadedMount:
             return None
         grants = self._catalogue.store.grants.of(mount.name)
         mem = Mem(mount.name, source, self.opened.paths, self.resolved.schema, mount.read_only, grants)
+        previous = self.previous
+        return mem._replace(previous_pin=self._previous_pin(), previous_schema=previous.schema if previous else None)
+
+    @property
+    def previous(self) -> Resolved | None:
+        """The schema that the mem is leaving, while it migrates."""
+        pin = self._previous_pin()
+        return self._catalogue.resolve(pin) if pin else None
+
+    def _previous_pin(self) -> str | None:
         settled = self._settled_pin
-        if not settled or mount.migration_target in (None, settled.text):
-            return mem
-        previous = self._catalogue.resolve(settled.text)
-        return mem._replace(previous_pin=settled.text, previous_schema=previous.schema if previous else None)
+        if not settled or self.mount.migration_target in (None, settled.text):
+            return None
+        return settled.text
 
     def _config_pin(self) -> Pin | None:
         file, pin = self.opened.config, self.config.get("schema")

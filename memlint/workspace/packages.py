@@ -27,6 +27,10 @@ class Located(NamedTuple):
     def manifest(self) -> str:
         return self.source.location(self.files[0])
 
+    @property
+    def locations(self) -> list[str]:
+        return [self.source.location(path) for path in self.files]
+
     def reloaded(self, tier: "Tier") -> "Located":
         return _load(self.source, self.files, tier)
 

@@ -67,7 +67,7 @@ class Schemas(NamedTuple):
 
     def locations(self) -> list[str]:
         """Every file that was read."""
-        files = [held.located.source.location(path) for held in self.held for path in held.located.files]
+        files = [location for held in self.held for location in held.located.locations]
         return files + [one.stamp.document.path for one in self.installations if one.stamp]
 
 
