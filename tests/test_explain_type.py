@@ -44,7 +44,6 @@ def test_an_unknown_name_gets_the_real_ones(tmp_path):
     done = memlint(tmp_path, "explain", "spec")
     assert (done.code, "`--schema`" in done.err) == (2, True)
     types = "`engineering@0.4.0` has the types `decision`, `memo`, `principle`"
-    assert memlint(tmp_path, "explain", "--schema", "engineering@0.4.0").out == f"{types}\n"
     assert types in memlint(tmp_path, "explain", "spec", "--schema", "engineering@0.4.0").err
     done = memlint(workspace(tmp_path, {"pot.md": ""}, [mount("kb", pin="engineering@0.4.0")]), "explain", "decison")
     assert (done.code, types in done.err) == (2, True)

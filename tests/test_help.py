@@ -1,8 +1,11 @@
 """The help says what the schema wants, and offers a mere likeness only as a question."""
 
+import re
+
 import pytest
 
 from memlint.core.names import same_name, similar
+from tests.command import memlint
 from tests.entities import HEALTHY, NEIGHBOURS, findings
 from tests.support import memo, mount, workspace
 
@@ -26,6 +29,9 @@ def said(tmp_path, text, pin="default@1.3.0"):
         (memo(rows="\t- **USES**: [[kettle]]"), "indented with a tab"),
         (HEALTHY.replace("## Claim", "##\xa0Claim"), "U+00A0 (no-break space)"),
         (HEALTHY.replace("pours", "gießt").encode("cp1252"), "first reopen the file in its own encoding"),
+        (memo(rows="- affects: [[kettle]]"), "a row has the form `- **NAME**: [[kettle]]`"),
+        (memo(rows="- [[kettle]] - heats it"), "write `- **NAME**: [[kettle]]` with a name that"),
+        (memo(rows="- **IMPLEMENTS**: [[kettle]], [[teapot]]"), "a row of the type `IMPLEMENTS`"),
         (memo(claim="[[ketle]]"), "did you mean `[[kettle]]`?"),
     ],
 )
@@ -41,6 +47,64 @@ def test_each_missing_field_is_given_with_its_form(tmp_path):
 def test_one_unknown_field_beside_one_missing_is_suggested_as_a_pair(tmp_path):
     text = "---\ntype: decision\nwhen: 2026-03-01\ndeciders: ann\n---\n# Pot\n"
     assert "did you mean `decided_on`?" in said(tmp_path, text, "engineering@0.4.0")
+
+
+@pytest.mark.parametrize("first_line", ["type: service\n", ""])
+@pytest.mark.parametrize(
+    ("fields", "headings"),
+    [
+        ("", ["Summary"]),
+        ("status: beta\n", ["Summary"]),
+        ("version: 1\nowner: ann\n", ["Summary", "Members", "Endpoints"]),
+    ],
+)
+def test_no_type_is_said_to_fit_by_chance(first_line, fields, headings, tmp_path):
+    body = "".join(f"\n## {heading}\nText.\n" for heading in headings)
+    words = said(tmp_path, f"---\n{first_line}{fields}tags: tea\n---\n# Pot\n{body}", "software@0.5.0")
+    assert "fits" not in words
+    assert "`memlint explain --schema software@0.5.0` shows the fields and sections" in words
+
+
+@pytest.mark.parametrize("type_name", ["memo", "service"])
+@pytest.mark.parametrize("row", ["- affects: [[kettle]]", "- **AFFECTS**: [[kettle]]", "- [[kettle]]"])
+def test_a_command_in_the_help_runs_outside_the_mem(type_name, row, tmp_path):
+    text = memo(rows=row).replace("type: memo", f"type: {type_name}")
+    commands = re.findall(r"`memlint (explain .*?)`", said(tmp_path / "mem", text, "software@0.5.0"))
+    assert commands
+    for command in commands:
+        assert "`DEPENDS_ON`" in memlint(tmp_path, *command.split()).out
+
+
+def test_the_overview_of_a_schema_says_what_each_type_needs(tmp_path):
+    page = memlint(tmp_path, "explain", "--schema", "software@0.5.0").out
+    assert "## actor\n\n- Required fields: `type: actor`, `handle: text`\n- Required sections: `## Role`\n" in page
+    assert "`OWNS`, `MAINTAINS` (from `actor` to any type)" in page
+
+
+@pytest.mark.parametrize(("name", "title"), [("Actor", "# actor"), ("unknown-type", "# unknown-type")])
+def test_explain_with_a_schema_takes_another_case_and_a_rule(name, title, tmp_path):
+    assert memlint(tmp_path, "explain", name, "--schema", "software@0.5.0").out.splitlines()[0] == title
+
+
+def test_the_relations_of_a_small_schema_are_listed_in_place(tmp_path):
+    assert "`CONTRADICTS`" in said(tmp_path, memo(rows="- **CLASHES**: [[kettle]]"), "engineering@0.4.0")
+
+
+def test_no_inverse_is_advised_that_may_not_point_here(tmp_path):
+    assert "**REALIZES**" not in said(tmp_path, memo(rows="- **REALIZED_BY**: [[kettle]]"), "software@0.5.0")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        (HEALTHY.replace("## Claim", "## Aside\nText.\n\n## Claim"), False),
+        (HEALTHY.replace("## Context", "## Aside\nText.\n\n## Context"), True),
+        (HEALTHY + "\n## Aside\nText.\n", False),
+    ],
+)
+def test_a_sub_heading_is_advised_only_where_the_engine_keeps_it(text, is_kept, tmp_path):
+    assert ("`###`" in said(tmp_path / "before", text)) == is_kept
+    assert (said(tmp_path / "after", text.replace("## Aside", "### Aside")) == "") == is_kept
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,11 @@ from collections.abc import Collection
 from unicodedata import name
 
 from memlint.core.findings import backticked, quote
+from memlint.schema import builtin
+from memlint.schema.model import Schema
 
 # A longer list would bury the rest of the help.
-_MOST_LISTED = 16
+_MOST_LISTED = 20
 _UNSEEN = "[\t\xa0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
 
 FORMATTER_ADVICE = (
@@ -27,6 +29,15 @@ def use_one_of(names: Collection[str], otherwise: str = "") -> str:
     if len(names) <= _MOST_LISTED or not otherwise:
         return f"use one of {backticked(names)}"
     return f"use one of those that {otherwise}"
+
+
+def explain_command(schema: Schema, type_name: str = "") -> str:
+    """The command that describes the type, or the whole schema if it has no such type."""
+    if type_name not in schema.types:
+        return f"`memlint explain --schema {schema.pin}`"
+    # A built-in pin is found from any folder. A schema of one's own is found through the nearest mem.
+    option = f" --schema {schema.pin}" if builtin.load(schema.pin) else ""
+    return f"`memlint explain {type_name}{option}`"
 
 
 def did_you_mean(similar: str | None, otherwise: str) -> str:

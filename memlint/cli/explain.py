@@ -12,9 +12,9 @@ from memlint.checks.table import RULES
 from memlint.cli.options import color_option
 from memlint.cli.streams import emit, wants_color
 from memlint.core.findings import backticked, quote
-from memlint.core.printable import printable
+from memlint.core.names import same_name
 from memlint.errors import UsageError
-from memlint.report.entity_type import describe
+from memlint.report.entity_type import describe, overview
 from memlint.report.escape import for_log
 from memlint.schema.model import Schema
 from memlint.session.schemas import named_schema, nearest_schemas
@@ -28,7 +28,7 @@ def command(name: str | None, schema: str | None, color: str) -> int:
     """Explain a rule or a type of entity, or list all rules.
 
     Name a rule, one of the engine's codes or a WarningHint variant. Or name a type, to see its fields, sections,
-    relations and obligations, and a skeleton to paste.
+    relations and obligations, and a skeleton to paste. With --schema and no name, see all its types in brief.
     """
     if schema:
         text = _explain_type(name, named_schema(schema))
@@ -60,10 +60,14 @@ def _explain(name: str) -> str:
 
 def _explain_type(name: str | None, schema: Schema) -> str:
     if name is None:
-        return printable(_listing([schema])) + "\n"
-    if name not in schema.types:
-        raise UsageError(f"no type is named {quote(name)}; {_listing([schema])}")
-    return describe(schema, name)
+        return overview(schema)
+    if name in schema.types:
+        return describe(schema, name)
+    if declared := same_name(name, schema.types):
+        return describe(schema, declared)
+    if name in RULES:
+        return _page(name)
+    raise UsageError(f"no type is named {quote(name)}; {_listing([schema])}")
 
 
 def _type_pages(name: str, schemas: Sequence[Schema]) -> str:

@@ -1,4 +1,4 @@
-"""What a schema wants of one type of entity, as markdown."""
+"""What a schema wants of its types of entity, as markdown."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,16 +12,46 @@ from memlint.graph.graph import fits
 from memlint.schema import model
 from memlint.schema.model import Schema
 
+_HOW_TO_WRITE = "Each is a row under `## Relationships`, written as `- **NAME**: [[target]]`."
+
+
+def overview(schema: Schema) -> str:
+    """Enough of each type to choose one, and to write an entity of it that lacks nothing."""
+    lines = [f"# {schema.pin}", "", "Name a type to see more of it, and a skeleton to paste."]
+    for name in schema.types:
+        layout = layout_for(schema, name)
+        lines += _part(name, _in_brief(layout), _one_line(layout.type.description))
+    lines += _part("Relations", _relations(schema, None), _HOW_TO_WRITE)
+    return _page(lines)
+
 
 def describe(schema: Schema, name: str) -> str:
     layout = layout_for(schema, name)
     lines = [f"# {name}", "", f"A type of the schema `{schema.pin}`. {_one_line(layout.type.description)}".rstrip()]
     lines += _part("Fields", (_field(field, layout) for field in layout.fields.values()))
     lines += _part("Sections", map(_section, layout.sections.values()))
-    how_to_write = "Each is a row under `## Relationships`, written as `- **NAME**: [[target]]`."
-    lines += _part("Relations", _relations(schema, name), how_to_write)
+    lines += _part("Relations", _relations(schema, name), _HOW_TO_WRITE)
     lines += _part("Obligations", _obligations(layout))
     lines += ["", "## Skeleton", "", "```markdown", *skeleton(layout, "Title").splitlines(), "```"]
+    return _page(lines)
+
+
+def _in_brief(layout: Layout) -> Iterator[str]:
+    required = layout.required_fields
+    optional = [field for field in layout.fields.values() if field not in required and not model.is_stamped(field)]
+    groups = {
+        "Required fields": [_field_line(field, layout) for field in required],
+        "Required sections": [f"## {section.heading}" for section in layout.required_sections],
+        "Optional fields": [_field_line(field, layout) for field in optional],
+        "Optional sections": [f"## {section.heading}" for section in layout.sections.values() if not section.required],
+    }
+    for label, names in groups.items():
+        if names:
+            yield f"{label}: {backticked(names)}"
+    yield from _obligations(layout)
+
+
+def _page(lines: list[str]) -> str:
     # A schema comes with the checkout, so its text must not act on the terminal.
     return "".join(f"{printable(line)}\n" for line in lines)
 
@@ -50,8 +80,11 @@ def _field(field: model.Field, layout: Layout) -> str:
         facts = [f"`{field.default_value}` by default"]
     else:
         facts = ["optional"]
-    form = layout.name if field.key == "type" else form_of(field)
-    return f"`{field.key}: {form}` {_about(facts, field.description)}"
+    return f"`{_field_line(field, layout)}` {_about(facts, field.description)}"
+
+
+def _field_line(field: model.Field, layout: Layout) -> str:
+    return f"{field.key}: {layout.name if field.key == 'type' else form_of(field)}"
 
 
 def _section(section: model.Section) -> str:
@@ -68,12 +101,14 @@ def _section(section: model.Section) -> str:
     return f"`## {section.heading}` {_about(facts, section.description)}"
 
 
-def _relations(schema: Schema, type_name: str) -> Iterator[str]:
-    """Those of which the same is to be said share a line."""
+def _relations(schema: Schema, type_name: str | None) -> Iterator[str]:
+    """Those that the type may write, or all. Those of which the same is to be said share a line."""
     names_by_text: dict[str, list[str]] = {}
     for relation, where in _vocabulary(schema):
         if _may_write(relation, type_name):
-            names_by_text.setdefault(_about_relation(relation, schema, where), []).append(relation.name)
+            sources = f"from {either(relation.source_types)} " if relation.source_types and not type_name else ""
+            ends = f"{sources}to {either(relation.target_types) or 'any type'}{where}"
+            names_by_text.setdefault(_about_relation(relation, schema, ends), []).append(relation.name)
     for text, names in names_by_text.items():
         yield f"{backticked(names)} {text}"
     if schema.manifest.relationships.mode == "open":
@@ -90,13 +125,13 @@ def _vocabulary(schema: Schema) -> Iterator[tuple[model.Relation, str]]:
             yield relation, f" in a mem of {other}"
 
 
-def _may_write(relation: model.Relation, type_name: str) -> bool:
+def _may_write(relation: model.Relation, type_name: str | None) -> bool:
     # `_default` only gives the weight of the relations that are not declared.
-    return relation.name != "_default" and fits(relation, type_name, "")
+    return relation.name != "_default" and (type_name is None or fits(relation, type_name, ""))
 
 
-def _about_relation(relation: model.Relation, schema: Schema, where: str) -> str:
-    facts = [f"to {either(relation.target_types) or 'any type'}{where}"]
+def _about_relation(relation: model.Relation, schema: Schema, ends: str) -> str:
+    facts = [ends]
     if relation.name == schema.manifest.alias_target_rel_type:
         facts.append("the row for a link in the text")
     if relation.acyclic or any(relation.name in names for names in schema.manifest.relationships.acyclic_sets):
@@ -136,7 +171,7 @@ def _constraint(constraint: model.Constraint, layout: Layout) -> str:
         case model.Unique():
             return f"No other `{layout.name}` of the mem may have the same {backticked(constraint.fields)}."
         case model.EnumFromNeighbour():
-            source = f"the section `{constraint.section}` of an entity that a `{constraint.rel_type}` row points at"
+            source = f"the section `{constraint.section}` of an entity that its `{constraint.rel_type}` row points at"
             return f"The value of `{constraint.field}` must be a bullet in {source}."
         case model.StatusPropagation():
             rows = f"{constraint.direction} {either(constraint.rel_types or [str(constraint.rel_type)])} rows"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
+from memlint.checks.wording import explain_command, to_type
 from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.core.names import canonical
 from memlint.entity import ids
@@ -13,6 +14,7 @@ from memlint.entity.loose_rows import BULLET, relation_names
 from memlint.entity.model import Row
 from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
 from memlint.entity.tree import Tree
+from memlint.entity.writing import row_text
 from memlint.schema import model
 
 _REASONS = {
@@ -65,6 +67,9 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
     help = (
         f"move it into `## {home.heading}`, or delete it" if home else f"{repairs.catch_all_advice(tree)}, or delete it"
     )
+    if where == "relationships" and (bare := re.match(rf"{BULLET}\s*+\[\[([^\[\]\n]++)\]\]", text)):
+        form, command = to_type(row_text("NAME", bare[1])), explain_command(tree.schema, tree.parsed.type)
+        help = f"if it is meant as a relation, write {form} with a name that {command} lists; otherwise {help}"
     # In a section its link would be live, and would gain a row.
     if "[[" in text and re.search(_SET_ASIDE, text):
         return help, None

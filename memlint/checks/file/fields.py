@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.file.front_matter import likely_type
+from memlint.checks.file.front_matter import likely_type, what_types_need
 from memlint.checks.file.misread import describe_value
-from memlint.checks.wording import did_you_mean, to_type, unseen, use_one_of
+from memlint.checks.wording import did_you_mean, explain_command, to_type, unseen, use_one_of
 from memlint.core.findings import Fault, Fix, backticked, quote
 from memlint.core.names import Match, best_match, canonical, same_name
 from memlint.core.suggest import nearest
@@ -41,7 +41,7 @@ def unknown_type(tree: Tree) -> Iterator[Fault]:
             span,
             f"{tree.schema.pin} has no type {quote(field.value)}, "
             f"so the engine reads this as the type `{tree.layout.name}`",
-            help=fix.title if fix else help,
+            help=fix.title if fix else f"{help}; {what_types_need(tree)}",
             code="UNKNOWN_ENTITY_TYPE",
             details={
                 "name": field.value,
@@ -113,7 +113,8 @@ def _remedy(tree: Tree, unknown: UnknownField) -> tuple[str, Fix | None, list[Fi
     unused = [key for key in tree.layout.fields if key not in tree.parsed.values]
     rescue = f"{repairs.catch_all_advice(tree)} or delete it"
     if unused and field.key not in RESERVED:
-        rescue += f", or {use_one_of(unused, f'`memlint explain {tree.layout.name}` lists')} as its key"
+        command = explain_command(tree.schema, tree.parsed.type)
+        rescue += f", or {use_one_of(unused, f'{command} lists')} as its key"
     if meant:
         declared = tree.layout.fields[meant.name]
         edits = [(field.key_span, meant.name)]

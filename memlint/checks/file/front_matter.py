@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from memlint.checks import repairs
-from memlint.checks.wording import did_you_mean, unseen, use_one_of
+from memlint.checks.wording import did_you_mean, explain_command, unseen, use_one_of
 from memlint.core.findings import Fault, Fix, quote
 from memlint.core.names import Match
+from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery import front_matter as causes
 from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
-from memlint.schema.model import LEADING_FIELDS, TRAILING_FIELDS
+from memlint.schema.model import LEADING_FIELDS, TRAILING_FIELDS, EntityType
+from memlint.schema.values import value_fault
 
 _LOSS = "so it takes the entity for a `spec` and drops its fields"
 _NO_TYPE = "with no `type` field the engine reads this as a `spec`, and drops the fields that a `spec` lacks"
@@ -39,23 +41,40 @@ def malformed_front_matter(tree: Tree) -> Iterator[Fault]:
 
 
 def likely_type(tree: Tree) -> str | None:
-    """The one type that fits the file's sections and fields best."""
+    """The one type that fits the file's sections and fields best, if it fits well."""
+    if len(tree.schema.types) == 1:
+        return next(iter(tree.schema.types))
     scores = {}
     for name, declared in tree.schema.types.items():
-        sections = sum(section.key in tree.first_sections for section in declared.sections)
         missing = sum(section.required and section.key not in tree.first_sections for section in declared.sections)
-        fields = sum(field.key in tree.parsed.values for field in declared.metadata_fields if field.key not in _COMMON)
-        scores[name] = (sections + fields, -missing)
+        scores[name] = (_evidence(tree, declared), -missing)
     best = max(scores.values(), default=(0, 0))
     fitting = [name for name, score in scores.items() if score == best]
-    return fitting[0] if len(fitting) == 1 and (best[0] or len(scores) == 1) else None
+    names = len(tree.first_sections.keys() - {RELATIONSHIPS}) + len(tree.parsed.values.keys() - _COMMON)
+    # A single heading such as `Summary` may be shared by chance, and so may a minority of the names.
+    fits_well = best[0] >= 2 and best[0] > names / 2
+    return fitting[0] if len(fitting) == 1 and fits_well else None
+
+
+def _evidence(tree: Tree, declared: EntityType) -> int:
+    """How many of the file's sections and fields the type takes as they are."""
+    values = tree.parsed.values
+    sections = sum(section.key in tree.first_sections for section in declared.sections)
+    fields = [field for field in declared.metadata_fields if field.key in values and field.key not in _COMMON]
+    return sections + sum(not value_fault(field, values[field.key]) for field in fields)
+
+
+def what_types_need(tree: Tree) -> str:
+    """Fields and sections are not checked until the type is known, so this saves the user a second run."""
+    return f"{explain_command(tree.schema)} shows the fields and sections that each type needs"
 
 
 def _type_advice(tree: Tree, lines: str) -> str:
     """`lines` says what to write, with `{}` for the type's line."""
     if likely := likely_type(tree):
         return f"{lines.format(f'`type: {likely}`')}; that type fits the sections and fields here"
-    return f"{lines.format('`type: TYPE`')}; for the type, {use_one_of(list(tree.schema.types))}"
+    choice = f"for the type, {use_one_of(list(tree.schema.types))}"
+    return f"{lines.format('`type: TYPE`')}; {choice}; {what_types_need(tree)}"
 
 
 def _unseen(tree: Tree, cause: object) -> Fault | None:

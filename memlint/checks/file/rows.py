@@ -94,8 +94,9 @@ def _remedy(tree: Tree, near: NearRow) -> tuple[str, Fix | None, list[Fix]]:
         relations = tree.schema.relations.values()
         allowed = [one.name for one in relations if one.name != "_default" and fits(one, tree.parsed.type, "")]
         help, like = unknown_relation_help(tree, row.type, targets[0], allowed)
-        suggestions = [tree.fix(f"write it as a `{like}` row", (near.span, _as_rows(row, like)))] if like else []
-        return f"{tree.schema.pin} declares no `{row.type}` either; {help}", None, suggestions
+        suggestions = [tree.fix(f"write the row with `{like}`", (near.span, _as_rows(row, like)))] if like else []
+        form = to_type(row_text("NAME", row.links[0]))
+        return f"a row has the form {form}, and {tree.schema.pin} declares no `{row.type}`; {help}", None, suggestions
     text = _as_rows(row, row.type)
     help = "write " + " and ".join(map(to_type, text.split("\n")[:3])) + (" and so on" if len(targets) > 3 else "")
     if not row.has_links:

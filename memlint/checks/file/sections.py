@@ -7,7 +7,7 @@ from memlint.checks import repairs
 from memlint.checks.effects import held_back
 from memlint.checks.wording import did_you_mean, use_one_of
 from memlint.core.findings import Fault, Fix, backticked, quote
-from memlint.entity.model import Section
+from memlint.entity.model import RELATIONSHIPS, Section
 from memlint.entity.recovery.sections import MissingSections, RepeatedSection, RespeltHeading, UnknownSection
 from memlint.entity.tree import Tree
 from memlint.schema import model
@@ -45,7 +45,7 @@ def unknown_section(tree: Tree) -> Iterator[Fault]:
     absent = [f"## {one.heading}" for key, one in tree.layout.sections.items() if key not in tree.first_sections]
     for section, like in tree.of(UnknownSection):
         if section.kept_as:
-            fate, help = f"files it under `## {catch_all.heading}`", "make it a `###` heading"
+            fate, help = f"files it under `## {catch_all.heading}`", _keeping_advice(tree, section)
         else:
             fate, help = "drops it, as it is empty", "write it as text within a section"
         help += f", or {use_one_of(absent)}" if absent else ""
@@ -101,6 +101,14 @@ def heading_divergence(tree: Tree) -> Iterator[Fault]:
             },
             fix=_rename(tree, section, declared, safe=True),
         )
+
+
+def _keeping_advice(tree: Tree, section: Section) -> str:
+    """Above the first section and within Relationships, the engine would drop a sub-heading with its text."""
+    above = tree.section_at(section.start - 1) if section.start else None
+    if above and above.key != RELATIONSHIPS:
+        return "make it a `###` heading"
+    return f"move its text into `## {tree.layout.catch_all.heading}`"
 
 
 def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix:

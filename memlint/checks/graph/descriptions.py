@@ -35,7 +35,7 @@ def missing_description(tree: Tree, context: Context) -> Iterator[Fault]:
         if row.description is None:
             yield tree.fault(
                 (row.start, row.link_end),
-                f"a `{row.type}` row needs a description, and the engine finds none here",
+                f"a row of the type `{row.type}` needs a description, and the engine finds none here",
                 help="follow the link with a space, `—`, a space and the text",
                 code="MISSING_REQUIRED_DESCRIPTION",
                 details=_details(tree, row),
@@ -47,7 +47,7 @@ def forbidden_description(tree: Tree, context: Context) -> Iterator[Fault]:
         if row.description is not None:
             yield tree.fault(
                 (row.link_end + 1, row.end),
-                f"the engine drops {quote(row.description)}: a `{row.type}` row may have no description",
+                f"the engine drops {quote(row.description)}: a row of the type `{row.type}` may have no description",
                 help=f"{repairs.catch_all_advice(tree)}, or delete it",
                 code="DESCRIPTION_NOT_PERMITTED",
                 details=_details(tree, row),
@@ -70,7 +70,9 @@ def _details(tree: Tree, row: Row) -> dict[str, str]:
 def _ambiguous(tree: Tree, row: Row, description: str | None, details: dict[str, str]) -> Fault:
     """`description` is None for a row that is invalid anyway."""
     help, fix = _remedy(tree, row, description)
-    why = f"a `{row.type}` row ends at its link" if description == "forbidden" else "only ` — ` starts a description"
+    why = "only ` — ` starts a description"
+    if description == "forbidden":
+        why = f"a row of the type `{row.type}` ends at its link"
     return tree.fault(
         (row.end - len(row.tail.lstrip() or row.tail), row.end),
         f"the engine drops {quote(row.tail)}{unseen(row.tail.lstrip(' '))}: {why}",

@@ -103,7 +103,7 @@ def _bad_target(tree: Tree, row: Row, context: Context) -> Remedy:
 def _cycle(tree: Tree, node: Node, row: Row, cycle: Cycle, context: Context) -> Fault:
     why = "it points at its own entity" if cycle.length == 1 else f"it closes a cycle of {cycle.length} entities"
     help = f"{'correct its target' if cycle.length == 1 else 'delete the row that is wrong'}, or use another type"
-    fault = _invalid(tree, node, row, "cycle", f"{why}, which a `{row.type}` row may not do", Remedy(help))
+    fault = _invalid(tree, node, row, "cycle", f"{why}, which no `{row.type}` row may do", Remedy(help))
     return fault._replace(related=tuple(_other_rows(cycle, context)))
 
 
