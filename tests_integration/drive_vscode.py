@@ -246,8 +246,8 @@ def test_creating_a_missing_entity_opens_it(window, tmp_path):
 
 
 def test_f2_on_a_link_renames_its_entity_and_one_undo_takes_it_back(window, tmp_path):
-    files = {"pot.md": POT, "jug.md": POT, "cup.md": CUP, "warned.md": WARNED}
-    with window(workspace(tmp_path / "kb", files)) as code:
+    files = {"pot.md": POT, "jug.md": POT, ".memstead/anchors.json": '{"version": 1, "entities": {"kb--cup": []}}'}
+    with window(workspace(tmp_path / "kb", {**files, "cup.md": CUP, "warned.md": WARNED})) as code:
         code.expect_problems(0, 1)
         code.open("pot.md", 11, 13)
         code.keys.press("F2")
@@ -256,13 +256,14 @@ def test_f2_on_a_link_renames_its_entity_and_one_undo_takes_it_back(window, tmp_
         name.fill("mug")
         code.keys.press("Enter")
         expect(code.in_explorer("mug.md")).to_be_visible()
-        for referrer in ("pot.md", "jug.md"):
-            code.expect_saved(referrer, POT.replace("[[cup", "[[mug"))
+        for file, text in files.items():
+            code.expect_saved(file, text.replace("[[cup", "[[mug").replace("kb--cup", "kb--mug"))
+        expect(code.page.locator(".notification-toast", has_text="memlint")).to_have_count(0)
         code.expect_problems(0, 1)
         code.keys.press("Control+z")
         expect(code.in_explorer("cup.md")).to_be_visible()
-        for referrer in ("pot.md", "jug.md"):
-            code.expect_saved(referrer, POT)
+        for file, text in files.items():
+            code.expect_saved(file, text)
 
 
 @pytest.mark.parametrize(("old", "new", "link"), [("cup.md", "mug.md", "shelf/mug"), ("shelf", "rack", "rack/cup")])
