@@ -1,6 +1,7 @@
 """The server as a process: its streams, its replies to what it cannot use, and its end."""
 
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -107,10 +108,10 @@ def test_an_edit_leaves_nothing_behind(root):
     )
     with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", counting]) as client:
         blocks = []
-        for _ in range(2):
-            for number in range(200):
+        for _ in range(5):
+            for number in range(60):
                 client.change("pot.md", memo(claim=f"It pours {number} cups into [[cup]]."))
                 client.settled()
             blocks.append(client.request("blocks"))
-        # A look at the disk may be under way, and holds some. A message that is kept would hold many more.
-        assert blocks[1] - blocks[0] < 1000
+        # A leak shows in every round. What a look at the disk holds while it runs shows only in some.
+        assert min(after - before for before, after in pairwise(blocks)) < 60
