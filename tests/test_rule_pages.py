@@ -12,8 +12,6 @@ import pytest
 
 from memlint.checks.pages import page
 from memlint.checks.table import RULES, rules_in
-from memlint.core.document import Document
-from memlint.core.findings import Place
 from tests.command import REPOSITORY, check, linux_only
 from tests.entities import with_edits
 from tests.rule_pages import FAULT, PAGES, REPAIR, REPAIRS, examples, sections
@@ -119,7 +117,8 @@ def test_the_help_shows_what_the_repair_writes(tmp_path, example):
     repaired = contents(example.build(tmp_path / "repair", REPAIR))
     changed = b"".join(text for name, text in repaired.items() if text != before.get(name)).decode(errors="replace")
     for finding in findings if example.options != () else ():
-        for shown in re.findall(r"(?:write|add|change (?:it|the key) to|did you mean|one line:) `([^`]+)`", finding["help"]):
+        to_type = r"(?:write|add|change (?:it|the key) to|did you mean|one line:) `([^`]+)`"
+        for shown in re.findall(to_type, finding["help"]):
             assert shown in changed
     if example.options is None:
         [edits] = [suggestion["edits"] for suggestion in findings[0]["suggestions"]]

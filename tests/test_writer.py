@@ -216,3 +216,10 @@ class TestANamedFile:
         os.close(writer)
         with open(reader, "rb") as pipe:
             assert pipe.read().endswith(b"\n")
+
+
+def test_a_file_that_would_be_skipped_is_not_called_fixable(tmp_path):
+    root = workspace(tmp_path / "kb", {"pot.md": FIXABLE, "cup.md": CUP})
+    assert "[*]" in check(root).out
+    os.link(root / "pot.md", tmp_path / "link")
+    assert "[*]" not in check(root).out

@@ -1,7 +1,6 @@
 """Replacing a file whole: its new content goes into a draft beside it, which then takes its name in one step."""
 
 import os
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -61,6 +60,8 @@ def _copy_attributes(path: str, draft: str) -> None:
     old, new = os.stat(path), os.stat(draft)
     if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
         try:
+            import shutil
+
             shutil.chown(draft, old.st_uid, old.st_gid)
         except PermissionError:
             raise Refused("its owner could not be kept") from None

@@ -114,9 +114,19 @@ def _report(session: Session, result: Result) -> list[Finding]:
         result.settled.update(path for path in settled if path not in result.unfixable)
     is_named = _named_files(job)
     for path in {finding.place.path for finding in shown if finding.fix}:
-        if session.options.schema or not (is_named(path) and session.writable(path)):
+        if session.options.schema or not (is_named(path) and session.writable(path)) or _would_be_skipped(path, job):
             result.unfixable.add(path)
     return shown
+
+
+def _would_be_skipped(path: str, job: Job) -> bool:
+    from memlint.edit.drafts import Refused, require_replaceable
+
+    try:
+        require_replaceable(path)
+    except OSError as error:
+        return isinstance(error, Refused) and path not in job.disk.overlay
+    return False
 
 
 def _named_files(job: Job) -> PathFilter:
