@@ -90,6 +90,12 @@ def test_the_relations_of_a_small_schema_are_listed_in_place(tmp_path):
     assert "`CONTRADICTS`" in said(tmp_path, memo(rows="- **CLASHES**: [[kettle]]"), "engineering@0.4.0")
 
 
+@pytest.mark.parametrize(("type_name", "is_told"), [("memo", True), ("service", True), ("actor", False)])
+def test_a_malformed_row_tells_of_a_relation_that_may_not_start_here(type_name, is_told, tmp_path):
+    text = memo(rows="- owns: [[kettle]]").replace("type: memo", f"type: {type_name}")
+    assert ("`OWNS` may start only at `actor`" in said(tmp_path, text, "software@0.5.0")) == is_told
+
+
 def test_no_inverse_is_advised_that_may_not_point_here(tmp_path):
     assert "**REALIZES**" not in said(tmp_path, memo(rows="- **REALIZED_BY**: [[kettle]]"), "software@0.5.0")
 

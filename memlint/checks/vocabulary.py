@@ -1,14 +1,15 @@
-"""Help for a row whose type the schema does not declare."""
+"""Help for a row whose type the schema does not declare, or does not allow here."""
 
 import re
 from collections.abc import Collection
 
 from memlint.checks.wording import did_you_mean, explain_command, to_type, use_one_of
-from memlint.core.findings import quote
+from memlint.core.findings import backticked, quote
 from memlint.core.names import similar
 from memlint.entity import ids
 from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
+from memlint.graph.graph import fits
 
 
 def unknown_relation_help(tree: Tree, rel_type: str, target: str, allowed: Collection[str]) -> tuple[str, str | None]:
@@ -24,6 +25,18 @@ def unknown_relation_help(tree: Tree, rel_type: str, target: str, allowed: Colle
     # A type that the schema knows is no slip, although it may not be used here.
     suggestion = None if rel_type in tree.schema.relations else similar(rel_type, allowed)
     return did_you_mean(suggestion, listed), suggestion
+
+
+def source_condition(tree: Tree, rel_type: str, target: str) -> str:
+    """A clause for help that advises a row which this entity may not be allowed to write, or nothing."""
+    relation = tree.schema.relations.get(rel_type)
+    # A row into another mem may be judged by another vocabulary.
+    if not relation or ids.mem_of(target) != tree.mem or fits(relation, tree.parsed.type, ""):
+        return ""
+    fact = f"`{rel_type}` may start only at {backticked(relation.source_types)}"
+    if not tree.typed:
+        return f"; note that {fact}"
+    return f", but with another name that {explain_command(tree.schema, tree.parsed.type)} lists, as {fact}"
 
 
 def inverse_of(rel_type: str, declared: Collection[str]) -> str | None:

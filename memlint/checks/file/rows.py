@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.vocabulary import unknown_relation_help
+from memlint.checks.vocabulary import source_condition, unknown_relation_help
 from memlint.checks.wording import FORMATTER_ADVICE, to_type, unseen
 from memlint.core.findings import Fault, Fix, quote
 from memlint.entity import ids
@@ -99,6 +99,7 @@ def _remedy(tree: Tree, near: NearRow) -> tuple[str, Fix | None, list[Fix]]:
         return f"a row has the form {form}, and {tree.schema.pin} declares no `{row.type}`; {help}", None, suggestions
     text = _as_rows(row, row.type)
     help = "write " + " and ".join(map(to_type, text.split("\n")[:3])) + (" and so on" if len(targets) > 3 else "")
+    help += source_condition(tree, row.type, targets[0])
     if not row.has_links:
         help = f"if {quote(row.links[0])} is an entity, {help}; otherwise {repairs.catch_all_advice(tree)}"
     return help, tree.fix("write it as a row", (near.span, text), safe=not row.guessed), []
