@@ -57,11 +57,11 @@ def sync(draft: str) -> None:
 
 
 def _copy_attributes(path: str, draft: str) -> None:
+    import shutil
+
     old, new = os.stat(path), os.stat(draft)
     if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
         try:
-            import shutil
-
             shutil.chown(draft, old.st_uid, old.st_gid)
         except PermissionError:
             raise Refused("its owner could not be kept") from None
