@@ -30,6 +30,7 @@ def said(tmp_path, text, pin="default@1.3.0"):
         (HEALTHY.replace("## Claim", "##\xa0Claim"), "U+00A0 (no-break space)"),
         (HEALTHY.replace("pours", "gießt").encode("cp1252"), "first reopen the file in its own encoding"),
         (memo(rows="- affects: [[kettle]]"), "a row has the form `- **NAME**: [[kettle]]`"),
+        (memo(rows="- relates to [[kettle]]"), "write `- **NAME**: [[kettle]]` with a name that"),
         (memo(rows="- [[kettle]] - heats it"), "write `- **NAME**: [[kettle]]` with a name that"),
         (memo(rows="- **IMPLEMENTS**: [[kettle]], [[teapot]]"), "a row of the type `IMPLEMENTS`"),
         (memo(claim="[[ketle]]"), "did you mean `[[kettle]]`?"),

@@ -27,6 +27,7 @@ _REASONS = {
 _SAYS_NOTHING = r"[\s*_=+#.,;:\]\\–—−-]*"
 # A row that is struck out, quoted, ticked, commented out or in code was put aside on purpose.
 _SET_ASIDE = r"(?m)~~|<!--|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"
+_BULLET_WITH_LINK = rf"{BULLET}[^\[\n]*+\[\[([^\[\]\n]++)\]\]"
 
 
 def dropped_text(tree: Tree) -> Iterator[Fault]:
@@ -67,8 +68,8 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
     help = (
         f"move it into `## {home.heading}`, or delete it" if home else f"{repairs.catch_all_advice(tree)}, or delete it"
     )
-    if where == "relationships" and (bare := re.match(rf"{BULLET}\s*+\[\[([^\[\]\n]++)\]\]", text)):
-        form, command = to_type(row_text("NAME", bare[1])), explain_command(tree.schema, tree.parsed.type)
+    if where == "relationships" and (link := re.match(_BULLET_WITH_LINK, text)):
+        form, command = to_type(row_text("NAME", link[1])), explain_command(tree.schema, tree.parsed.type)
         help = f"if it is meant as a relation, write {form} with a name that {command} lists; otherwise {help}"
     # In a section its link would be live, and would gain a row.
     if "[[" in text and re.search(_SET_ASIDE, text):
