@@ -6,6 +6,8 @@ It needs the `bench` extra, and `memstead` on the PATH.
 import argparse
 import compileall
 import os
+import random
+import shutil
 import subprocess
 import tempfile
 import time
@@ -22,9 +24,11 @@ from memlint.report.report import FORMATS
 
 ENGINE = ["memstead", "--json", "--quiet", *HEALTH]
 # The engine's time divided by memlint's: cold, and cached with one file edited.
-TARGETS = {100: (0.8, 1.2), 1000: (1.3, 2.5), 10_000: (2, 8), 100_000: (2.5, 10)}
+TARGETS = {100: (1.1, 1.4), 1000: (1.6, 4), 10_000: (3, 15), 100_000: (3.5, 15)}
 # The time on a damaged workspace, or on branches, divided by that on a healthy folder.
 MOST_SLOWDOWN = 1.5
+# The time of `--fix` after a formatter has escaped every link, divided by that of a check of the same files.
+MOST_FOR_FIXING = 4
 
 
 def main() -> None:
@@ -48,7 +52,10 @@ def main() -> None:
             ["Workspace", "Engine", "Cold", "Cached", "Cold over healthy", "Cached over healthy"],
             bench.shapes(arguments.large),
         )
-        table(["Editor", "Healthy", "10% damaged"], bench.editing(arguments.large))
+        table(["Cached, after", "Healthy", "10% damaged"], bench.after_edits(arguments.large))
+        sizes = (arguments.large // 10, arguments.large)
+        table(["Every link escaped", "Cold check", "`--fix`", "Over the check"], map(bench.escaped, sizes))
+        table(["Editor", "Healthy", "10% damaged", "With constraints"], bench.editing(arguments.large))
         table(["Call", "100 entities", f"{arguments.large:,} entities"], bench.calls(arguments.large))
         table(["Other input", "Engine", "Cold", "Cached"], bench.others(arguments.real))
 
@@ -68,9 +75,9 @@ def ratio(engine: Sample, ours: Sample, target: float | None) -> str:
     return f"{achieved:.1f}" + (f" ({target}{', MISSED' * (achieved < target)})" if target else "")
 
 
-def slowdown(ours: Sample, healthy: Sample) -> str:
-    factor = ours.seconds / healthy.seconds
-    return f"{factor:.2f}{', MISSED' * (factor > MOST_SLOWDOWN)}"
+def slowdown(ours: Sample, usual: Sample, most: float = MOST_SLOWDOWN) -> str:
+    factor = ours.seconds / usual.seconds
+    return f"{factor:.2f}{', MISSED' * (factor > most)}"
 
 
 class Bench:
@@ -120,11 +127,32 @@ class Bench:
             yield [name, *(f"{sample.seconds:.3f} s" for sample in measure(self.runs, small[name], big[name]))]
 
     def editing(self, size: int) -> Iterable[list[str]]:
-        roots = [self.built(size), self.built(size, damage=0.1)]
-        healthy, damaged = (editor.measure(_warmed(root), 300, self.seed) for root in roots)
-        return (
-            [key.replace("_", " ").capitalize(), f"{healthy[key]:.0f} ms", f"{damaged[key]:.0f} ms"] for key in healthy
-        )
+        constrained = editor.with_constraints(self.built(size), self.folder / "constraints")
+        roots = [self.built(size), self.built(size, damage=0.1), constrained]
+        results = [editor.measure(_warmed(root), 300, self.seed) for root in roots]
+        for key in results[0]:
+            yield [key.replace("_", " ").capitalize(), *(f"{result[key]:.0f} ms" for result in results)]
+
+    def escaped(self, size: int) -> list[str]:
+        """After a formatter has escaped every link, as mdformat does."""
+        root = shutil.copytree(self.built(size), self.folder / f"escaped-{size}")
+        texts = {path: path.read_bytes().replace(b"[[", b"\\[[").replace(b"]]", b"]\\]") for path in root.rglob("*.md")}
+
+        def escape() -> None:
+            for path, text in texts.items():
+                path.write_bytes(text)
+
+        commands = (Command(memlint("--no-cache", *fix), root, prepare=escape) for fix in ([], ["--fix"]))
+        checking, fixing = measure(1, *commands)
+        return [f"{size:,}", shown(checking), shown(fixing), slowdown(fixing, checking, MOST_FOR_FIXING)]
+
+    def after_edits(self, size: int) -> Iterable[list[str]]:
+        """A cached run can take over less of the last one's work the more an edit changes."""
+        for name, edit in (("A row is added", _add_a_row), ("A file is added", _add_a_file)):
+            roots = (self.built(size), self.built(size, damage=0.1))
+            copies = [shutil.copytree(root, self.folder / f"{name} {root.name}") for root in roots]
+            commands = (Command(memlint(), root, prepare=partial(edit, _warmed(root))) for root in copies)
+            yield [name, *map(shown, measure(self.runs, *commands))]
 
     def others(self, real: list[Path]) -> Iterable[list[str]]:
         archive = storage.as_archive(self.built(1000) / "kb0", self.folder / "1000-entities.mem")
@@ -154,6 +182,8 @@ def _calls(root: Path) -> dict[str, Command]:
         "One named file": Command(memlint(str(file)), root),
         "Standard input": Command(memlint("--stdin-filename", str(file)), root, stdin=file),
         **{f"`--format {name}`": Command(memlint("--format", name), root) for name in FORMATS},
+        "`explain RULE`": Command([memlint()[0], "explain", "dangling-link"], root),
+        "`explain TYPE`": Command([memlint()[0], "explain", "memo"], root),
         "`--fix`": Command(memlint("--fix"), root, prepare=damage_again),
         "`--fix --unsafe-fixes`": Command(memlint("--fix", "--unsafe-fixes"), root, prepare=damage_again),
     }
@@ -162,6 +192,17 @@ def _calls(root: Path) -> dict[str, Command]:
 def _append(path: Path) -> None:
     """An edit that leaves the entity healthy, whatever its last section is."""
     path.write_bytes(path.read_bytes() + b"\n")
+
+
+def _add_a_row(root: Path) -> None:
+    path, *others = sorted(root.rglob("*.md"))
+    row = f"## Relationships\n- **REFERENCES**: [[{random.choice(others).stem}]]\n"
+    path.write_bytes(path.read_bytes().replace(b"## Relationships\n", row.encode()))
+
+
+def _add_a_file(root: Path) -> None:
+    paths = sorted(root.rglob("*.md"))
+    shutil.copy(paths[0], paths[0].with_name(f"new-{len(paths)}.md"))
 
 
 def _warmed(root: Path) -> Path:
