@@ -1,6 +1,7 @@
 """Front matter as the engine reads it, which is line by line and not as YAML."""
 
 import re
+from typing import Literal
 
 from memlint.core.findings import Span
 from memlint.core.whitespace import SPACE
@@ -54,6 +55,14 @@ def written(value: str) -> str:
     return '"{}"'.format(value.replace("\\", "\\\\").replace('"', '\\"'))
 
 
+def value_kind(written: str) -> Literal["number", "boolean", "string"]:
+    """What the engine takes a value for. A whole number past 64 bits stays a string."""
+    number = re.fullmatch(_NUMBER, written)
+    if number and (number[1] or _integer(written) is not None):
+        return "number"
+    return "boolean" if written in ("true", "false") else "string"
+
+
 def unescaped_characters(text: str) -> str:
     """The text with each `\\u00e9` as its character, as JSON and YAML read it. Half of a pair stays as it is."""
     if "\\" not in text:
@@ -96,9 +105,14 @@ def _printed(value: str) -> str:
 
 
 def _printed_integer(value: str) -> str:
+    number = _integer(value)
+    return value if number is None else str(number)
+
+
+def _integer(value: str) -> int | None:
     # Twenty digits are past 64 bits already, and `int` refuses a very long text.
     number = int(value.lstrip("-0")[:20] or "0") * (-1 if value[0] == "-" else 1)
-    return str(number) if -(2**63) <= number < 2**63 else value
+    return number if -(2**63) <= number < 2**63 else None
 
 
 def _printed_float(value: str) -> str:

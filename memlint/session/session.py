@@ -178,12 +178,6 @@ class Session:
         folders = [mount.path for mount in self.workspace.mounts if mount.storage == "folder"]
         return write_changes(changes, self.boundary, filter(self.boundary.allows_writing, folders), whole=whole)
 
-    def at_revision(self, name: str) -> "Session | None":
-        """The workspace as a git revision had it, or None if it was not there."""
-        from memlint.history.revision import Revision
-
-        return self._at(Revision(name, self.job.checkout or self.workspace.root))
-
     def _at(self, revision: "Revision") -> "Session | None":
         if not (job := reload(self.job, revision.disk(), self.options)):
             return None

@@ -14,7 +14,7 @@ from memlint.checks.strict_links import bare_name, is_valid_name
 from memlint.core.findings import Fault, Span, quote
 from memlint.core.whitespace import SPACE
 from memlint.entity import ids
-from memlint.entity.front_matter import layout_type
+from memlint.entity.front_matter import layout_type, value_kind
 from memlint.entity.layout import FALLBACK_PIN
 from memlint.entity.links import LINK
 from memlint.entity.model import RELATIONSHIPS, Field
@@ -119,15 +119,7 @@ def _fields(entity: Reading) -> Iterator[Refusal]:
 
 def _misfit(entity: Reading, field: Field, declared: model.Field) -> str | None:
     """What the value should be, if it is not."""
-    written = entity.source((field.value_start, field.value_end))
-    number = re.fullmatch(r"-?([0-9]+)(\.[0-9]+)?", written)
-    # A whole number past 64 bits stays a string.
-    if number and (number[2] or _fits_64_bits(field.value)):
-        kind = "number"
-    elif written in ("true", "false"):
-        kind = "boolean"
-    else:
-        kind = "string"
+    kind = value_kind(entity.source(field.value_span))
     if declared.field_type == "date":
         return None if not value_fault(model.Field(field_type="date"), field.value) else "a date, such as `2026-01-31`"
     if kind != declared.field_type:
@@ -135,10 +127,6 @@ def _misfit(entity: Reading, field: Field, declared: model.Field) -> str | None:
     if declared.enum_values is not None and field.value not in declared.enum_values:
         return f"one of {', '.join(map(quote, declared.enum_values))}"
     return None
-
-
-def _fits_64_bits(digits: str) -> bool:
-    return len(digits) <= 20 and -(2**63) <= int(digits) < 2**63
 
 
 def _sections(entity: Reading) -> Iterator[Refusal]:
