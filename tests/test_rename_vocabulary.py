@@ -190,3 +190,31 @@ def test_a_contributors_mark_follows_its_section(tmp_path):
     rename(tmp_path, *COMMANDS[0])
     rename(tmp_path, *COMMANDS[1])
     assert contents(tmp_path)["kb/.memstead/proposals.json"] == record("the_steps")
+
+
+@pytest.mark.parametrize(
+    ("damaged", "command"),
+    [
+        (memo(rows="* **USES**: [[pot]]"), ["relation", "USES", "DEPENDS_ON"]),
+        (memo().replace("## Context", "##Context"), ["section", "Context", "Substance"]),
+        (memo().replace("status: active", "Status: active"), ["field", "status", "tags"]),
+    ],
+)
+def test_a_use_in_damaged_text_is_not_left_in_silence(tmp_path, damaged, command):
+    workspace(tmp_path, {"pot.md": memo(rows="- **USES**: [[urn]]"), "urn.md": damaged})
+    assert "urn.md has the old name in damaged text" in refused(tmp_path, *command)
+
+
+def test_a_comma_makes_no_two_values_of_one(tmp_path):
+    workspace(tmp_path, {"pot.md": memo(fields="tags: tea, clay")})
+    assert "comma" in refused(tmp_path, "value", "tea", "tea, green", "--field", "tags")
+
+
+def test_fields_that_the_new_type_lacks_are_named(tmp_path):
+    assert "has no field `status`" in rename(workspace(tmp_path, {"pot.md": memo()}), "type", "memo", "spec").err
+
+
+def test_excluded_files_are_counted(tmp_path):
+    files = {name: memo(fields="tags: tea") for name in ("pot.md", "urn.md")}
+    workspace(tmp_path, files | {"memlint.toml": 'exclude = ["urn.md"]'})
+    assert "may still have the old name: 1" in rename(tmp_path, "value", "tea", "chai", "--field", "tags").err

@@ -19,19 +19,37 @@ def new_ids_for(graph: Graph, mems: Sequence[Mem], old: str, new: str) -> dict[s
     """The new id for each old one. A bare name is looked for in `mems`."""
     at_path = _id_at(graph, old) if os.path.exists(old) or _is_spelt_as_a_path(old) else None
     old_id = at_path or _id_named(graph, mems, old)
-    new_id = _id_at(graph, new) if at_path or _is_spelt_as_a_path(new) else None
+    is_a_path = at_path or _is_spelt_as_a_path(new) or _has_only_a_folder_on_disk(graph, ids.mem_of(old_id), new)
+    new_id = _id_at(graph, new) if is_a_path else None
     if not new_id or _names_a_mem(graph, new):
         if _is_spelt_as_a_path(new) and "/" in new.rstrip("/"):
             raise RenameError(f"{new} lies in no mem of this workspace")
         new_id = _id_in(graph, ids.mem_of(old_id), new)
     members = _members(graph, old_id)
-    if members and (old_id not in graph.nodes or old.endswith(("/", os.sep)) or os.path.isdir(old)):
+    if members and _means_the_folder(graph, old, old_id):
         return {id: _below(new_id, id.removeprefix(f"{old_id}/")) for id in members}
     if not ids.path_of(old_id):
         raise RenameError(f"{quote(old, 200)} names no entity; to rename a whole mem, use `memstead mem rename`")
     if new.endswith(("/", os.sep)) or (new and not ids.path_of(new_id)):
         return {old_id: _below(new_id, posixpath.basename(ids.path_of(old_id)))}
     return {old_id: new_id}
+
+
+def _means_the_folder(graph: Graph, word: str, id: str) -> bool:
+    """A folder's name can be an entity's too, or that of a missing one which links still name."""
+    if word.endswith(("/", os.sep, ".md")):
+        return not word.endswith(".md")
+    if id not in graph.nodes and not graph.referrers({id}):
+        return True
+    if os.path.isdir(word):
+        raise RenameError(f"{quote(word, 200)} is both a folder and an entity: end it with `/` or with `.md`")
+    return False
+
+
+def _has_only_a_folder_on_disk(graph: Graph, mem: str, word: str) -> bool:
+    """Whether a word such as `kb/mug` starts with a folder that is here, and is not at the top of the mem."""
+    first, slash, _ = word.partition("/")
+    return bool(slash) and os.path.isdir(first) and not _members(graph, f"{mem}--{first}")
 
 
 def _is_spelt_as_a_path(word: str) -> bool:

@@ -47,7 +47,8 @@ def rename_ids(scope: Scope, new_ids: Mapping[str, str]) -> Rename:
             files[graph.nodes[old].location] = mem.source.location(f"{ids.path_of(new)}.md")
         elif not affected(graph, {old: new}):
             raise RenameError(f"no entity has the id {quote(old, 200)}, and no link or row names it")
-    return _rename(scope, new_ids, files)
+    rename = _rename(scope, new_ids, files)
+    return rename._replace(notes=[*rename.notes, *_notes_on_captured_links(scope, new_ids)])
 
 
 def _rename(scope: Scope, new_ids: Mapping[str, str], files: Mapping[str, str]) -> Rename:
@@ -148,6 +149,20 @@ def _notes(scope: Scope, left: list[Node], new_ids: Mapping[str, str]) -> Iterat
     for old in new_ids:
         if old in scope.project.vouched_for():
             yield f"a gate rests on a check of {quote(old, 200)}, which stays under that id: record the check again"
+
+
+def _notes_on_captured_links(scope: Scope, new_ids: Mapping[str, str]) -> Iterator[str]:
+    """No check reports these links afterwards. An interrupted rename leaves some too, so they cannot stop one."""
+    graph = scope.project.graph
+    for old, new in new_ids.items():
+        referrers = sorted(graph.referrers({new})) if old in graph.nodes else []
+        named = [id for id in referrers if scope.may_name(graph.nodes[id].location)]
+        if named:
+            others = f" and {len(named) - 1} more" if len(named) > 1 else ""
+            yield (
+                f"{quote(named[0], 200)}{others} linked to {quote(new, 200)} while no entity had that id: "
+                "check that this one was meant"
+            )
 
 
 def _unread_with(scope: Scope, new_ids: Mapping[str, str]) -> Iterator[Node]:

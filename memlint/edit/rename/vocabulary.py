@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from memlint.core.findings import Edit, Fix, Span, backticked, quote
+from memlint.core.names import same_name
 from memlint.edit.rename.marks import with_marks
 from memlint.edit.rename.plan import Rename, Scope, needs_repair, proved, shown
 from memlint.entity.front_matter import written
@@ -49,11 +50,14 @@ def rename_uses(scope: Scope, nodes: Sequence[Node], request: Request) -> Rename
     graph = scope.project.graph
     edits: list[Edit] = []
     renamed: dict[tuple[str, str], None] = {}
+    lost_fields: set[str] = set()
     not_allowed: dict[str, Node] = {}
     not_writable: dict[str, Node] = {}
     for node, tree in open_entities([node for node in nodes if request.type in (None, node.summary.type)]):
         if not tree:
             continue
+        if scope.reaches(node.mem) and _is_in_damaged_text(tree, request):
+            raise needs_repair(node.location)
         for use in _USES[request.kind](tree, request, node, graph):
             if use.text is None:
                 not_allowed[node.id] = node
@@ -62,15 +66,45 @@ def rename_uses(scope: Scope, nodes: Sequence[Node], request: Request) -> Rename
             elif use.text != tree.source(use.span):
                 edits.append(tree.edit(use.span, use.text))
                 renamed[use.renamed] = None
+                lost_fields |= _fields_lost(tree, request)
     notes = list(_notes(scope, request, list(not_allowed.values()), list(not_writable.values())))
-    refused = [node for node in nodes if node.summary.state == "refused" and scope.reaches(node.mem)]
-    unread = [f"{shown(node.location)} was passed over, since it cannot be read as an entity" for node in refused]
     if not edits:
         raise RenameError(notes[0] if notes else f"no entity has the {_described(request, request.old)}")
     fix = Fix(f"rename the {request.kind}", False, tuple(dict.fromkeys(edits)), renamed=tuple(renamed))
     if request.kind == "section":
         fix = with_marks(graph, fix, {}, {model.section_key(old): model.section_key(new) for old, new in renamed})
-    return proved(scope, fix, notes + unread)
+    if lost_fields:
+        notes.append(
+            f"the type {quote(request.new)} has no field {backticked(sorted(lost_fields))}, "
+            "so the engine's next write drops each that is not renamed too"
+        )
+    return proved(scope, fix, [*notes, *_passed_over(scope, nodes)])
+
+
+def _is_in_damaged_text(tree: Tree, request: Request) -> bool:
+    """Whether the old name is where the engine does not read it, and where a repair would bring it back."""
+    if request.kind == "relation":
+        return any(same_name(rel_type, [request.old]) for rel_type, _ in tree.meant_rows if rel_type)
+    if request.kind == "section":
+        key = model.section_key(request.old)
+        return key in tree.meant_sections and not tree.parsed.section(key)
+    return request.kind == "field" and request.old in tree.meant_fields
+
+
+def _fields_lost(tree: Tree, request: Request) -> set[str]:
+    """The entity's fields that its type has and the new type does not."""
+    if request.kind != "type" or not tree.names_its_type:
+        return set()
+    return tree.parsed.values.keys() & tree.layout.fields.keys() - layout_for(tree.schema, request.new).fields.keys()
+
+
+def _passed_over(scope: Scope, nodes: Sequence[Node]) -> Iterator[str]:
+    reached = [node for node in nodes if scope.reaches(node.mem)]
+    for node in reached:
+        if node.summary.state == "refused":
+            yield f"{shown(node.location)} was passed over, since it cannot be read as an entity"
+    if excluded := sum(node.summary.state == "unread" for node in reached):
+        yield f"excluded files were not read, and may still have the old name: {excluded}"
 
 
 def _notes(scope: Scope, request: Request, not_allowed: list[Node], not_writable: list[Node]) -> Iterator[str]:
@@ -138,6 +172,8 @@ def _values(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[
             if is_list and request.old in _yaml_members(tree, field):
                 raise needs_repair(tree.path)
             continue
+        if is_list and "," in request.new:
+            raise RenameError(f"{quote(request.field)} is a list, so a comma would make several values of the new one")
         text = None
         if declared and not value_fault(declared, request.new):
             separator = ", " if ", " in field.value else ","
