@@ -285,3 +285,50 @@ def test_the_fix_of_a_misnamed_file_sees_later_edits(tmp_path):
     session.update(str(tmp_path / "kb/pot.md"), memo(claim="It fills the [[Tea Mug]].").encode())
     [fix] = [finding.fix for finding in session.findings() if finding.rule == "unlinkable-name"]
     assert [Path(edit.place.path).name for edit in fix.edits] == ["pot.md"]
+
+
+def test_one_run_renames_all_misnamed_files_that_a_hub_links_to(tmp_path, monkeypatch):
+    monkeypatch.setattr("memlint.edit.fixer._MOST_ROUNDS", 1)
+    monkeypatch.setattr("memlint.project.inspector._MOST_MOVES", 2)
+    names = [f"Tea {number}" for number in range(6)]
+    files = {f"kb/{name}.md": memo(name, claim="Like [[Tea 0]].") for name in [*names, "tea_5"]}
+    kitchen(tmp_path, files | {"kb/hub.md": memo(claim=" ".join(f"[[{name}]]" for name in names))})
+    done = check(tmp_path, "--fix", "--unsafe-fixes", "--select", "unlinkable-name")
+    assert "Fixed 6 findings" in done.out
+    assert found(tmp_path, "--select", "unlinkable-name,dangling-link") == [("kb/tea_5.md", "unlinkable-name")]
+    assert "[[tea-5|Tea 5]]" in contents(tmp_path)["kb/hub.md"]
+    assert "[[tea-0|Tea 0]]" in contents(tmp_path)["kb/tea-5.md"]
+
+
+def test_a_name_that_is_a_folder_and_an_entity_must_say_which(tmp_path):
+    root = kitchen(tmp_path, {"kb/cup/lid.md": memo("Lid")}) / "kb"
+    assert "both a folder and an entity" in refusal(memlint(root, "rename", "entity", "cup", "mug"))
+    rename(root, "entity", "cup/", "ware")
+    assert {"cup.md", "ware/lid.md"} <= contents(root).keys()
+
+
+@pytest.mark.parametrize("old", ["cup", "kb/cup.md"])
+def test_links_to_a_file_that_has_moved_do_not_move_the_folder_of_its_name(tmp_path, old):
+    kitchen(tmp_path, {"kb/cup/lid.md": memo("Lid")})
+    (tmp_path / "kb/cup.md").rename(tmp_path / "kb/mug.md")
+    rename(tmp_path, "entity", old, "mug")
+    assert "[[mug]]" in contents(tmp_path)["kb/pot.md"]
+    assert "kb/cup/lid.md" in contents(tmp_path)
+
+
+def test_a_new_path_through_the_mems_folder_does_not_repeat_that_folder(tmp_path):
+    rename(kitchen(tmp_path), "entity", "cup", "kb/mug")
+    assert "kb/mug.md" in contents(tmp_path)
+
+
+def test_links_that_dangled_at_the_new_name_are_named(tmp_path):
+    kitchen(tmp_path, {"kb/urn.md": memo(rows="- **USES**: [[mug]]")})
+    assert "`kb--urn` linked to `kb--mug`" in rename(tmp_path, "entity", "cup", "mug").err
+
+
+def test_edits_that_overlap_are_refused_and_not_left_out(tmp_path):
+    [session] = open_sessions([str(kitchen(tmp_path))])
+    document, start = Document(str(tmp_path / "kb/pot.md"), POT), POT.index("[[cup]]")
+    edits = tuple(document.edit((start, start + len("[[cup]]")), text) for text in ("[[mug]]", "[[kb:mug]]"))
+    fix = Fix("rename", False, edits, renamed=(("kb--cup", "kb--mug"),))
+    assert session.objections_to(session.changes_of(fix), fix)

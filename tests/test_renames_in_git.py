@@ -76,6 +76,42 @@ def test_a_name_that_was_used_again_does_not_mislead(root):
     assert_follows(root, "mug")
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize("moves_on", [False, True])
+def test_a_new_name_that_another_entity_has_taken_since_is_not_followed(root, is_committed, moves_on):
+    commit(move(root, "cup", "mug"))
+    move(move(root, "mug", "jar"), "cups", "mug")
+    if moves_on:
+        move(commit(root), "mug", "bowl")
+    assert_deleted(commit(root) if is_committed else root)
+
+
+def test_a_rename_that_a_merge_discarded_is_not_followed(root):
+    git(root, "checkout", "-b", "side")
+    commit(move(root, "cup", "mug"))
+    git(root, "checkout", "main")
+    commit(move(root, "cup", "mug", memo("Rival", claim="Another thing.").replace("2026-03", "2026-04")))
+    git(root, "merge", "--strategy=ours", "side")
+    assert_deleted(root)
+
+
+@pytest.mark.parametrize("text", [memo("Mug", claim=STORY + " It broke."), memo("Cup", claim="All new.")])
+def test_an_entity_is_followed_although_it_was_edited_after_its_rename(root, text):
+    commit(move(root, "cup", "mug"))
+    assert_follows(write(root, {"mug.md": text}), "mug")
+
+
+def test_a_template_that_the_sample_misses_makes_no_rename(root, monkeypatch):
+    monkeypatch.setattr(renames, "_SAMPLE", 1)
+    commit(write(root, {"urn.md": memo("Urn", claim=STORY)}))
+    assert_deleted(commit(move(root, "cup", "mug", memo("Mug", claim=STORY))))
+
+
+def test_the_same_words_about_another_entity_make_no_rename(root):
+    commit(write(root, {"cup.md": memo("For the pot", claim=STORY + " So we chose [[pot]].")}))
+    assert_deleted(commit(move(root, "cup", "mug", memo("For the cups", claim=STORY + " So we chose [[cups]]."))))
+
+
 def test_a_new_title_with_the_same_text(root):
     assert_follows(commit(move(root, "cup", "mug", memo("Mug", claim=STORY))), "mug")
 

@@ -1,14 +1,15 @@
 """The one fixer. A rule proposes edits; this makes those that the proof lets through, and knows no rule."""
 
 from collections.abc import Callable, Container
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import groupby
 
 from memlint.core.document import Document
 from memlint.core.findings import Edit, Finding, Fix
+from memlint.core.plain import Plain
 from memlint.edit.changes import Change, ChangeSet
 from memlint.edit.edits import apply
-from memlint.edit.grouping import by_reach, for_each_file, paths_of
+from memlint.edit.grouping import as_one, by_reach, for_each_file, joinable, paths_of
 from memlint.edit.proof.proof import Proof
 from memlint.edit.proof.version import Objection
 from memlint.edit.sieve import sieve_for
@@ -27,6 +28,13 @@ def plan(
     project: Project, shown: Callable[[list[Finding]], list[Finding]], may_fix: PathFilter, *, unsafe: bool
 ) -> list[Change]:
     """Fix the findings that `shown` lets through. The project is left holding the result, and nothing is written."""
+    with project.checker.offering_every_move() if unsafe else nullcontext():
+        return _in_rounds(project, shown, may_fix, unsafe=unsafe)
+
+
+def _in_rounds(
+    project: Project, shown: Callable[[list[Finding]], list[Finding]], may_fix: PathFilter, *, unsafe: bool
+) -> list[Change]:
     changes = ChangeSet()
 
     def includes(path: str) -> bool:
@@ -66,17 +74,25 @@ def changes_of(project: Project, fix: Fix) -> list[Change]:
 def objections_to(project: Project, changes: list[Change], fix: Fix) -> list[Objection]:
     """Prove a change set whole. `fix` gives the evidence for it."""
     found = []
-    new_edges: set[Edge] = set()
+    with_names = {edit.place.path for edit in fix.edits} if fix.renamed else set()
     for change in changes:
+        if change.path in with_names and change.before == change.after:
+            found.append(Objection("its edits overlap, so the old name would stay"))
         paths = [change.path, *([change.moved_to] if change.moved_to else [])]
         if not all(map(project.writable, paths)):
             found.append(Objection(f"{change.path} may not be changed"))
         if change.moved_to and project.exists(change.moved_to):
             found.append(Objection(f"{change.moved_to} would be overwritten"))
-        if change.before != change.after:
-            verdict = Proof(project, change.path, change.before or b"").judge(change.after or b"", [fix])
-            found += verdict.objections
-            new_edges |= verdict.new_edges
+
+    def judge(path: str, change: Change) -> tuple[list[Plain], set[Edge]]:
+        verdict = Proof(project, path, change.before or b"").judge(change.after or b"", [fix])
+        return list(map(tuple, verdict.objections)), verdict.new_edges
+
+    new_edges: set[Edge] = set()
+    edited = {change.path: change for change in changes if change.before != change.after}
+    for objections, edges in for_each_file(project, edited, judge).values():
+        found += [Objection(*objection) for objection in objections]
+        new_edges |= edges
     if closing_cycles(project.graph, new_edges):
         found.append(Objection("a row would close a cycle"))
     return found
@@ -113,17 +129,35 @@ def _next_steps(
 
 def _across_files(project: Project, fixes: list[Fix], *, unsafe: bool) -> list[Change]:
     """The fixes that reach beyond their own file, one after the other. The project is left holding the result."""
-    made: list[Change] = []
+    made = _moves_together(project, joinable(fixes), unsafe=unsafe)
+    if made:
+        hold(project, made)
+        return made
     touched: set[str] = set()
     for fix in fixes:
-        if not touched.isdisjoint(paths_of(fix)):
-            continue
-        changes = changes_of(project, fix)
-        if all(unsafe and one.is_about_grade for one in objections_to(project, changes, fix)):
+        if touched.isdisjoint(paths_of(fix)) and (changes := _if_proved(project, fix, unsafe=unsafe)):
             hold(project, changes)
             made += changes
             touched |= paths_of(fix)
     return made
+
+
+def _moves_together(project: Project, moves: list[Fix], *, unsafe: bool) -> list[Change]:
+    """One by one, moves that edit the same file would take a round each."""
+    if len(moves) < 2:
+        return []
+    changes = _if_proved(project, as_one(moves), unsafe=unsafe)
+    if not changes:
+        moves = [fix for fix in moves if _if_proved(project, fix, unsafe=unsafe)]
+        changes = _if_proved(project, as_one(moves), unsafe=unsafe)
+    moved = {old for fix in moves for old, _ in fix.moves[:1]}
+    return [change._replace(fixed=int(change.path in moved)) for change in changes]
+
+
+def _if_proved(project: Project, fix: Fix, *, unsafe: bool) -> list[Change]:
+    changes = changes_of(project, fix)
+    is_proved = all(unsafe and one.is_about_grade for one in objections_to(project, changes, fix))
+    return changes if is_proved else []
 
 
 def _path_of(edit: Edit) -> str:

@@ -7,6 +7,7 @@ from memlint.core.findings import Finding, Fix
 from memlint.project import forks
 from memlint.project.project import Project
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A process must have this many files to prove to pay for its start.
@@ -32,8 +33,27 @@ def paths_of(fix: Fix) -> set[str]:
     return {edit.place.path for edit in fix.edits}.union(*fix.moves)
 
 
+def joinable(fixes: list[Fix]) -> list[Fix]:
+    """The fixes that rename files, less each that wants a path or edits a link that an earlier one does."""
+    found = []
+    claimed: set[object] = set()
+    for fix in fixes:
+        claims = {edit.place for edit in fix.edits} | {path for move in fix.moves for path in move}
+        if fix.moves and fix.renamed and not fix.versions and claimed.isdisjoint(claims):
+            found.append(fix)
+            claimed |= claims
+    return found
+
+
+def as_one(fixes: list[Fix]) -> Fix:
+    edits = tuple(edit for fix in fixes for edit in fix.edits)
+    moves = tuple(move for fix in fixes for move in fix.moves)
+    renamed = tuple(pair for fix in fixes for pair in fix.renamed)
+    return Fix("rename the files", all(fix.safe for fix in fixes), edits, moves, renamed)
+
+
 def for_each_file(
-    project: Project, files: Mapping[str, list[Finding]], work: Callable[[str, list[Finding]], Result]
+    project: Project, files: Mapping[str, Item], work: Callable[[str, Item], Result]
 ) -> dict[str, Result]:
     """The work may be done in another process, so it must change nothing and give built-in types."""
     processes = forks.processes_for(len(files), _FILES_TO_FORK) if project.parallel else 1

@@ -2,8 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from unicodedata import normalize
 from memlint.core import limits
 from memlint.core.paths import repository_root
 from memlint.entity import ids
-from memlint.history.identity import Traits, sameness, traits_of
+from memlint.history.identity import Sameness, Traits, continuity, literal_part, sameness, traits_of
 from memlint.history.operations import in_progress
 from memlint.history.timeline import Step, Timeline
 from memlint.history.worktree import WorkTree
@@ -23,7 +22,7 @@ from memlint.workspace.model import Mem
 
 # A file that went is compared with at most this many that came, and boilerplate is learnt from this many others.
 _MOST_CANDIDATES = 500
-_WITNESSES = 50
+_SAMPLE = 50
 
 
 class Fate(NamedTuple):
@@ -44,18 +43,21 @@ class Renames:
         self._files = list(files)
         self._missing = missing
         self._repositories: dict[str, _Repository] = {}
-        self._fates: dict[str, Fate | None] = {}
+        self.has_failed = False
 
-    def fate(self, id: str, asker: Mem) -> Fate | None:
-        """None if git never had the file. Only the repository of the mem that asks is looked at."""
+    @property
+    def files_read(self) -> set[str]:
+        """The locations whose content the answers so far rest on."""
+        return {location for repository in self._repositories.values() for location in repository.files_read}
+
+    def fate(self, id: str) -> Fate | None:
+        """None if the repository of the id's mem never had the file."""
         top = self._tops.get(ids.mem_of(id))
-        if not top or top != self._tops.get(asker.name):
+        try:
+            return self._repository(top).fate(self._location(id), ids.mem_of(id)) if top else None
+        except (GitError, OSError):
+            self.has_failed = True
             return None
-        if id not in self._fates:
-            self._fates[id] = None
-            with suppress(GitError, OSError):
-                self._fates[id] = self._repository(top).fate(self._location(id), ids.mem_of(id))
-        return self._fates[id]
 
     @cached_property
     def _tops(self) -> dict[str, str | None]:
@@ -78,10 +80,9 @@ def new_locations(mems: Sequence[Mem], missing: Collection[str]) -> dict[str, st
     """Where the file of each missing entity is now, if it was renamed."""
     files = {ids.entity_id(mem.name, path): (mem, path) for mem in mems for path in mem.paths}
     renames = Renames(mems, files.values(), missing)
-    by_name = {mem.name: mem for mem in mems}
     found = {}
     for id in missing:
-        fate = renames.fate(id, by_name[ids.mem_of(id)]) if ids.mem_of(id) in by_name else None
+        fate = renames.fate(id)
         if fate and fate.new_id:
             mem, path = files[fate.new_id]
             found[id] = mem.source.location(path)
@@ -103,22 +104,48 @@ class _Repository:
         self._missing = missing
         self._blobs = Blobs(top, (), self._tree.is_current)
         self._traits: dict[str, Traits] = {}
+        self._contents: dict[str, bytes] = {}
+        self.files_read: set[str] = set()
         self._boilerplates: dict[Step, set[str]] = {}
 
     def fate(self, path: str, mem: str) -> Fate | None:
         if not self._timeline:
-            return None
+            raise GitError("git gave no history")
         step, successor = self._departure(path, after=None)
         if not step:
             return None
-        while step:
-            if not successor or not successor.is_sure:
-                commit = step.commits[0] if step.commits else None
-                return Fate(commit, heir=self._id(successor.path, mem) if successor else None)
-            path = successor.path
-            step, successor = self._departure(path, after=step)
-        new_id = self._id(path, mem)
-        return Fate(None, new_id) if new_id else None
+        while successor and successor.is_sure:
+            later, next_successor = self._departure(successor.path, after=step)
+            verdict = self._continuity(successor.path, step, later)
+            if verdict != "sure":
+                successor = _Successor(successor.path, is_sure=False) if verdict == "likely" else None
+            elif later:
+                step, successor = later, next_successor
+            else:
+                new_id = self._id(successor.path, mem)
+                return Fate(None, new_id) if new_id else None
+        commit = step.commits[0] if step.commits else None
+        return Fate(commit, heir=self._id(successor.path, mem) if successor else None)
+
+    def _continuity(self, path: str, arrival: Step, departure: Step | None) -> Sameness:
+        """Whether the entity that came to a path is the one that left it, or that is there now."""
+        first, last = arrival.added[path], departure.deleted[path] if departure else None
+        if first == last or not (departure or path in self._present):
+            return "sure"
+        earlier, later = self._read({path: first})[path], self._read({path: last})[path]
+        if (earlier.title, earlier.created) == (later.title, later.created):
+            return "sure"
+        if earlier.created and earlier.created == later.created and not self._has_twin(path, later, arrival):
+            return "sure"
+        return continuity(earlier, later, self._boilerplate_between(earlier, later, arrival))
+
+    def _has_twin(self, path: str, traits: Traits, since: Step) -> bool:
+        """Whether another file of the same date has gone since a step, and so may have taken the path."""
+        gone = [{other: blob} for step in self._later_than(since) for other, blob in step.deleted.items()]
+        if len(gone) > _MOST_CANDIDATES:
+            return True
+        others = (other for file in gone if path not in file for other in self._read(file).values())
+        return any(other.created == traits.created for other in others)
 
     @cached_property
     def _timeline(self) -> Timeline | None:
@@ -157,26 +184,26 @@ class _Repository:
         candidates = self._likeliest(step, path).added
         if not candidates:
             return None
-        old, boilerplate = self._read({path: step.deleted[path]})[path], self._boilerplate(step)
-        verdicts = {
-            new: sameness(old, traits, boilerplate, is_recorded=new in self._recorded)
-            for new, traits in self._read(candidates).items()
-        }
+        old = self._read({path: step.deleted[path]})[path]
+        verdicts = {new: self._sameness(old, traits, new, step) for new, traits in self._read(candidates).items()}
         sure = [new for new, verdict in verdicts.items() if verdict == "sure"]
-        if len(sure) == 1 and not self._has_rival(path, sure[0], step, boilerplate):
+        if len(sure) == 1 and not self._has_rival(path, sure[0], step):
             return _Successor(sure[0], is_sure=True)
         likely = sure or [new for new, verdict in verdicts.items() if verdict == "likely"]
         return _Successor(likely[0], is_sure=False) if len(likely) == 1 else None
 
-    def _has_rival(self, old: str, new: str, step: Step, boilerplate: set[str]) -> bool:
+    def _has_rival(self, old: str, new: str, step: Step) -> bool:
         """Whether another file that went could as well have become the new one."""
         traits = self._read({new: step.added[new]})[new]
         others = self._read(self._likeliest(step, old).deleted)
-        return any(
-            sameness(other, traits, boilerplate, is_recorded=new in self._recorded) == "sure"
-            for path, other in others.items()
-            if path != old
-        )
+        return any(self._sameness(other, traits, new, step) == "sure" for path, other in others.items() if path != old)
+
+    def _sameness(self, old: Traits, new: Traits, new_path: str, step: Step) -> Sameness:
+        is_recorded = new_path in self._recorded
+        verdict = sameness(old, new, self._boilerplate(step), self._names, is_recorded=is_recorded)
+        if verdict == "sure" and old.title != new.title:
+            return sameness(old, new, self._boilerplate_between(old, new, step), self._names, is_recorded=is_recorded)
+        return verdict
 
     def _likeliest(self, step: Step, path: str) -> Step:
         """Among very many files, as when a folder has moved, only those of the same name are compared."""
@@ -185,16 +212,31 @@ class _Repository:
         return step.by_file_name[os.path.basename(path)]
 
     def _boilerplate(self, step: Step) -> set[str]:
+        """The sentences of a sample of other entities."""
         if step not in self._boilerplates:
-            self._boilerplates[step] = self._sentences_of_others(step)
+            sample = self._read(dict.fromkeys(islice(self._bystanders(step), _SAMPLE)))
+            self._boilerplates[step] = {sentence for traits in sample.values() for sentence in traits.sentences}
         return self._boilerplates[step]
 
-    def _sentences_of_others(self, step: Step) -> set[str]:
-        """Those of entities that cannot be what a file of this step has become."""
+    def _boilerplate_between(self, old: Traits, new: Traits, step: Step) -> set[str]:
+        """Where text is all the evidence, every entity is searched, since the sample may miss a rare template."""
+        boilerplate = set(self._boilerplate(step))
+        for sentence in sorted(old.sentences & new.sentences, key=lambda one: (-len(one), one)):
+            if sentence in boilerplate:
+                continue
+            part = literal_part(sentence)
+            holders = (self._traits_now(path) for path in self._bystanders(step) if part in self._content(path))
+            holder = next((traits for traits in holders if sentence in traits.sentences), None)
+            if not holder:
+                break
+            boilerplate |= holder.sentences
+        return boilerplate
+
+    def _bystanders(self, step: Step) -> Iterator[str]:
+        """The entities that cannot be what a file of this step has become."""
         moves = [other for other in (step, *self._later_than(step)) if other.deleted]
-        others = (path for path in self._present if not any(path in move.added for move in moves))
-        witnesses = self._read(dict.fromkeys(islice(others, _WITNESSES)))
-        return {sentence for traits in witnesses.values() for sentence in traits.sentences}
+        arrivals = {path for move in moves for path in move.added}
+        return (path for path in self._present if path not in arrivals)
 
     def _read(self, files: Mapping[str, str | None]) -> dict[str, Traits]:
         """Each file's traits, from its blob or else from the file itself. Raises OSError if git lacks a blob."""
@@ -203,20 +245,33 @@ class _Repository:
             if isinstance(content, OSError):
                 raise content
             self._traits[blob] = traits_of(content)
-        for location in files:
-            if not files[location] and location not in self._traits:
-                mem, path = self._present[location]
-                [content] = mem.source.read_many([path], limits.ENTITY_BYTES)
-                self._traits[location] = traits_of(content if isinstance(content, bytes) else b"")
-        return {path: self._traits[blob or path] for path, blob in files.items()}
+        return {path: self._traits[blob] if blob else self._traits_now(path) for path, blob in files.items()}
+
+    def _traits_now(self, location: str) -> Traits:
+        if location not in self._traits:
+            self._traits[location] = traits_of(self._content(location))
+        return self._traits[location]
+
+    def _content(self, location: str) -> bytes:
+        if location not in self._contents:
+            self._contents[location] = self._read_file(*self._present[location], limits.ENTITY_BYTES)
+        return self._contents[location]
+
+    def _read_file(self, mem: Mem, path: str, limit: int) -> bytes:
+        self.files_read.add(mem.source.location(path))
+        [content] = mem.source.read_many([path], limit)
+        return content if isinstance(content, bytes) else b""
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {os.path.basename(path).removesuffix(".md") for path in self._present}
 
     @cached_property
     def _recorded(self) -> set[str]:
         """The files that the engine's ledgers say were made by a rename."""
         found = set()
         for mem in self._mems:
-            [ledger] = mem.source.read_many([CHANGES], limits.LEDGER_BYTES)
-            lines = ledger.splitlines() if isinstance(ledger, bytes) else []
+            lines = self._read_file(mem, CHANGES, limits.LEDGER_BYTES).splitlines()
             for id in filter(None, map(_renamed_entity, lines)):
                 found.add(normalize("NFC", mem.source.location(f"{ids.path_of(id)}.md")))
         return found

@@ -2,18 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterable
+import zlib
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property
 
+from memlint.core import limits
 from memlint.core.findings import quote
 from memlint.core.paths import repository_root
+from memlint.history.operations import in_progress
 from memlint.history.programs import Programs
 from memlint.sources.disk import Disk, StoredFile, resolve
 from memlint.sources.git import Blobs, GitError, git
 
 # What memlint can read: entities, schemas, archives, and the files of a `.memstead` folder.
 READABLE = (".md", ".yaml", ".mem", ".json", ".jsonl", ".toml", ".gitignore")
+
+# The last two say where the history is cut off.
+_STATE_FILES = ("index", "shallow", "info/grafts")
 
 _LFS_POINTER = rb"version https://git-lfs\S+\r?\noid sha256:([0-9a-f]{64})\s"
 
@@ -32,6 +38,13 @@ class WorkTree:
     def list_files(self, *options: str) -> list[str]:
         """The entries that `git ls-files` gives, with paths from the top."""
         return [entry for entry in self.run("ls-files", "-z", *options).split("\0") if entry]
+
+    def state(self) -> Hashable:
+        """Differs once the history, the index or a merge in progress does. Raises GitError before the first commit."""
+        options = (word for name in _STATE_FILES for word in ("--git-path", name))
+        *paths, head = self.run("rev-parse", *options, "--verify", "HEAD").removesuffix("\n").split("\n")
+        operation = in_progress(self.top, runs_hook=self.is_current)
+        return head, operation and (operation.name, *operation.commits), *(_checksum(self.path(one)) for one in paths)
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.top, name))
@@ -91,3 +104,9 @@ class WorkTree:
     @cached_property
     def _programs(self) -> Programs:
         return Programs(self.run("config", "-z", "--list", "--show-scope"))
+
+
+def _checksum(path: str) -> int | None:
+    with suppress(OSError):
+        return zlib.crc32(Disk().read(path, limits.GIT_OUTPUT_BYTES))
+    return None

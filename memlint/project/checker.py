@@ -1,6 +1,7 @@
 """Runs the graph checks, remembers their findings, and after a change runs again only what it can have touched."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from memlint.core.plain import Plain, finding_from
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
 from memlint.graph.summary import Summary
+from memlint.project.past import Past
 from memlint.project.recall import Recall
 from memlint.sources.source import Source
 from memlint.workspace.ledgers import Ledger, Ledgers
@@ -30,6 +32,8 @@ class Checker:
         self._has_obligations = has_obligations
         self._ledgers = Ledgers(graph.workspace)
         self._inspector: Inspector | None = None
+        self._past = Past(graph)
+        self._offers_every_move = False
         # The ids of the entities that may have a finding, and their graph findings as far as those were asked for.
         self._noisy: set[str] = set()
         self._suspects: set[str] = set()
@@ -51,8 +55,12 @@ class Checker:
         self._names_changed = False
         self._changed: set[str] | None = None
         self._vouched_for: set[str] | None = None
-        # How many entities have been parsed again for their graph findings.
-        self.inspected = 0
+        self._parsed_again = 0
+
+    @property
+    def inspected(self) -> int:
+        """How many entities have been looked at again for their graph findings. To ask git is to look at all."""
+        return len(self.graph.nodes) if self._past.has_asked else self._parsed_again
 
     @property
     def ledgers(self) -> Iterable[Ledger]:
@@ -85,7 +93,7 @@ class Checker:
             # Any broken link may now have another nearest name.
             self._names_changed = True
             self._stale_targets.add(id)
-            self._inspector = None
+            self._inspector, self._past = None, Past(graph)
         self._mark_stale(id, mem, before, after)
 
     def resume(self, earlier: Recall, edits: Sequence[tuple[Node, Summary]]) -> bool:
@@ -95,6 +103,8 @@ class Checker:
             return False
         self._noisy, self._suspects, self._lasting, self.proofs = earlier[:4]
         self._stale = earlier.in_cycles | earlier.in_breach | earlier.first_unchecked
+        if earlier.past and not self._past.resume(earlier.past, edits):
+            self._stale |= self._suspects
         graph.first_unchecked = earlier.first_unchecked
         if not earlier.in_cycles:
             graph.cycles = {}
@@ -110,7 +120,7 @@ class Checker:
     def recall(self) -> Recall:
         self._settle()
         whole_graph = set(self.graph.cycles), set(self._breaches or ()), self.graph.first_unchecked
-        return Recall(self._noisy, self._suspects, self._lasting, self.proofs, *whole_graph)
+        return Recall(self._noisy, self._suspects, self._lasting, self.proofs, *whole_graph, self._past.recall())
 
     def _mark_stale(self, id: str, mem: Mem, before: Summary, after: Summary) -> None:
         """Note what an entity's new summary may bear on."""
@@ -134,10 +144,23 @@ class Checker:
 
     def ledger_changed(self) -> None:
         self._ledgers, self._breaches, self._inspector = Ledgers(self.graph.workspace), None, None
-        self._survey = None
+        self._survey, self._past = None, Past(self.graph)
         self.proofs.clear()
         self._stale |= self._noisy
         self._changed = self._changed or set()
+
+    @contextmanager
+    def offering_every_move(self) -> Iterator[None]:
+        """Meanwhile each misnamed file gets its fix. Otherwise only some do, since each is costly to prove alone."""
+        self._offer_every_move(True)
+        try:
+            yield
+        finally:
+            self._offer_every_move(False)
+
+    def _offer_every_move(self, is_on: bool) -> None:
+        self._offers_every_move, self._inspector = is_on, None
+        self._stale.update(id for id in self._suspects if not ids.is_linkable(ids.path_of(id)))
 
     def vouched_for(self) -> set[str]:
         if self._vouched_for is None:
@@ -195,7 +218,7 @@ class Checker:
         """Work out the graph findings of those nodes that may have some."""
         unseen = [node for node in nodes if node.id in self._suspects and node.id not in self._found]
         if new := [node for node in unseen if node.id not in self._lasting]:
-            self.inspected += len(new)
+            self._parsed_again += len(new)
             for id, findings, lasts in self._inspector_for_now().inspect_all(new, self._breaches or {}, self._parallel):
                 self._found[id] = list(map(finding_from, findings))
                 if lasts:
@@ -206,7 +229,9 @@ class Checker:
     def _inspector_for_now(self) -> "Inspector":
         from memlint.project.inspector import Inspector
 
-        self._inspector = self._inspector or Inspector(self.graph, self._ledgers.acknowledgements)
+        if not self._inspector:
+            acknowledged = self._ledgers.acknowledgements
+            self._inspector = Inspector(self.graph, self._past, acknowledged, every_move=self._offers_every_move)
         return self._inspector
 
     def _findings_of(self, node: Node) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -12,18 +12,17 @@ from memlint.checks.graph.targets import Names
 from memlint.checks.obligations.breach import Breach
 from memlint.core import limits
 from memlint.core.findings import Finding
-from memlint.core.paths import repository_root
 from memlint.core.plain import Plain, plain
 from memlint.entity import ids
 from memlint.entity.tree import Tree, read_tree
 from memlint.graph.graph import Graph, Node
 from memlint.markdown.budget import OneFile
 from memlint.project import forks
-from memlint.sources.folder import Folder
+from memlint.project.past import Past
 from memlint.workspace.model import Mem
 
 if TYPE_CHECKING:
-    from memlint.history.renames import Fate, Renames
+    from memlint.history.renames import Fate
 
 # How many entities that findings point into are kept parsed.
 _KEPT_OPEN = 256
@@ -34,19 +33,20 @@ _ENTITIES_TO_FORK = 100
 
 
 class Inspector:
-    def __init__(self, graph: Graph, acknowledged: Container[tuple[str, str]]) -> None:
+    def __init__(self, graph: Graph, past: Past, acknowledged: Container[tuple[str, str]], *, every_move: bool) -> None:
         self._graph = graph
+        self._past = past
+        self._every_move = every_move
         self._names = Names(graph)
         self._acknowledged = acknowledged
         self._opened: dict[Node, Tree | None] = {}
-        self._is_in_git = cache(lambda folder: repository_root(folder) is not None)
-        # Whether a rule has looked at another file or at git, which can change while every summary stays the same.
+        # Whether a rule has looked at something, such as another file, whose change a later run would not notice.
         self._has_looked_further = False
 
     def inspect_all(
         self, nodes: list[Node], breaches: Mapping[str, Sequence[Breach]], parallel: bool
     ) -> Iterator[tuple[str, Plain, bool]]:
-        """Each id with its findings, and whether they rest on nothing but summaries and the entity's own file."""
+        """Each id with its findings, and whether they rest only on summaries, its file and git's kept answers."""
 
         def inspect_batch(batch: list[Node]) -> list[tuple[str, Plain, bool]]:
             results = []
@@ -58,6 +58,8 @@ class Inspector:
 
         batches = [nodes[start : start + _BATCH] for start in range(0, len(nodes), _BATCH)]
         processes = forks.processes_for(len(nodes), _ENTITIES_TO_FORK) if parallel else 1
+        if processes > 1:
+            self._past.prepare_for(nodes)
         for _, results in forks.share(inspect_batch, batches, processes):
             yield from results
 
@@ -90,26 +92,19 @@ class Inspector:
 
     @cached_property
     def _movable(self) -> set[str]:
-        """The first of the files that need another name. Each move lets one more in, until `--fix` has moved all."""
+        """The files that need another name, or the first of them."""
         graph = self._graph
         misnamed = (node for id, node in graph.nodes.items() if not ids.is_linkable(ids.path_of(id)))
         entities = (node for node in misnamed if node.summary.state in ("typed", "untyped") and not node.mem.read_only)
-        return set(sorted(node.id for node in entities if not graph.copy_at(node))[:_MOST_MOVES])
+        originals = sorted(node.id for node in entities if not graph.copy_at(node))
+        return set(originals if self._every_move else originals[:_MOST_MOVES])
 
     def _fate(self, id: str, asker: Mem) -> "Fate | None":
-        if not (ids.mem_of(id) in self._graph.mems and isinstance(asker.source, Folder)):
+        if not self._past.can_tell(id, asker):
             return None
-        self._has_looked_further |= self._is_in_git(asker.source.root)
-        return self._renames.fate(id, asker) if self._is_in_git(asker.source.root) else None
-
-    @cached_property
-    def _renames(self) -> "Renames":
-        from memlint.history.renames import Renames
-
-        nodes = self._graph.nodes
-        targets = {target for node in nodes.values() for target in node.summary.targets}
-        files = [(node.mem, node.path) for node in nodes.values()]
-        return Renames(self._graph.workspace.mems, files, targets - nodes.keys())
+        fate = self._past.fate(id)
+        self._has_looked_further |= not self._past.is_kept(id)
+        return fate
 
     def _open(self, node: Node) -> Tree | None:
         self._has_looked_further = True

@@ -19,7 +19,7 @@ class Recall(NamedTuple):
     # The ids of the entities that may have a finding, and of those that may have one from a graph rule.
     noisy: set[str]
     suspects: set[str]
-    # Their graph findings, where those rest on nothing but summaries and the entity's own file.
+    # Their graph findings, where those rest on nothing but summaries, the entity's own file and `past`.
     found: dict[str, Plain]
     # What the proof made of each file's fixes.
     proofs: dict[str, Plain]
@@ -27,6 +27,8 @@ class Recall(NamedTuple):
     in_cycles: set[str]
     in_breach: set[str]
     first_unchecked: set[str]
+    # What git said of the missing targets, with what that rests on. None if no finding here rests on it.
+    past: Plain | None
 
 
 def load(workspace: Workspace, parts: Sequence[Summaries], ledgers: Iterable[Ledger]) -> Recall | None:
