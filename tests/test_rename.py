@@ -1,6 +1,8 @@
 """`memlint rename entity`, and the fix that renames a file which no row can point at."""
 
+import errno
 import hashlib
+import itertools
 import json
 import os
 from pathlib import Path
@@ -142,6 +144,25 @@ def test_a_file_that_cannot_be_written_stops_the_rename(tmp_path):
     kitchen(tmp_path, {"kb/a.md": POT})
     (tmp_path / "kb/pot.md").chmod(0o444)
     assert "nothing was renamed: kb/pot.md" in refused(tmp_path, "entity", "cup", "mug")
+
+
+@pytest.mark.parametrize("is_failing", [False, True])
+def test_many_drafts_reach_the_disk_before_any_file_changes(tmp_path, monkeypatch, is_failing):
+    before = contents(kitchen(tmp_path, {f"kb/pot-{number}.md": POT for number in range(40)}))
+    numbers = itertools.count(1)
+
+    def fsync(descriptor):
+        assert (tmp_path / "kb/pot-0.md").read_text() == POT
+        if next(numbers) == 20 and is_failing:
+            raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    done = memlint(tmp_path, "rename", "entity", "cup", "mug")
+    if is_failing:
+        assert "nothing was renamed" in refusal(done)
+        assert contents(tmp_path) == before
+    else:
+        assert (done.code, next(numbers)) == (0, 42)
 
 
 @posix_only

@@ -15,6 +15,8 @@ from memlint.sources.disk import Disk, resolve
 
 _FENCE = b"---"
 
+_THREADS = 32
+
 
 def write_changes(
     changes: Sequence[Change], boundary: Boundary, mem_folders: Iterable[str], *, whole: bool = False
@@ -34,7 +36,7 @@ def write_changes(
             writer.lock(folder)
         writer.each(writer.draft)
         # Syncing the drafts together is several times faster than syncing each as it is written.
-        writer.each(writer.sync)
+        writer.each_at_once(writer.sync)
         writer.each(_require_unchanged)
         writer.each(writer.replace)
         writer.all_or_stop = True
@@ -88,10 +90,24 @@ class _Writer:
         for change in filter(only, self._pending()):
             if self.all_or_stop and self._faults:
                 return
-            try:
-                step(change)
-            except OSError as error:
-                self._faults[change.path] = error.strerror
+            self._attempt(step, change)
+
+    def each_at_once(self, step: Callable[[Change], None]) -> None:
+        """For a step that only waits for the disk, which serves many requests together nearly as fast as one."""
+        pending = self._pending()
+        if len(pending) < _THREADS or self._faults:
+            self.each(step)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(_THREADS) as threads:
+            list(threads.map(lambda change: self._attempt(step, change), pending))
+
+    def _attempt(self, step: Callable[[Change], None], change: Change) -> None:
+        try:
+            step(change)
+        except OSError as error:
+            self._faults[change.path] = error.strerror
 
     def check(self, change: Change) -> None:
         if not all(map(self._boundary.allows_writing, _paths(change))):
