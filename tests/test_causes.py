@@ -3,7 +3,7 @@
 import pytest
 
 from tests.command import linux_only
-from tests.entities import HEALTHY, NEIGHBOURS, crlf, findings, lint, repair
+from tests.entities import HEALTHY, KETTLE, NEIGHBOURS, crlf, findings, lint, repair
 from tests.support import memo, workspace
 
 HEAD, BODY = HEALTHY[: HEALTHY.index("\n# Pot")], HEALTHY[HEALTHY.index("\n# Pot") :]
@@ -188,3 +188,128 @@ def test_a_markdown_link_counts_from_its_own_folder(tmp_path):
     files = {"tools/rake.md": memo(rows="- **USES**: [whisk](whisk.md)"), "tools/whisk.md": memo(), "whisk.md": memo()}
     assert findings(workspace(tmp_path, files), "--fix") == []
     assert "[[tools/whisk]]" in (tmp_path / "tools/rake.md").read_text(encoding="utf-8")
+
+
+def indented(text, margin="    "):
+    return "".join(margin + line for line in text.splitlines(keepends=True))
+
+
+@pytest.mark.parametrize("ends", [str, crlf])
+@pytest.mark.parametrize(
+    ("text", "grade"),
+    [
+        *((f"{opener}\n{HEALTHY}```\n", "unsafe") for opener in ("```Markdown", "```md\n", '```md title="a.md"')),
+        (f"{HEAD}\n```md{BODY}```\n", "unsafe"),
+        (f"---\n```yaml\n{FIELDS}\n```\n---\n{BODY}", "safe"),
+        *((numbered(form), "unsafe") for form in ("{}:{}", "{:3} {}", "L{:03} | {}")),
+        (HEAD + "".join(numbered("{:6}\t{}").splitlines(keepends=True)[HEAD.count("\n") :]), "unsafe"),
+        *((text, "safe") for text in (indented(HEALTHY), indented(HEALTHY, "\t"), indented(HEALTHY, "  ").lstrip())),
+        (HEAD + indented(BODY), "safe"),
+        *((block + HEALTHY, "safe") for block in (HEAD, "---\n---\n", "---\n{}\n---\n\n")),
+    ],
+)
+def test_more_wrappers_are_one_finding_and_come_off_whole(text, grade, ends, tmp_path):
+    assert only(tmp_path, {"pot.md": ends(text)})["rule"] == "malformed-front-matter"
+    assert repair(tmp_path, ends(text)) == (grade, ends(HEALTHY))
+
+
+def test_a_prefix_takes_no_text_that_looks_like_one(tmp_path):
+    right = memo(claim="never: thaw twice\n12:30 pump off\n a3|b")
+    text = "".join(f"{number}:{line}" for number, line in enumerate(right.splitlines(keepends=True), 1))
+    assert repair(tmp_path, text) == ("unsafe", right)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(numbered("{}: {}") + line for line in ("18:45 door left open\n", "40: vials left\n")),
+        numbered("{:6}\t{}") + "18\tvials left\n",
+        f"Here is the file:\n\n```md\n{HEALTHY}```\n",
+        f"```md do not use\n{HEALTHY}```\n",
+        *(f"{opener}\n{HEALTHY}```\n\n{opener}\n{HEALTHY}```\n" for opener in ("```md", "```")),
+        indented(HEALTHY) + "Added later.\n",
+    ],
+)
+def test_a_wrapper_that_may_hold_text_is_named_and_left(text, tmp_path):
+    assert only(tmp_path, {"pot.md": text})["fix"] is None
+    assert repair(tmp_path, text) == (None, text)
+
+
+BLOCKS = "**BLOCKS**: [[teapot]]"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        *(
+            {"rows": f"{KETTLE}\n{above}\n{bullet} {BLOCKS}"}
+            for above in ("### Rejected", "No more:")
+            for bullet in "*-"
+        ),
+        *({"rows": f"{KETTLE}{start}\n* {BLOCKS}\n{end}"} for start, end in (("<del>", "</del>"), ("%%", "%%"))),
+        *({"rows": KETTLE + line} for line in (f"<del>{BLOCKS}</del>", f"%% {BLOCKS} %%", f"* {BLOCKS}? No.")),
+        *({"rows": KETTLE + line} for line in (f"2019. {BLOCKS}", "- **BLOCKS**: [not yet](teapot.md)")),
+        *({"end": f"## Alternatives\n{lead_in}\n- {BLOCKS}"} for lead_in in ("We rejected these:", "Rejected")),
+        {"end": "<details><summary>Outdated</summary>\n\n## Claim\nIt leaks.\n\n</details>"},
+        {"end": "### Superseded version\n\n## Claim\nIt leaks."},
+    ],
+)
+def test_what_the_author_set_apart_is_reported_and_has_no_fix(parts, tmp_path):
+    workspace(tmp_path, NEIGHBOURS | {"pot.md": memo(**parts)})
+    found = findings(tmp_path, "--fix", "--unsafe-fixes")
+    assert found and not any(one["fix"] for one in found)
+    assert (tmp_path / "pot.md").read_text(encoding="utf-8") == memo(**parts)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            memo(rows=f"{KETTLE}- wear gloves", end="## Substance\nNever:\n- thaw"),
+            memo(rows=KETTLE, end="## Substance\nNever:\n- thaw\n\n### Notes\n\n- wear gloves"),
+        ),
+        (memo(rows="- **USES**: [[kettle]] -> 5 bar"), memo(rows=KETTLE, end="## Substance\n\nUSES kettle: -> 5 bar")),
+        (
+            memo(rows="Requires [[teapot]]? No."),
+            memo(rows="- **REFERENCES**: [[teapot]]", end="## Substance\n\nRequires [[teapot]]? No."),
+        ),
+        (memo(end="### Old\nFrom 2024.\n\n## Claim\nHot."), memo(claim="It pours.\n\nHot.", end="### Old\nFrom 2024.")),
+    ],
+)
+def test_moved_text_says_what_it_said(before, after, tmp_path):
+    assert repair(tmp_path, before) == ("unsafe", after)
+
+
+@pytest.mark.parametrize(
+    ("claim", "severity"),
+    [
+        ("Type \\[\\[kettle\\]\\], as in [[kettle]].", "warning"),
+        *(
+            (f"[[kettle]]\n\n{text}", "warning")
+            for text in ("=======", "||||||| tally", "<<< send\na\n===\nb\n>>> recv")
+        ),
+        *((f"[[kettle]]\n\n{text}", "error") for text in ("||||||| 1a2b3c4", "<<< HEAD\na\n===\nb\n>>> topic")),
+    ],
+)
+def test_prose_like_damage_is_an_error_only_with_a_sign_of_the_tool(claim, severity, tmp_path):
+    text = memo(claim=claim, rows="- **REFERENCES**: [[kettle]]")
+    assert only(tmp_path, {"pot.md": text}, "--fix", "--unsafe-fixes")["severity"] == severity
+    assert (tmp_path / "pot.md").read_text(encoding="utf-8") == text
+
+
+def test_of_two_files_that_want_one_name_only_the_one_that_gets_it_is_fixable(tmp_path):
+    workspace(tmp_path, {"My Note.md": memo(), "my_note.md": memo()})
+    [unfixable] = [one["path"] for one in findings(tmp_path) if not one["fix"]]
+    assert [one["path"] for one in findings(tmp_path, "--fix", "--unsafe-fixes")] == [unfixable]
+
+
+def test_a_cyrillic_tail_in_utf16_is_decoded(tmp_path):
+    assert repair(tmp_path, memo().encode() + "Полка 5\r\n".encode("utf-16-le")) == ("unsafe", f"{memo()}Полка 5\n")
+
+
+def test_a_zeroed_file_is_not_called_utf16(tmp_path):
+    assert "NUL bytes in place of text" in only(tmp_path, {"pot.md": b"\0" * 99})["message"]
+
+
+def test_a_conflict_copy_is_known_in_other_languages(tmp_path):
+    assert only(tmp_path, {"kettle (Konflikt 2026-03-01).md": memo()})["rule"] == "stray-copy"

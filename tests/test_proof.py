@@ -5,7 +5,9 @@ import pytest
 from memlint.core.document import Document
 from memlint.core.findings import Fix
 from memlint.edit.edits import apply
+from memlint.edit.proof import moves
 from memlint.edit.proof.proof import Proof
+from memlint.edit.proof.unwrapping import takes_only_the_wrapper
 from memlint.project.project import Project
 from memlint.sources.disk import Disk
 from memlint.workspace.discovery import discover
@@ -99,6 +101,10 @@ def test_moving_text_is_never_safe(tmp_path):
     [
         (memo(rows="1. USES: [Kettle](kettle.md)"), memo(rows=KETTLE)),
         (memo(rows=KETTLE * 2), memo(rows=KETTLE)),
+        (
+            memo(claim="[[teapot]] and \\[[kettle]\\] / \\[[kettle]\\]-level", rows="* **USES**: [[kettle]]"),
+            memo(claim="[[teapot]] and [[kettle]] / [[kettle]]-level", rows=KETTLE),
+        ),
         (memo(fields="last_modified: 2026-01-01"), memo()),
         (memo().replace("03-01T09:00:00Z", "03-01 10:00:00+01:00"), memo()),
     ],
@@ -116,3 +122,112 @@ def test_a_fix_whose_own_edits_overlap_is_not_made():
 def test_two_repairs_that_would_close_a_cycle_together_are_both_withheld(tmp_path):
     workspace(tmp_path, {"a.md": memo(rows="* **PART_OF**: [[b]]"), "b.md": memo(rows="* **PART_OF**: [[a]]")})
     assert [one["fix"] for one in findings(tmp_path, "--fix", "--unsafe-fixes")] == [None, None]
+
+
+BLOCKS = "**BLOCKS**: [[teapot]]"
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        *("### Rejected\n{}", "**Rejected**\n{}", "No longer true:\n\n{}", "These are wrong.\n{}", "- Once\n  {}"),
+        *("<del>\n{}\n</del>", "%%\n{}\n%%", "<details>\n\n{}", "<!--\n{}\n-->"),
+    ],
+)
+def test_a_row_in_a_frame_neither_wakes_nor_leaves_it(frame, tmp_path):
+    dead, live = (f"{KETTLE}\n{frame.format(f'{bullet} {BLOCKS}')}" for bullet in "*-")
+    assert objections(tmp_path, memo(rows=dead), memo(rows=live))
+    lifted = memo(rows=f"{KETTLE}- {BLOCKS}", end=f"## Substance\n{frame.format('')}")
+    for before in (dead, live):
+        assert any(not one.is_about_grade for one in objections(tmp_path, memo(rows=before), lifted))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (f"2019. {BLOCKS}", f"- {BLOCKS}"),
+        ("Blocks [[teapot]]? No.", f"- {BLOCKS}? No."),
+        ("- **BLOCKS**: [not yet](teapot.md)", "- **BLOCKS**: [[teapot|not yet]]"),
+        (f"- {BLOCKS} -> 5 bar", f"- {BLOCKS} — 5 bar"),
+        (f"- {BLOCKS} → 5 bar", f"- {BLOCKS} — 5 bar"),
+        ("No longer:\n- **BLOCKS**: \\[\\[teapot\\]\\]", f"No longer:\n- {BLOCKS}"),
+    ],
+)
+def test_a_row_keeps_what_qualifies_it(old, new, tmp_path):
+    assert objections(tmp_path, memo(rows=old), memo(rows=new))
+
+
+@pytest.mark.parametrize(
+    "form", ["<details>\n\n{}\n</details>", "### Superseded\n\n{}", "**Old**\n{}", "It used to say:\n\n{}"]
+)
+def test_another_version_of_a_section_does_not_join_it(form, tmp_path):
+    before, after = (
+        memo(end=form.format("## Claim\nIt leaks.")),
+        memo(claim="It pours.\n\nIt leaks.", end=form.format("")),
+    )
+    assert any("would be lost" in one.reason for one in objections(tmp_path, before, after))
+
+
+def test_moved_text_does_not_join_a_list_under_a_lead_in(tmp_path):
+    never = "## Substance\nNever:\n- thaw\n"
+    before, after = memo(rows=f"{KETTLE}- wear gloves", end=never), memo(rows=KETTLE, end=f"{never}\n- wear gloves")
+    assert any("`wear` would be lost" in one.reason for one in objections(tmp_path, before, after))
+
+
+def test_front_matter_does_not_leave_a_fence_and_no_title_hides_another(tmp_path):
+    head, body = memo().split("\n# Pot")
+    found = objections(
+        tmp_path, f"# Answer\n```md\n{head}\n# Pot{body}```\n", f"{head}# Answer\n```md\n\n# Pot{body}```\n"
+    )
+    assert "code would become the front matter" in [one.reason for one in found]
+    found = objections(tmp_path, f"{head}\n    # Pot{body}", f"{head}\n# pot\n\n    # Pot{body}")
+    assert "a title would stand above the one that was written" in [one.reason for one in found]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "old", "right", "wrong"),
+    [
+        ("line numbers", "1:---\n2:never: thaw\n", "---\nnever: thaw\n", "---\n thaw\n"),
+        ("line numbers", "1: ---\n2: a\n3:45 door\n", None, "---\na\n45 door\n"),
+        ("line numbers", "1\t---\n2\ta\n40\tvials\n", None, "---\na\nvials\n"),
+        ("line numbers", "1:---\n2:!\n", "---\n!\n", "---\n\n"),
+        ("indent", "  ---\n      code\n", "---\n    code\n", "---\ncode\n"),
+        ("code fence", '```md title="a.md"\n---\na\n```\n', "---\na\n", "---\n"),
+        ("code fence", "```md do not use\n---\na\n```\n", None, "---\na\n"),
+        ("empty block", "---\n{}\n---\n---\na: b\n", "---\na: b\n", "b\n"),
+        ("UTF-16", "a\nb\0\n\0", "a\nb\n", "a\nc\n"),
+    ],
+)
+def test_the_proof_checks_for_itself_what_is_taken_for_a_wrapper(wrapper, old, right, wrong):
+    assert right is None or takes_only_the_wrapper(wrapper, old.encode(), right)
+    assert not takes_only_the_wrapper(wrapper, old.encode(), wrong)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reasons"),
+    [("C++", "c", 2), ("C", "c", 1), ("-5", "5", 1), ("v1.5", "v1-5", 1), ("Ann's Pot (red)", "anns-pot-red", 0)],
+)
+def test_a_move_loses_no_sign_and_wakes_no_link(old, new, reasons, tmp_path):
+    root = workspace(tmp_path.resolve(), {f"{old}.md": memo(), "kernel.md": memo(rows="- **USES**: [[c]]")})
+    [target] = discover([str(root)], Disk(), LoadOptions())
+    fix = Fix("a move", False, (), ((f"{old}.md", f"{new}.md"),), ((f"kb--{old}", f"kb--{new}"),))
+    assert len(list(moves.objections(Project(target.workspace, cache=False).graph, fix))) == reasons
+    findings(root, "--fix", "--unsafe-fixes")
+    assert (root / f"{old}.md").exists() == bool(reasons)
+
+
+def test_only_the_backslashes_of_brackets_may_go_unproved(tmp_path):
+    before = memo(claim="See \\[\\[kettle\\]\\] in D:\\repo.", rows=KETTLE)
+    assert objections(tmp_path, before, before.replace("\\[", "[").replace("\\]", "]")) == []
+    assert objections(tmp_path, before, before.replace("\\", ""))
+
+
+def test_a_change_too_large_to_prove_is_refused(tmp_path):
+    words = "a " * 80_000
+    [found] = objections(tmp_path, memo(rows=f"- {BLOCKS}: {words}"), memo(rows=f"- {BLOCKS} — {words}"))
+    assert "too much text" in found.reason
+
+
+def test_no_repair_writes_the_mark_for_an_undecoded_byte(tmp_path):
+    [found] = objections(tmp_path, memo(), memo(claim="It pours\ufffd"))
+    assert "not UTF-8" in found.reason

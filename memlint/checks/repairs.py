@@ -6,7 +6,9 @@ from bisect import bisect_left
 from memlint.core.findings import Fix, Span
 from memlint.core.names import Match
 from memlint.entity.front_matter import written
+from memlint.entity.loose_rows import BULLET
 from memlint.entity.model import RELATIONSHIPS, Field, Section
+from memlint.entity.recovery.frames import ends_in_a_colon, frame_at, is_set_apart
 from memlint.entity.tree import Tree
 from memlint.entity.writing import NOTES_HEADING
 
@@ -44,6 +46,7 @@ def add_rows(tree: Tree, rows: str) -> list[Replacement]:
     if section := tree.first_sections.get(RELATIONSHIPS):
         # Below other text a row could become part of that text, such as of a fence.
         is_tidy = tree.parsed.rows and tree.parsed.rows[-1].end == section.content_end
+        is_tidy = is_tidy and not is_set_apart(tree, section.content_end)
         return _insert(section.content_end if is_tidy else section.heading_end, f"\n{rows}")
     if not sections or RELATIONSHIPS in tree.meant_sections:
         return []
@@ -61,7 +64,9 @@ def move_to_catch_all(tree: Tree, removal: Replacement, text: str) -> Fix | None
     offset = (section or sections[-1]).content_end
     if catch_all.key in _NEUTRAL_SECTIONS:
         offset = above_subheadings(tree, section) if section else offset
-    elif not (section and _ends_in_notes(tree, section)):
+        if section and _would_be_led_into(tree, offset, text):
+            headings.append(f"\n\n### {NOTES_HEADING}")
+    elif not (section and _ends_in_notes(tree, section)) or _would_be_led_into(tree, offset, text):
         headings.append(f"\n\n### {NOTES_HEADING}")
     return tree.fix(f"move the text into `## {catch_all.heading}`", removal, *_insert(offset, *headings, f"\n\n{text}"))
 
@@ -76,6 +81,13 @@ def above_subheadings(tree: Tree, section: Section) -> int:
     if not below:
         return section.content_end
     return section.heading_end + len(tree.source((section.heading_end, below[0][0])).rstrip())
+
+
+def _would_be_led_into(tree: Tree, offset: int, text: str) -> bool:
+    """Whether text that is added at the offset would stand under a lead-in, as an item does that joins a list."""
+    if ends_in_a_colon(tree.source(tree.line_span(offset))):
+        return True
+    return re.match(rf"\s|{BULLET}", text) is not None and bool(frame_at(tree, offset))
 
 
 def _ends_in_notes(tree: Tree, section: Section) -> bool:

@@ -30,7 +30,7 @@ def proved(project: Project, findings: list[Finding]) -> list[Finding]:
         closing = {path: local[path] for path, result in results.items() if not barred.isdisjoint(result.new_edges)}
         results |= _prove(project, closing, barred)
 
-    grades = {id(fix): _grade_of_wide(project, fix) for fix in wide}
+    grades = _grades_of_wide(project, wide)
     for path, result in results.items():
         grades.update(zip([id(finding.fix) for finding in local[path]], result.grades, strict=True))
     return [_regraded(finding, grades.get(id(finding.fix))) for finding in findings]
@@ -61,10 +61,23 @@ def _fixes_of(findings: list[Finding]) -> tuple[Fix | None, ...]:
     return tuple([finding.fix for finding in findings])
 
 
+def _grades_of_wide(project: Project, fixes: list[Fix]) -> dict[int, bool | None]:
+    """Of the fixes that move a file to one place, only the first is made."""
+    grades: dict[int, bool | None] = {}
+    taken: set[str] = set()
+    for fix in fixes:
+        places = {new for _, new in fix.moves}
+        grades[id(fix)] = _grade_of_wide(project, fix) if taken.isdisjoint(places) else None
+        if grades[id(fix)] is not None:
+            taken |= places
+    return grades
+
+
 def _grade_of_wide(project: Project, fix: Fix) -> bool | None:
     from memlint.edit.fixer import changes_of, objections_to
+    from memlint.edit.proof import moves
 
-    found = objections_to(project, changes_of(project, fix), fix)
+    found = [*moves.objections(project.graph, fix), *objections_to(project, changes_of(project, fix), fix)]
     return fix.safe and not found if all(one.is_about_grade for one in found) else None
 
 

@@ -7,9 +7,12 @@ _KEEPING_FOLDER = (
     r"(?i)(?:^|/)(?:[._](?:trash(?:es|-\d+)?|backups?|bak|history|stversions|sync|dropbox\.cache)"
     r"|\$recycle\.bin|#recycle|logseq/(?:bak|version-files|\.recycle))(?=/)"
 )
-# Syncthing; Dropbox, Nextcloud, Obsidian and Seafile; ownCloud; rclone; `git mergetool`.
+# Sync tools write the word in the user's language.
+_CONFLICT = r"[ck]onfli[ck]?t|конфликт|конфлікт|冲突|衝突|競合|충돌"
+# Syncthing; ownCloud; Dropbox, Nextcloud, Obsidian and Seafile; rclone; `git mergetool`.
 _CONFLICT_COPY = (
-    r"(.+?)(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?| \([^()/]*(?i:conflict)[^()/]*\)(?: \(\d+\))?|_conflict-\d{8}-\d{6}"
+    r"(.+?)(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?|_conflict-\d{8}-\d{6}"
+    rf"| \([^()/]*(?i:{_CONFLICT})[^()/]*\)(?: \(\d+\))?"
     r"|(?:\.md)?\.conflict\d*|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+)"
 )
 # iCloud, Google Drive, a file manager, OneDrive and an editor. These names mean little unless the original is there.

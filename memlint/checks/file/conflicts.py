@@ -19,7 +19,7 @@ def merge_conflict(tree: Tree) -> Iterator[Fault]:
     if conflicts := list(tree.of(Conflict)):
         yield from _whole(tree, conflicts)
     for markers in tree.of(LeftoverMarkers):
-        yield _leftover(tree, markers.lines)
+        yield _doubtful(tree, markers.lines) if markers.may_be_meant else _leftover(tree, markers.lines)
 
 
 def _whole(tree: Tree, conflicts: Sequence[Conflict]) -> Iterator[Fault]:
@@ -63,6 +63,17 @@ def _replace(tree: Tree, conflict: Conflict, title: str, lines: list[str], *, sa
     if not lines:
         end = tree.text.find("\n", end) + 1 or end
     return tree.fix(title, ((start, end), "\n".join(lines)), safe=safe)
+
+
+def _doubtful(tree: Tree, lines: list[Span]) -> Fault:
+    return tree.fault(
+        lines[0],
+        "this line looks like a marker of a merge conflict, and the engine reads it as part of the entity",
+        help="if a merge left it, finish the merge and delete the markers; otherwise put it in a code block",
+        severity="warning",
+        related=[tree.related(line, "another marker") for line in lines[1:10]],
+        stake=tree.source((lines[0][0], lines[-1][1])),
+    )
 
 
 def _leftover(tree: Tree, lines: list[Span]) -> Fault:

@@ -12,6 +12,7 @@ from memlint.core.names import canonical
 from memlint.entity import ids
 from memlint.entity.loose_rows import BULLET, relation_names
 from memlint.entity.model import Row
+from memlint.entity.recovery.frames import frame_at, is_set_apart
 from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
 from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
@@ -26,7 +27,7 @@ _REASONS = {
 # A rule, a lone bullet or a stray mark says nothing once it is gone.
 _SAYS_NOTHING = r"[\s*_=+#.,;:\]\\–—−-]*"
 # A row that is struck out, quoted, ticked, commented out or in code was put aside on purpose.
-_SET_ASIDE = r"(?m)~~|<!--|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"
+_SET_ASIDE = r"(?m)~~|<!--|%%|</?(?:del|s|strike)>|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"
 _BULLET_WITH_LINK = rf"{BULLET}[^\[\n]*+\[\[([^\[\]\n]++)\]\]"
 
 
@@ -74,6 +75,10 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
     # In a section its link would be live, and would gain a row.
     if "[[" in text and re.search(_SET_ASIDE, text):
         return help, None
+    if where == "relationships" and _bears_on_a_row(tree, span):
+        return f"{repairs.catch_all_advice(tree)}, with the rows below it that do not hold, or delete it", None
+    if where == "relationships" and frame_at(tree, span[0]):
+        return help, None
     text = _with_indent(tree, span)
     if home:
         return help, _to_its_home(tree, home, removal, text)
@@ -84,6 +89,13 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
         # A note right below a row is about that row.
         text = f"{row.type} {ids.link_to(row.target, tree.mem)}:\n{text}" if tree.text[span[0] - 1] != "\n" else text
     return help, repairs.move_to_catch_all(tree, removal, text)
+
+
+def _bears_on_a_row(tree: Tree, span: Span) -> bool:
+    """Whether the next line is a row that the passage sets apart. Without the passage it would be a plain fact."""
+    below = re.compile(r"\s*+(.*)").match(tree.text, span[1])
+    assert below
+    return "[[" in below[1] and not below[1].startswith("## ") and is_set_apart(tree, below.start(1))
 
 
 def _missing_colon(tree: Tree, span: Span) -> Fix | None:

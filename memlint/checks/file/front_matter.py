@@ -23,19 +23,34 @@ _FORMATTER = f"{_FORM}; give the formatter its front matter plugin (mdformat-fro
 _COMMON = {field.key for field in (*LEADING_FIELDS, *TRAILING_FIELDS)}
 _WRAPPERS = {
     "code fence": (
-        "a code fence stands around the front matter, so the engine sees none",
+        "a code fence stands around the front matter or the body, so the engine takes it for code and drops it",
+        "delete the two lines of the fence, and all around them that is no part of the entity",
+    ),
+    "inner fence": (
+        "a code fence stands within the front matter, and the engine drops its two lines",
         "delete the two lines of the fence",
     ),
+    "empty block": (
+        f"an empty block stands above the front matter, and the engine reads only the first, {_LOSS}",
+        "delete the empty block",
+    ),
     "line numbers": (
-        "a tool's line number or anchor starts each line, so the engine sees no front matter, heading or row",
+        "a tool's line number or anchor starts each line, so the engine sees no field, heading or row there",
         "delete the prefix from each line, or restore the file from git",
     ),
+    "indent": (
+        "the lines are indented from here on, so the engine sees no heading and drops the text",
+        "delete the indent from each line",
+    ),
 }
+# What these leave can be read in no other way.
+_SURE_WRAPPERS = ("inner fence", "empty block", "indent")
 
 
 def malformed_front_matter(tree: Tree) -> Iterator[Fault]:
     for damage in tree.damage:
         if fault := _unseen(tree, damage.cause) or _without_type(tree, damage.cause) or _surplus(tree, damage.cause):
+            fault = fault._replace(dropped=not isinstance(damage.cause, causes.NoFrontMatter))
             # Without its type, no more of the file is checked against the schema.
             yield fault if tree.typed else fault._replace(stake=tree.text)
 
@@ -93,9 +108,8 @@ def _unseen(tree: Tree, cause: object) -> Fault | None:
             return tree.fault(tree.line_span(block.span[0]), _NOT_AT_THE_TOP, help=help, fix=_to_the_top(tree, block))
         case Wrapped(wrapper, span, edits) if wrapper in _WRAPPERS:
             message, help = _WRAPPERS[wrapper]
-            return tree.fault(
-                span, message, help=help, fix=tree.fix(f"delete the {wrapper}", *edits) if edits else None
-            )
+            fix = tree.fix(f"delete the {wrapper}", *edits, safe=wrapper in _SURE_WRAPPERS) if edits else None
+            return tree.fault(span, message, help=help, fix=fix, stake=tree.text)
         case causes.MadeAHeading(heading, end, fields):
             message = f"a formatter or an editor made a heading of the front matter; the engine sees none, {_LOSS}"
             fix = tree.fix("restore the front matter", ((0, end), "\n".join(["---", *fields, "---"])))
@@ -131,12 +145,11 @@ def _surplus(tree: Tree, cause: object) -> Fault | None:
             message = "the engine closes the front matter at three dashes, and drops the others"
             fix = tree.fix("close it with `---`", (extra, ""), safe=True)
             return tree.fault((extra[0] - 3, extra[1]), message, help="write exactly `---`", fix=fix)
-        case causes.SecondBlock(span, seam):
+        case causes.SecondBlock(span, seam, is_repeat):
             message = "the engine reads only the first block of front matter, and drops this second block"
             join = tree.fix("join the two blocks", (seam, "")) if seam else None
-            return tree.fault(
-                span, message, help="make one block of the two, with each key once", fix=join, dropped=True
-            )
+            join = tree.fix("delete the repeat", repairs.cut(tree, span), safe=True) if is_repeat else join
+            return tree.fault(span, message, help="make one block of the two, with each key once", fix=join)
     return None
 
 
@@ -166,7 +179,8 @@ def _closing(block: causes.Block) -> repairs.Replacement:
 
 def _to_the_top(tree: Tree, block: causes.Block) -> Fix | None:
     opener = tree.line_span(block.span[0] - 1)
-    if not (block.closer and tree.source(opener) == tree.source(block.closer) == "---"):
+    is_code = not tree.parsed.unfenced[slice(*block.span)].strip()
+    if is_code or not (block.closer and tree.source(opener) == tree.source(block.closer) == "---"):
         return None
     whole = (opener[0], block.closer[1])
     return tree.fix("move the block to the top", ((0, 0), f"{tree.source(whole)}\n\n"), repairs.cut(tree, whole))

@@ -25,6 +25,7 @@ def malformed_heading(tree: Tree) -> Iterator[Fault]:
             f"the engine does not read {quote(line)} as the title{unseen(line)}, and drops it",
             help=f"write {to_type(f'# {title}')}",
             fix=tree.fix("make it the title", (heading.span, f"# {title}"), safe=safe),
+            dropped=True,
         )
     for outline in tree.of(Outline):
         yield tree.fault(
@@ -47,11 +48,12 @@ def missing_title(tree: Tree) -> Iterator[Fault]:
         name = ids.path_of(tree.id).rpartition("/")[2]
         start = tree.line_span(tree.parsed.body_start)[1]
         fix = tree.fix("take the file's name for the title", ((start, start), f"\n\n# {name}"))
+        has_hidden_title = re.search(r"\n[ \t>]*+# \S", tree.source(tree.preamble))
         yield tree.fault(
             span,
             f"there is no title before the first section, so the engine {source}",
             help=f"add a title below the front matter, such as {to_type(f'# {name}')}",
-            fix=fix if tree.typed and not title else None,
+            fix=fix if tree.typed and not title and not has_hidden_title else None,
         )
 
 
@@ -76,6 +78,7 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
         fix=edit if is_same else None,
         suggestions=[] if is_same else [edit._replace(safe=False)],
         stake=tree.source((heading.span[0], near.below[1])),
+        dropped=not near.section and not is_in_prose,
         stands_for=held_back(tree, near),
     )
 

@@ -65,6 +65,7 @@ def _several_lines(tree: Tree, lines: SeveralLines) -> Fault:
         f"the engine reads only the first line of {key}, and drops {below}",
         help=f"{'write' if is_whole else 'move the comment into a section, and write'} it on one line: {to_type(line)}",
         fix=tree.fix("write the value on one line", (span, line), safe=is_sure) if is_whole else None,
+        dropped=True,
     )
 
 

@@ -14,6 +14,10 @@ _GARBLED = {
         "the file turns into UTF-16 here, and the engine sees no heading, row or link among its NUL bytes",
         "save that part as UTF-8; in Windows PowerShell use `Add-Content -Encoding utf8`, as `>>` appends UTF-16",
     ),
+    "NUL bytes": (
+        "the file holds NUL bytes in place of text from here, as a crash or a broken sync leaves them",
+        "restore the file from git or from a backup",
+    ),
     "carriage returns": (
         "the engine ends no line at a carriage return (CR) alone, so it runs these lines together",
         "save the file with LF or CRLF line ends",
@@ -31,11 +35,12 @@ def unreadable_file(tree: Tree) -> Iterator[Fault]:
         yield _left_out(tree, (0, 0), why, "make the file readable, or remove it", b"")
     for wide in tree.of(Utf16):
         yield _left_out(tree, (0, 0), "it is saved as UTF-16", "save the file as UTF-8", wide.content)
-    for content, offset, byte in tree.of(NotUtf8):
+    for content, offset, byte, tail in tree.of(NotUtf8):
         why, help = f"byte 0x{byte:02X} is not UTF-8", _REOPEN
-        if b"\0" in content:
+        if tail:
             why, help = "a part of it is UTF-16", _GARBLED["UTF-16"][1]
-        yield _left_out(tree, (offset, offset + 1), why, help, content)
+        fix = tree.fix("write it as plain text", *tail.edits) if tail and tail.edits else None
+        yield _left_out(tree, (offset, offset + 1), why, help, content)._replace(fix=fix)
     for _ in tree.of(LfsPointer):
         message = "this is a Git LFS pointer and not the entity's text, and the engine's next write would replace it"
         help = "run `git lfs pull`, or give actions/checkout `lfs: true`"

@@ -8,6 +8,7 @@ from memlint.checks.effects import held_back
 from memlint.checks.wording import did_you_mean, use_one_of
 from memlint.core.findings import Fault, Fix, backticked, quote
 from memlint.entity.model import RELATIONSHIPS, Section
+from memlint.entity.recovery.frames import frame_at
 from memlint.entity.recovery.sections import MissingSections, RepeatedSection, RespeltHeading, UnknownSection
 from memlint.entity.tree import Tree
 from memlint.schema import model
@@ -111,7 +112,13 @@ def _keeping_advice(tree: Tree, section: Section) -> str:
     return f"move its text into `## {tree.layout.catch_all.heading}`"
 
 
-def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix:
+def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix | None:
+    # Within `<details>`, or right below `### Superseded`, it may be another version of the section.
+    if content and frame_at(tree, later.start) != frame_at(tree, kept.start):
+        return None
+    above = tree.section_at(later.start - 1)
+    follows_a_subheading = above is not None and repairs.above_subheadings(tree, above) < above.content_end
+    is_sure = not (content and follows_a_subheading) or content.startswith("### ")
     ends_in_row = tree.parsed.rows and tree.parsed.rows[-1].end == kept.content_end
     # Text that brings no sub-heading of its own must not come to stand under one.
     offset = kept.content_end if content.startswith("### ") else repairs.above_subheadings(tree, kept)
@@ -119,7 +126,7 @@ def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix:
     # Spaces at the end of its last line go with it.
     end = tree.line_span(later.content_end)[1]
     addition = [((offset, offset), gap + tree.source((later.content_start, end)))] if content else []
-    return tree.fix("merge it into the first", *addition, repairs.cut(tree, (later.start, end)), safe=True)
+    return tree.fix("merge it into the first", *addition, repairs.cut(tree, (later.start, end)), safe=is_sure)
 
 
 def _rename(tree: Tree, section: Section, declared: model.Section, *, safe: bool) -> Fix:

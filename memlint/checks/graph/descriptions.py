@@ -17,7 +17,7 @@ from memlint.entity.writing import row_text
 # A dash of any sort, also as an HTML entity or as UTF-8 read in a Windows code page, or other punctuation.
 # A dash that touches what follows is a sign, as in `-5` or `--force`, unless it touches the link too.
 _DELIMITER = (
-    r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[-=]>|[：,;→—]|:(?![()])"
+    r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[：,;—]|:(?![()])"
     r"|(?>(?:\\?[-‐-―−])+)(?=\s|$)|^[-–]++(?=[^\W\d]))?\s*"
 )
 _NEXT_ROW = r"- \*\*\w+\*\*: \[\["
@@ -105,7 +105,7 @@ def _remedy(tree: Tree, row: Row, description: str | None) -> tuple[str, Fix | N
         return f"{repairs.catch_all_advice(tree)}, or delete it", _move(tree, row, text)
     help = f"replace {quote(wrong)} with `—`" if wrong not in ("", "—") else "write a space, `—` and a space before it"
     change = ((row.link_end, row.link_end + delimiter.end()), " — ")
-    safe = bool(wrong) or text.startswith("(")
+    safe = bool(wrong) or text.startswith(("(", "->", "=>", "→"))
     return help, tree.fix("write ` — `", change, safe=safe) if description and text else None
 
 

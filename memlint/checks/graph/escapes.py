@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memlint.checks.graph.context import Context
 from memlint.checks.wording import FORMATTER_ADVICE, to_type
-from memlint.core.findings import Fault, quote
+from memlint.core.findings import Fault, Span, quote
 from memlint.entity import ids
 from memlint.entity.escapes import escaped_links
 from memlint.entity.model import RELATIONSHIPS
@@ -15,8 +15,10 @@ def escaped_link(tree: Tree, context: Context) -> Iterator[Fault]:
     summary = context.node.summary
     related = {row[1] for row in (*summary.rows, *summary.meant_rows)}
     links = [(span, link, ids.resolve(link, tree.mem)) for span, link in escaped_links(tree)]
-    # A formatter escapes every link, and leaves their rows. With no such sign the author may have meant the escape.
-    is_formatted = any(target in related for _, _, target in links) or "]\\]" in _rows_text(tree)
+    # A formatter leaves the rows of the links that it escapes. With no such sign the author may have meant the escape.
+    is_formatted = "]\\]" in _rows_text(tree) or any(
+        target in related and not _may_be_meant(tree, span, target) for span, _, target in links
+    )
     for span, link, target in links:
         if target not in context.graph.nodes and target not in related:
             continue
@@ -32,6 +34,13 @@ def escaped_link(tree: Tree, context: Context) -> Iterator[Fault]:
             fix=fix if is_formatted else None,
             suggestions=[] if is_formatted else [fix],
         )
+
+
+def _may_be_meant(tree: Tree, span: Span, target: str) -> bool:
+    """Whether all four brackets are escaped, as by hand, and a live link accounts for the target's row."""
+    text = tree.source(span)
+    live_links, _ = tree.references.get(target, ([], []))
+    return bool(live_links) and text.startswith("\\[\\[") and text.endswith("\\]\\]")
 
 
 def _rows_text(tree: Tree) -> str:

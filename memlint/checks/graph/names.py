@@ -1,7 +1,9 @@
 """A file whose name no row can point at, and the repair that renames it with its links."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from unicodedata import category
 
 from memlint.checks.graph.context import Context
 from memlint.checks.renaming import rename_command
@@ -20,17 +22,29 @@ def unlinkable_name(tree: Tree, context: Context) -> Iterator[Fault]:
     if ids.is_linkable(path) or tree.is_garbled:
         return
     better = linkable_path(path)
-    is_free = _is_free(f"{tree.mem}--{better}", context.graph)
-    if is_free:
+    new_id = f"{tree.mem}--{better}"
+    is_free = _is_free(new_id, context.graph)
+    if _has_a_sign(path):
+        help = f"choose a name that says the same, and run {rename_command('entity', tree.id, 'NAME')}"
+    elif is_free:
         help = f"rename it with its links: run {rename_command('entity', tree.id, better)}"
     else:
         help = f"choose a name other than {quote(better, 200)}, and run {rename_command('entity', tree.id, 'NAME')}"
+    # A link that dangles at the new name may mean another entity.
+    is_sure = is_free and not _has_a_sign(path) and not context.graph.referrers({new_id})
     yield tree.fault(
         tree.line_span(0),
         f"the engine drops every row that points at {quote(path)}: a name has only small letters, digits and `-`",
         help=help,
-        fix=_move(context, better) if is_free and context.may_move(tree.id) else None,
+        fix=_move(context, better) if is_sure and context.may_move(tree.id) else None,
     )
+
+
+def _has_a_sign(path: str) -> bool:
+    """Whether the name says something that no linkable one can, as `C++`, `-5` and `1.5` do."""
+    if re.search(r"(?:^|[\s/(])-\d|\d,\d|\.\S", path):
+        return True
+    return any(category(character)[0] in "PS" and character not in "/_-—()[],.'\"" for character in path)
 
 
 def _is_free(id: str, graph: Graph) -> bool:

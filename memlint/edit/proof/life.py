@@ -5,10 +5,13 @@ from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 
 from memlint.core.names import canonical
+from memlint.core.words import keeps_words
 from memlint.edit.proof.version import Objection, Version
 from memlint.entity import ids
 from memlint.entity.escapes import unescaped
 from memlint.entity.model import Link, Row
+from memlint.entity.recovery.frames import has_elements, is_set_apart
+from memlint.entity.tree import Tree
 from memlint.graph.fates import Edge
 
 
@@ -47,9 +50,12 @@ class _Written:
         self._tree = before.tree
         self._graph = before.graph
         self._new_names = set(renamed.values())
+        self.row_count = len(before.tree.parsed.rows)
+        # The targets that count as relations already, or that a link named before they were renamed.
         self.related = {row.target for row in before.tree.parsed.rows} | {
             target for _, target in before.tree.meant_rows if _
         }
+        self.related.update(renamed[link.target] for link in before.tree.parsed.links if link.target in renamed)
 
     def spells(self, name: str) -> bool:
         return name in self._new_names or _words(name) <= self._words
@@ -84,7 +90,19 @@ def _against_row(row: Row, after: Version, written: _Written) -> str | None:
         return "the row was not written"
     if (row.type, row.target) not in after.edges or not after.graph.is_granted(after.node, row.target):
         return "the engine would not take the row"
+    # With no more rows than before, this is one that the engine read already and that is only respelt.
+    if len(after.tree.parsed.rows) > written.row_count and _is_qualified(row, after.tree):
+        return "the engine would read the row without the words that qualify it"
     return None
+
+
+def _is_qualified(row: Row, tree: Tree) -> bool:
+    """The engine reads a row under `### Rejected`, or with the label `not yet`, as it reads any other."""
+    label = tree.source(row.link_span).partition("|")[2]
+    if row.tail.lstrip().startswith(("?", "？")) or (label and not keeps_words(label, row.target)):
+        return True
+    # With no damage, Relationships holds nothing but rows, and only an element from outside can set one apart.
+    return bool(tree.damage or has_elements(tree.text)) and is_set_apart(tree, row.start)
 
 
 def _against_link(link: Link, after: Version, written: _Written) -> str | None:
@@ -94,7 +112,8 @@ def _against_link(link: Link, after: Version, written: _Written) -> str | None:
         return "the engine would refuse to update an entity with this link"
     line = after.tree.line_span(link.start)
     head = after.tree.text[max(line[0], link.start - 200) : link.start]
-    is_set_aside = head.count("~~") % 2 or head.count("<!--") > head.count("-->")
+    is_set_aside = head.count("~~") % 2 or head.count("%%") % 2 or head.count("<!--") > head.count("-->")
+    is_set_aside = is_set_aside or len(re.findall(r"</?(?:del|s|strike)>", head)) % 2
     if is_set_aside and link.target not in written.related:
         return "a link that was put aside would make a relation"
     return None

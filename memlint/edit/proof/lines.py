@@ -10,7 +10,8 @@ from memlint.core.findings import Span
 from memlint.edit.proof.tokens import tokens
 from memlint.edit.proof.version import Version, split_lines
 from memlint.entity.model import RELATIONSHIPS
-from memlint.entity.recovery.front_matter import MadeAHeading
+from memlint.entity.recovery.frames import Frame, frames
+from memlint.entity.recovery.front_matter import MadeAHeading, SecondBlock
 from memlint.entity.recovery.hidden import OpenFence
 from memlint.entity.tree import Tree
 from memlint.entity.writing import NOTES_HEADING
@@ -22,10 +23,11 @@ _ASIDE = r"~~[^\n]+?~~|<!--(?s:.*?)(?:-->|\Z)|(?m:^ *+>.*)"
 
 
 class Under(NamedTuple):
-    """The headings that a line stands under. The section is empty above the first."""
+    """The headings that a line stands under, and its frame. The section is empty above the first."""
 
     section: str = ""
     subheadings: tuple[tuple[int, str], ...] = ()
+    frame: Frame = ()
 
 
 class Line(NamedTuple):
@@ -50,7 +52,20 @@ def lines_of(version: Version, levels: Mapping[str, int]) -> list[Line]:
         for copy in (uncoded, _blank(text, asides), _blank(text, version.dropped))
     )
     under = _headings_above(tree, lines, without_code, levels)
+    for index, frame in enumerate(_frames(tree, lines, without_code, levels)):
+        if frame:
+            under[index] = under[index]._replace(frame=frame)
     return list(map(Line._make, zip(lines, without_code, without_asides, kept, under, strict=True)))
+
+
+def _frames(tree: Tree, lines: list[str], uncoded: list[str], levels: Mapping[str, int]) -> list[Frame]:
+    # Above the title, a line that ends in a colon is a field, however damaged its front matter is.
+    head = min(tree.parsed.title[0], tree.preamble[1]) if tree.parsed.title else tree.preamble[1]
+    first = tree.text.count("\n", 0, head)
+    visible = [""] * first + uncoded[first:]
+    if levels:
+        visible = [f"{'#' * levels[line]} {name_of(line)}" if line in levels else line for line in visible]
+    return frames(lines, visible, tree.schema)
 
 
 def heading_level(line: str) -> int:
@@ -100,8 +115,11 @@ def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Ma
     seen: dict[str, int] = {}
     fields = {tree.source(cause.heading) for cause in tree.of(MadeAHeading)}
     # One that is not written with three to six hashes heads the least text.
+    fields_end = max((block.span[1] for block in tree.of(SecondBlock)), default=0)
     lesser = {
-        tree.place(heading.span).line - 1: heading.level if heading.level > 2 else 7 for heading in tree.subheadings
+        tree.place(heading.span).line - 1: heading.level if heading.level > 2 else 7
+        for heading in tree.subheadings
+        if heading.span[1] > fields_end
     }
     title = tree.place(tree.parsed.title).line - 1 if tree.parsed.title else None
     found, under = [], Under()

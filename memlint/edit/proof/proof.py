@@ -8,8 +8,10 @@ from typing import NamedTuple
 from memlint.core.findings import Fix
 from memlint.edit.proof import life, merged, reading, renaming, text
 from memlint.edit.proof.tokens import tokens, words_of
+from memlint.edit.proof.unwrapping import takes_only_the_wrapper
 from memlint.edit.proof.version import Objection, Version
 from memlint.entity.conflicts import Conflict, find_markers
+from memlint.entity.recovery.unreadable import NotUtf8
 from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
 from memlint.graph.fates import Edge
@@ -18,6 +20,8 @@ from memlint.markdown.budget import OneFile
 from memlint.markdown.model import TooDeepError
 from memlint.project.inspector import tree_of
 from memlint.project.project import Project
+
+_UNDECODED = "\N{REPLACEMENT CHARACTER}".encode()
 
 
 class Verdict(NamedTuple):
@@ -40,6 +44,8 @@ class Proof:
         renamed = list(dict.fromkeys(pair for fix in fixes for pair in fix.renamed))
         versions = next((fix.versions for fix in fixes if fix.versions), None)
         old, new = self._before.decode("utf-8-sig", "replace"), after.decode("utf-8-sig", "replace")
+        if after.count(_UNDECODED) > self._before.count(_UNDECODED):
+            return Verdict([Objection("bytes that are not UTF-8 would be lost")], set())
         verdict = Verdict([], set())
         try:
             if versions or self._holds_a_conflict(old):
@@ -57,10 +63,10 @@ class Proof:
         self, before: Version, after: Version, renamed: list[tuple[str, str]], barred: Container[Edge], verdict: Verdict
     ) -> None:
         id, objections = after.node.id, verdict.objections
-        is_same_text = before.tree.text == after.tree.text
+        is_only_renamed = renaming.is_only_renamed(before.tree, after.tree, dict(renamed))
         objections += life.objections(before, after, dict(renamed), barred)
-        objections += reading.objections(before, after, dict(renamed))
-        if not objections and not is_same_text and not renaming.is_only_renamed(before.tree, after.tree, dict(renamed)):
+        objections += reading.objections(before, after, dict(renamed), is_only_renamed=is_only_renamed)
+        if not objections and not is_only_renamed and not _is_only_unescaped(before.tree.text, after.tree.text):
             objections += text.objections(before, after, renamed)
         if id in self._project.vouched_for():
             objections.append(Objection("a check on which a gate rests would go stale", is_about_grade=True))
@@ -78,13 +84,22 @@ class Proof:
 
     def _unwrapped(self, node: Node, version: Version) -> Version:
         """What a tool put around every line, or around the whole text, is markup."""
-        wrapped = next(version.tree.of(Wrapped), None)
-        return self._version(node, wrapped.text.encode()) if wrapped and wrapped.text else version
+        tails = (undecodable.tail for undecodable in version.tree.of(NotUtf8))
+        wrapped = next(version.tree.of(Wrapped), None) or next(tails, None)
+        if wrapped and wrapped.text and takes_only_the_wrapper(wrapped.wrapper, self._before, wrapped.text):
+            return self._version(node, wrapped.text.encode())
+        return version
 
     def _version(self, node: Node, content: bytes) -> Version:
         with OneFile():
             tree: Tree = tree_of(node, content)
             return Version(tree, node, self._project.graph)
+
+
+def _is_only_unescaped(before: str, after: str) -> bool:
+    """Whether the texts are equal but for backslashes before square brackets, which are markup."""
+    old, new = (one.replace("\\[", "[").replace("\\]", "]") for one in (before, after))
+    return old == new
 
 
 def _plain_file(before: str, after: str, renamed: Sequence[tuple[str, str]]) -> Iterator[Objection]:

@@ -16,28 +16,44 @@ from memlint.graph.graph import fits
 from memlint.schema import model
 from memlint.schema.values import value_fault
 
+_TYPE_LINE = r"(?m)^\s*+type:"
 
-def objections(before: Version, after: Version, renamed: Mapping[str, str]) -> Iterator[Objection]:
+
+def objections(
+    before: Version, after: Version, renamed: Mapping[str, str], *, is_only_renamed: bool
+) -> Iterator[Objection]:
+    """In a change that is only a rename, all the rest of the text is known to be as it was."""
     old, new = before.tree, after.tree
     if new.state not in ("typed", "untyped") or (old.typed and not new.typed):
         yield Objection("the engine would no longer read the entity as its type")
         return
     if len(list(new.of(OpenFence))) > len(list(old.of(OpenFence))):
         yield Objection("a fence would be left open")
+    if new.parsed.title and not old.parsed.title and _hides_a_title(new):
+        yield Objection("a title would stand above the one that was written")
     yield from _references_stay(before, after, renamed)
-    if renamed:
+    if renamed and not is_only_renamed:
         yield from _labels_and_code_stay(old, new, renamed)
+    if renamed:
         yield from _required_parts_stay(old, new)
     if old.parsed.type != new.parsed.type:
         yield from _referrers_still_fit(after)
     if old.typed:
         yield from _fields_stay(old, new, renamed)
         yield from _formats_hold(old, new)
-        yield from _nothing_is_buried(old, new)
+        yield from () if is_only_renamed else _nothing_is_buried(old, new)
     elif new.parsed.front_matter and not old.parsed.front_matter:
         named = new.parsed.values.get("type", "")
         if not same_name(named, new.schema.types) and f"type: {named}" not in old.text:
             yield Objection("text would become front matter that names no type")
+        if re.search(_TYPE_LINE, old.text) and not re.search(_TYPE_LINE, old.parsed.unfenced):
+            yield Objection("code would become the front matter")
+
+
+def _hides_a_title(tree: Tree) -> bool:
+    """Whether a line between the title and the first section is a title too, but for a fence, an indent or a quote."""
+    assert tree.parsed.title
+    return re.compile(r"\n[ \t>]*+# \S").search(tree.text, tree.parsed.title[1], tree.preamble[1]) is not None
 
 
 def _references_stay(before: Version, after: Version, renamed: Mapping[str, str]) -> Iterator[Objection]:

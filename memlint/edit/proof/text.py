@@ -15,6 +15,8 @@ from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery.hidden import OpenFence
 from memlint.entity.writing import NOTES_HEADING
 
+# In the lines of one version that the other lacks. Each word of them takes time and memory.
+_MOST_CHARACTERS = 150_000
 _ANY_LINK = r"!?\\?\[[^\]]*+\](?:\([^()]*+\)|\\?\])?"
 
 
@@ -39,9 +41,12 @@ class _Passage(NamedTuple):
 def objections(before: Version, after: Version, renamed: Sequence[tuple[str, str]]) -> Iterator[Objection]:
     levels = _meant_as_headings(before, after)
     old_lines, new_lines = lines_of(before, levels), lines_of(after, {})
+    changed = list(_only_in(old_lines, new_lines)), list(_only_in(new_lines, old_lines))
+    if any(sum(len(line.text) for line in lines) > _MOST_CHARACTERS for lines in changed):
+        yield Objection("too much text would change to prove it")
+        return
     names = _names(after, renamed)
-    gone = [_passage(line, names) for line in _only_in(old_lines, new_lines)]
-    come = [_passage(line, names) for line in _only_in(new_lines, old_lines)]
+    gone, come = ([_passage(line, names) for line in lines] for lines in changed)
     may_go = _may_go(gone, old_lines, new_lines, names, before)
     for old, _ in renamed:
         may_go.update(dict.fromkeys(words_of(old), len(before.tree.text)))
@@ -95,10 +100,13 @@ def _passage(line: Line, names: set[str]) -> _Passage:
     if not is_set_off and (line.kept == text or not line.kept.strip()):
         text = unescaped_characters(text)
     passage = _Passage(line, [], [], [])
+    # A name may stand in any section. A row is all names, and must still keep to what is said above it.
+    is_row = line.under.section == RELATIONSHIPS or "[[" in text
+    of_a_name = line.under._replace(section="") if is_row and not heading_level(text) else Under()
     for word, column, in_link in tokens(text):
         is_aside = is_set_off and line.without_asides[column] == " "
         if word in names:
-            passage.words.append(Word(word, False, is_aside, Under()))
+            passage.words.append(Word(word, False, is_aside, of_a_name))
         else:
             passage.words.append(Word(word, is_set_off and line.without_code[column] == " ", is_aside, line.under))
         if line.kept == line.text or line.kept[column : column + 1].strip():

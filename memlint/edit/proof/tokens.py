@@ -11,7 +11,8 @@ from memlint.entity.times import INSTANT, engine_time
 FENCE = "```"
 
 _LEAD = re.compile(
-    r"[\s>\u200b\ufeff]*+(?:(?:\\?[-*+](?=\s|$)|-(?=\*)|[•◦‣·—]|[–−](?!\d)|\d{1,9}\\?[.)](?=\s))\s*+){0,2}"
+    # A number of more than two digits is more likely a year or an amount than an item's.
+    r"[\s>\u200b\ufeff]*+(?:(?:\\?[-*+](?=\s|$)|-(?=\*)|[•◦‣·—]|[–−](?!\d)|\d{1,2}\\?[.)](?=\s))\s*+){0,2}"
     # One hash before a small letter or a digit is a tag or a number's sign.
     r"(?:(?:\\?[#＃]){2,6}|\\?[#＃](?![a-z\d]))?"
 )
@@ -23,11 +24,14 @@ _MARKUP = (
     r"\\(?=[!-/:-@\[-`{-~ ]|\r?$)",
     r"\*{2,}+|_{2,}+|~~|(?<=[^\W_])[-_]++(?=[^\W_])|(?<=\\)[*_]|(?<=[^\W\d])/(?=\w)|(?<=\w)/(?=[^\W\d])",
     # A delimiter stands alone. A dash that touches a word or a number is its sign.
-    r"(?<![^\s\]*:\\])(?:[-‐-―−=]++>?|→|\#++)(?![^\s\[\\])|(?<=\]\])[-–]++(?=[^\W\d])",
+    r"(?<![^\s\]*:\\])(?:[-‐-―−=]++>?|→|\#++)(?![^\s\[\\])|(?<=[\]\\]\])[-–]++(?=[^\W\d])",
     r"&[mn]dash;|&\#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|</?[hH]\d>",
     r"(?<!\d)[:,;]|[:,;](?!\d)|\.(?![\w.])|!(?=\\?\[)|(?<=: )[|>][-+\d]{0,2}\r?$",
-    r"(?<=\] )(?:and|[&+/])(?= \[)|(?<=\])[&+/](?=\[)|(?<=: )<(?=[\w-]+>\s*$)|(?<=\w)>\s*$",
+    r"(?<=\] )(?:and|[&+/])(?= \\?\[)|(?<=\])[&+/](?=\\?\[)|(?<=: )<(?=[\w-]+>\s*$)|(?<=\w)>\s*$",
 )
+# Before a link these only part it from its label. After one they say something.
+_ARROWS = frozenset({"->", "-->", "=>", "==>", "→", "="})
+_LONGEST_LABEL = 80
 # Most names are ids, which hold no sign and no date.
 _SLUG = re.compile(r"(?![a-z0-9-]*\d{4}-\d)[a-z0-9]++(?:--?[a-z0-9]++)*")
 _IN_A_LINK = r"\.{1,2}/|\.md\b|[/|#<>]|%20"
@@ -60,6 +64,8 @@ def tokens(line: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(bare, lead.end()):
         if match.lastgroup:
             yield Token(_spelling(match), match.start(), bool(in_link[match.start()]))
+        elif match[0] in _ARROWS and not _parts_a_label(line, match):
+            yield Token(match[0], match.start(), False)
 
 
 @lru_cache(maxsize=4096)
@@ -69,6 +75,11 @@ def words_of(name: str) -> frozenset[str]:
         return frozenset(name.replace("-", " ").split())
     bare = name.replace("[", " ").replace("]", " ")
     return frozenset(token.text for token in tokens(f"[{bare}]"))
+
+
+def _parts_a_label(line: str, arrow: re.Match[str]) -> bool:
+    """Whether the arrow stands where a row or a field has its colon."""
+    return arrow.start() <= _LONGEST_LABEL and not re.search(r"\[|\w \S+: ", line[: arrow.start()])
 
 
 def _spelling(match: re.Match[str]) -> str:

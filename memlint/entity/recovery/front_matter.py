@@ -92,6 +92,8 @@ class SecondBlock(NamedTuple):
     span: Span
     # The two fences between the blocks, if no key is in both.
     seam: Span | None
+    # Whether the first block has each of its lines.
+    is_repeat: bool
 
 
 def mentions_type(reading: Reading) -> bool:
@@ -235,8 +237,10 @@ def _second_block(recovery: Recovery, front_matter: FrontMatter) -> bool:
     block = _block(reading, (opener.end(), reading.preamble[1])) if opener else None
     if not (opener and block and block.closer):
         return False
-    keys = {line.partition(":")[0] for _, line in reading.lines_in(block.span)}
+    lines = {line for _, line in reading.lines_in(block.span)}
+    keys = {line.partition(":")[0] for line in lines}
+    is_repeat = lines <= {line for _, line in reading.lines_in((front_matter.start, front_matter.end))}
     seam = (front_matter.end + 1, opener.end()) if keys.isdisjoint(reading.parsed.values) else None
     span = (opener.start(1), block.closer[1])
-    recovery.add(SecondBlock(span, seam), "dropped", span, fields=keys)
+    recovery.add(SecondBlock(span, seam, is_repeat), "dropped", span, fields=keys)
     return True

@@ -120,6 +120,7 @@ def _near_sections(recovery: Recovery, headings: list[Heading]) -> None:
     links = [*(match.start() for match in re.finditer(r"\[\\?\[", reading.text)), len(reading.text)]
     # The text below is explained last, as it may hold further headings.
     displaced: dict[int, int] = {}
+    named = [heading.span[0] for heading in headings if _name(heading.text) in keys]
     for heading in headings:
         start, section = heading.span[0], sections.get(heading.span[0])
         key = keys.get(_name(heading.text))
@@ -137,9 +138,12 @@ def _near_sections(recovery: Recovery, headings: list[Heading]) -> None:
         if heading.level != 2 and not is_needed:
             continue
         displaced.setdefault(below[1], below[0])
-        rows = rows_in(reading, below) if key == RELATIONSHIPS else []
+        # What follows the next such heading is that one's.
+        following = bisect_right(named, start)
+        own = (below[0], min(below[1], named[following])) if following < len(named) else below
+        rows = rows_in(reading, own) if key == RELATIONSHIPS else []
         recovery.add(
-            NearHeading(heading, key, section, below, is_needed), "misread", heading.span, rows=rows, sections=[key]
+            NearHeading(heading, key, section, own, is_needed), "misread", heading.span, rows=rows, sections=[key]
         )
     for end, start in displaced.items():
         recovery.add(None, "misread", (start, end))

@@ -1,16 +1,32 @@
 """Merge conflict markers, whole or left over."""
 
+import re
 from typing import NamedTuple
 
 from memlint.core.findings import Span
-from memlint.entity.conflicts import engine_refuses, find_conflicts, find_markers
+from memlint.entity.conflicts import (
+    USUAL_SIZE,
+    Marker,
+    engine_refuses,
+    find_conflicts,
+    find_markers,
+    label_of,
+    sign_of,
+    size_of,
+)
 from memlint.entity.reading import Reading
 from memlint.entity.recovery import sections
 from memlint.entity.recovery.recovery import Recovery
 
+_LABEL_OF_A_TOOL = (
+    r"HEAD|ours|theirs|base|[0-9a-f]{7,}\b.*|parent of .*|merged common .*|(?:Updated|Stash(?:ed)?) .*|[Cc]onflict \d.*"
+)
+
 
 class LeftoverMarkers(NamedTuple):
     lines: list[Span]
+    # Whether they may as well be prose, such as a rule or a transcript's arrows.
+    may_be_meant: bool
 
 
 def whole_conflicts(recovery: Recovery, *, has_bom: bool) -> bool:
@@ -18,7 +34,7 @@ def whole_conflicts(recovery: Recovery, *, has_bom: bool) -> bool:
     reading = recovery.reading
     markers = find_markers(reading.parsed.unfenced)
     conflicts = list(find_conflicts(reading.text, markers))
-    if not conflicts:
+    if not conflicts or _may_be_prose(reading, markers):
         return False
     # The engine looks for a conflict before it takes off a BOM, which hides a marker on the first line.
     is_refused = engine_refuses([marker for marker in markers if marker.start() or not has_bom])
@@ -34,9 +50,21 @@ def whole_conflicts(recovery: Recovery, *, has_bom: bool) -> bool:
 
 def leftover_markers(recovery: Recovery) -> None:
     reading = recovery.reading
-    lines = [reading.line_span(marker.start()) for marker in find_markers(reading.parsed.unfenced)]
-    if not all(_underlines_a_heading(reading, start) for start, _ in lines):
-        recovery.add(LeftoverMarkers(lines), "misread", *lines)
+    markers = find_markers(reading.parsed.unfenced)
+    lines = [reading.line_span(marker.start()) for marker in markers]
+    if all(_underlines_a_heading(reading, start) for start, _ in lines):
+        return
+    may_be_meant = _may_be_prose(reading, markers)
+    recovery.add(LeftoverMarkers(lines, may_be_meant), "kept" if may_be_meant else "misread", *lines)
+
+
+def _may_be_prose(reading: Reading, markers: list[Marker]) -> bool:
+    """Whether the engine keeps them all as text, and none is sure to be a tool's, by its size or by its label."""
+    for marker in markers:
+        is_long_arrow = not sign_of(marker) or (sign_of(marker) in "<>" and size_of(marker) >= USUAL_SIZE)
+        if is_long_arrow or re.fullmatch(_LABEL_OF_A_TOOL, label_of(marker)) or not reading.is_prose(marker.start()):
+            return False
+    return True
 
 
 def _underlines_a_heading(reading: Reading, offset: int) -> bool:

@@ -110,7 +110,7 @@ def _as_row(reading: Reading, line: str) -> LooseRow | None:
     has_link = "[[" in line.replace("\\", "")
     if row.type not in relation_names(reading.schema) and not (row.marked and has_link):
         return None
-    is_sentence = not row.marked and re.match(r"\s+\w", row.tail)
+    is_sentence = not row.marked and re.match(r"\s+\w|\s*[?？!]|[,;.]\s+\w", row.tail)
     return None if is_sentence else row
 
 

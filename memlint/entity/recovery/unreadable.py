@@ -5,6 +5,7 @@ from typing import NamedTuple
 from memlint.core.document import undecodable_offset
 from memlint.entity.model import Damage
 from memlint.entity.recovery.recovery import Recovery
+from memlint.entity.recovery.wrappers import Wrapped, utf16_tail
 from memlint.markdown.model import TooDeepError
 
 
@@ -20,6 +21,8 @@ class NotUtf8(NamedTuple):
     content: bytes
     offset: int
     byte: int
+    # The part that is UTF-16, if one is.
+    tail: Wrapped | None
 
 
 class TooLarge(NamedTuple):
@@ -45,7 +48,8 @@ def unread(content: bytes | OSError, failure: Exception | None) -> tuple[str, Da
         return "", Damage(TooLarge(content), "kept", state="unread")
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
         return "", Damage(Utf16(content), "kept", state="refused")
-    cause = NotUtf8(content, undecodable_offset(failure), content[failure.start])
+    tail = utf16_tail(content) if b"\0" in content else None
+    cause = NotUtf8(content, undecodable_offset(failure), content[failure.start], tail)
     return content.decode("utf-8-sig", "replace"), Damage(cause, "kept", state="refused")
 
 

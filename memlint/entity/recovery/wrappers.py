@@ -1,21 +1,27 @@
 """What a tool has put around a whole file, or on each of its lines, and that is no part of the text."""
 
 import re
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memlint.core.findings import Span
 from memlint.entity.reading import Reading
+from memlint.entity.recovery import prefixes
 from memlint.entity.recovery.recovery import Recovery
 from memlint.markdown.code import blank
+from memlint.schema.model import section_key
 
-Wrapper = Literal["code fence", "line numbers", "carriage returns", "UTF-16"]
+Wrapper = Literal[
+    "code fence", "inner fence", "empty block", "line numbers", "indent", "carriage returns", "UTF-16", "NUL bytes"
+]
 
 # Markdown parsers disagree on whether a CR beside a fence ends its line.
 _BESIDE_STRUCTURE = r"\r(?=##| {0,3}(?:```|~~~))|(?m:^ {0,3}(?:```|~~~)[^\r\n]*+)\r(?!\r*+\n)"
-# A number, perhaps a hash of the line, and a separator: `12#QZ:`, `12:a3|`, `    12→`, `L12: ` or `12 | `.
-_LINE_NUMBER = r" *+L?(\d{1,7})(?:[#:][0-9A-Za-z]{1,8}[:|]|[\t→:|│]| [|│]|(?=\s*$))"
-_OPENER = r"\s*+(`{3,}+|~{3,}+)(?:ya?ml|md|markdown|text|plaintext)? *+\r?\n"
+_OPENER = r"(?m)^ {0,3}(`{3,}+|~{3,}+)([^`\n]*+)\n(?:[ \t\r]*+\n)*+"
+# A language and a file's name. Any other words after the marker may say something.
+_PLAIN_INFO = r" ?[\w-]*+(?:[: ]\S*\.md[\"']?)?\s*"
+_FIRST_FIELD = r"---\r?\n[\w-]++:"
+# Two bytes of UTF-8 text, read as UTF-16, give none of these characters.
+_SURELY_UTF16 = r"[\t\r\n -~\xa0-\u08ff\u2010-\u201e€]++"
 
 
 class Wrapped(NamedTuple):
@@ -29,14 +35,20 @@ class Wrapped(NamedTuple):
 
 def wrapped_text(recovery: Recovery) -> bool:
     reading = recovery.reading
-    wrapped = _utf16(reading) or _carriage_returns(reading)
-    if not reading.parsed.front_matter:
-        wrapped = wrapped or _line_numbers(reading) or _code_fence(reading)
+    wrapped = _nul_bytes(reading) or _carriage_returns(reading)
+    if not (wrapped or _is_in_order(reading)):
+        wrapped = _prefixed(reading) or _empty_block(reading) or _inner_fence(reading) or _code_fence(reading)
     if wrapped:
         # Whether each link has its row cannot be told yet.
         rows = [("", link.target) for link in reading.parsed.links]
         recovery.add(wrapped, "misread", (0, len(reading.text)), rows=rows, state="untyped")
     return wrapped is not None
+
+
+def _is_in_order(reading: Reading) -> bool:
+    """Whether the engine sees plain front matter with a type, and a section. No wrapper leaves it both."""
+    parsed = reading.parsed
+    return bool(parsed.front_matter and parsed.front_matter.plain and "type" in parsed.values and parsed.sections)
 
 
 def _wrapped(reading: Reading, wrapper: Wrapper, span: Span, edits: list[tuple[Span, str]]) -> Wrapped:
@@ -47,15 +59,26 @@ def _wrapped(reading: Reading, wrapper: Wrapper, span: Span, edits: list[tuple[S
     return Wrapped(wrapper, span, edits, "".join([*pieces, reading.text[position:]]) if edits else None)
 
 
-def _utf16(reading: Reading) -> Wrapped | None:
-    """`>>` in Windows PowerShell appends UTF-16, in which each ASCII character is followed by a NUL."""
+def _nul_bytes(reading: Reading) -> Wrapped | None:
     text = reading.text
     if (first := text.find("\0")) < 0:
         return None
-    start = max(first - 1, 0)
-    is_sure = re.fullmatch(r"(?:[\t\r\n -~]\0)+", text[start:]) and text[:start][-1:] in ("", "\n")
-    tail = text[start::2] if "\r\n" in text[:start] else text[start::2].replace("\r\n", "\n")
-    return _wrapped(reading, "UTF-16", (first, first + 1), [((start, len(text)), tail)] if is_sure else [])
+    if text.startswith("\0\0\0\0", first) or not text.strip("\0"):
+        return _wrapped(reading, "NUL bytes", (first, first + 1), [])
+    return utf16_tail(text.encode())
+
+
+def utf16_tail(content: bytes) -> Wrapped:
+    """`>>` in Windows PowerShell appends UTF-16, in which each ASCII character is followed by a NUL."""
+    text = content.decode("utf-8-sig", "replace")
+    first = text.find("\0")
+    # In a tail that starts with an empty line, the first NUL belongs to that line's end.
+    start = content.rfind(b"\n", 0, max(content.find(b"\0") - 1, 0)) + 1
+    head, tail = content[:start].decode("utf-8-sig", "replace"), content[start:].decode("utf-16-le", "replace")
+    if not re.fullmatch(_SURELY_UTF16, tail) or re.search(r"[\x01-\x08\ufffd]", head):
+        return Wrapped("UTF-16", (first, first + 1), [], None)
+    tail = tail if "\r\n" in head else tail.replace("\r\n", "\n")
+    return Wrapped("UTF-16", (first, first + 1), [((len(head), len(text)), tail)], head + tail)
 
 
 def _carriage_returns(reading: Reading) -> Wrapped | None:
@@ -69,41 +92,76 @@ def _carriage_returns(reading: Reading) -> Wrapped | None:
     return _wrapped(reading, "carriage returns", harmful.span(), line_feeds) if harmful else None
 
 
-def _line_numbers(reading: Reading) -> Wrapped | None:
-    if not re.match(rf"{_LINE_NUMBER} ?---", reading.text):
+def _prefixed(reading: Reading) -> Wrapped | None:
+    numbers = prefixes.line_numbers(reading)
+    found = numbers or prefixes.indent(reading)
+    if not found:
         return None
-    lines = [(span[0], line) for span, line in reading.lines_in((0, len(reading.text))) if line.strip()]
-    numbered = [(start, match) for start, line in lines if (match := re.match(_LINE_NUMBER, line))]
-    if len(numbered) * 2 <= len(lines):
+    return _wrapped(reading, "line numbers" if numbers else "indent", found.first, [(span, "") for span in found.spans])
+
+
+def _empty_block(reading: Reading) -> Wrapped | None:
+    """A tool that saw no front matter has written its own, with no field, above the real one."""
+    block = re.match(rf"---\r?\n\s*+(?:\{{\}}\s*+)?---\r?\n\s*+(?={_FIRST_FIELD})", reading.text)
+    return _wrapped(reading, "empty block", reading.line_span(0), [(block.span(), "")]) if block else None
+
+
+def _inner_fence(reading: Reading) -> Wrapped | None:
+    """A fence stands around the fields, between the two `---` lines."""
+    block = reading.parsed.front_matter
+    if not block:
         return None
-    # The first line shows whether a space belongs to the prefix.
-    gap = " " if reading.text.startswith(" ", numbered[0][1].end()) else ""
-    prefixes = [
-        (start, start + match.end() + len(gap) * match.string.startswith(gap, match.end())) for start, match in numbered
-    ]
-    is_rising = all(int(first[1]) < int(second[1]) for (_, first), (_, second) in pairwise(numbered))
-    is_sure = is_rising and len(numbered) == len(lines)
-    return _wrapped(reading, "line numbers", prefixes[0], [(prefix, "") for prefix in prefixes] if is_sure else [])
+    opener = re.compile(_OPENER).match(reading.text, block.start, block.end)
+    closers = _closers(reading.text, opener, block.end + 1) if opener else []
+    if not (opener and len(closers) == 1 and re.fullmatch(_PLAIN_INFO, opener[2])):
+        return None
+    edits = [(opener.span(), ""), (closers[0].span(), "")]
+    return _wrapped(reading, "inner fence", reading.line_span(block.start), edits)
 
 
 def _code_fence(reading: Reading) -> Wrapped | None:
-    """A chat's answer has the file, or only its front matter, in a fence."""
-    text = reading.text
-    opener = re.match(rf"{_OPENER}(?=---|\w+:)", text)
+    """A chat's answer has the file, or only its front matter or its body, in a fence."""
+    text, parsed = reading.text, reading.parsed
+    first_heading = min(parsed.title[0], reading.preamble[1]) if parsed.title else reading.preamble[1]
+    opener = re.compile(_OPENER).search(text, parsed.body_start, first_heading)
     if not opener:
         return None
-    closers = list(re.compile(rf"(?m)^{opener[1]}{opener[1][0]}*+ *+(?:\r?\n|\Z)").finditer(text, opener.end()))
+    closers = _closers(text, opener, len(text))
     head = text[opener.end() : closers[0].start() if closers else None]
-    if not re.search(r"(?m)^type:", head):
+    if parsed.front_matter:
+        headings = re.findall(r"(?m)^## (.+)", head) if reading.names_its_type and not parsed.sections else []
+        holds_the_entity = any(section_key(heading.strip()) in reading.layout.sections for heading in headings)
+    else:
+        holds_the_entity = bool(re.match(r"---|\w+:", head) and re.search(r"(?m)^type:", head))
+    if not holds_the_entity:
         return None
-    span = reading.line_span(opener.start(1))
-    edits = [(opener.span(), "")]
-    if not head.startswith("---"):
-        edits = [(opener.span(), "---\n"), (closers[0].span(), "---\n")] if closers and "\n#" not in head else []
-    elif closers and re.fullmatch(r"(?s)---(?:(?!\n---).)*\n---\s*+", head):
-        edits.append((closers[0].span(), ""))
-    elif closers:
-        # Words after the last fence may be the chat's own.
-        is_last = not text[closers[-1].end() :].strip()
-        edits = [*edits, ((closers[-1].start(), len(text)), "")] if is_last else []
-    return _wrapped(reading, "code fence", span, edits)
+    # Words above the fence may be the chat's own, and a second fenced file is another version.
+    is_first = not text[parsed.body_start : opener.start()].strip()
+    has_rival = re.compile(rf"{_OPENER}{_FIRST_FIELD}").search(text, opener.end())
+    is_sure = is_first and not has_rival and re.fullmatch(_PLAIN_INFO, opener[2])
+    edits = _without_fence(reading, opener, closers, head) if is_sure else []
+    return _wrapped(reading, "code fence", reading.line_span(opener.start()), edits)
+
+
+def _closers(text: str, opener: re.Match[str], end: int) -> list[re.Match[str]]:
+    """The lines that could close the fence."""
+    return list(re.compile(rf"(?m)^{opener[1]}{opener[1][0]}*+ *+(?:\r?\n|\Z)").finditer(text, opener.end(), end))
+
+
+def _without_fence(
+    reading: Reading, opener: re.Match[str], closers: list[re.Match[str]], head: str
+) -> list[tuple[Span, str]]:
+    """`head` is the text down to the first of the closers."""
+    text, has_front_matter = reading.text, reading.parsed.front_matter is not None
+    opening = (opener.start() if has_front_matter else 0, opener.end())
+    if not has_front_matter and not head.startswith("---"):
+        return [(opening, "---\n"), (closers[0].span(), "---\n")] if closers and "\n#" not in head else []
+    if not closers:
+        return [(opening, "")]
+    if re.fullmatch(r"(?s)---(?:(?!\n---).)*\n---\s*+", head):
+        return [(opening, ""), (closers[0].span(), "")]
+    # Words after the last fence may be the chat's own, and an odd fence within leaves open which one closes.
+    inner_fences = re.findall(rf"(?m)^{opener[1]}", text[opener.end() : closers[-1].start()])
+    if text[closers[-1].end() :].strip() or len(inner_fences) % 2:
+        return []
+    return [(opening, ""), ((closers[-1].start(), len(text)), "")]

@@ -1,0 +1,79 @@
+"""What a tool put around a text is markup. Recovery says what that is, and this checks that it is nothing more."""
+
+import re
+from codecs import BOM_UTF8
+from itertools import pairwise
+
+from memlint.edit.proof.version import split_lines
+from memlint.entity.recovery.wrappers import Wrapper
+
+# After the marker, at most a language and a file's name.
+_FENCE_LINE = r"(?:`{3,}|~{3,}) ?[\w-]*(?:[: ]\S*\.md[\"']?)?\s*"
+
+
+def takes_only_the_wrapper(wrapper: Wrapper, content: bytes, new: str) -> bool:
+    old = content.decode("utf-8-sig", "replace")
+    match wrapper:
+        case "line numbers":
+            return _are_line_numbers(_prefixes(old, new))
+        case "indent":
+            margins = {prefix for prefix, rest in _prefixes(old, new) if rest.strip()}
+            return len(margins) == 1 and margins.pop().isspace()
+        case "code fence" | "inner fence":
+            return _lacks_only_a_fence(old, new)
+        case "empty block":
+            return old.endswith(new) and not old.removesuffix(new).strip("-{} \t\r\n")
+        case "carriage returns":
+            return old.replace("\r", "\n") == new.replace("\r", "\n")
+        case "UTF-16":
+            return _is_decoded(content.removeprefix(BOM_UTF8), new)
+        case "NUL bytes":
+            return False
+
+
+def _prefixes(old: str, new: str) -> list[tuple[str, str]]:
+    """What each line loses and keeps, from the first that changes. Empty if a line changes in any other way."""
+    old_lines, new_lines = split_lines(old), split_lines(new)
+    if len(old_lines) != len(new_lines) or not all(map(str.endswith, old_lines, new_lines)):
+        return []
+    found: list[tuple[str, str]] = []
+    for line, rest in zip(old_lines, new_lines, strict=True):
+        if line.strip() and (found or line != rest):
+            found.append((line.removesuffix(rest), rest))
+    return found
+
+
+def _are_line_numbers(prefixes: list[tuple[str, str]]) -> bool:
+    """Whether they count up by one, and have one shape after the number."""
+    numbers, shapes, of_blank_lines = [], set(), set()
+    for prefix, rest in prefixes:
+        numbered = re.fullmatch(r" *L?(\d{1,7})(.{0,11})", prefix)
+        if not numbered:
+            return False
+        numbers.append(int(numbered[1]))
+        shape = re.sub(r"\w", "x", numbered[2])
+        if rest:
+            shapes.add(shape)
+        else:
+            of_blank_lines.add(shape.rstrip())
+    has_one_shape = len(shapes) == 1 and of_blank_lines <= {shapes.pop().rstrip()}
+    return has_one_shape and all(first + 1 == second for first, second in pairwise(numbers))
+
+
+def _lacks_only_a_fence(old: str, new: str) -> bool:
+    old_lines, new_lines = ([line for line in split_lines(text) if line.strip("- ")] for text in (old, new))
+    gone, kept = [], 0
+    for line in old_lines:
+        if new_lines[kept : kept + 1] == [line]:
+            kept += 1
+        else:
+            gone.append(line)
+    return kept == len(new_lines) and len(gone) <= 2 and all(re.fullmatch(_FENCE_LINE, line.strip()) for line in gone)
+
+
+def _is_decoded(old: bytes, new: str) -> bool:
+    """Whether the lines that change are the old bytes, read as UTF-16."""
+    pairs = zip(old.split(b"\n"), new.encode().split(b"\n"), strict=False)
+    same = next((index for index, (one, other) in enumerate(pairs) if one != other), 0)
+    old_tail = old.split(b"\n", same)[-1].decode("utf-16-le", "replace")
+    return split_lines(old_tail) == split_lines(new.split("\n", same)[-1])

@@ -1,0 +1,202 @@
+"""What a line stands within, other than headings: an element, or the reach of a lead-in such as `No longer true:`.
+
+A frame can turn what a line says into its opposite, and only a person can tell whether it does.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from memlint.core.names import canonical
+from memlint.entity.loose_rows import BULLET, read_row, relation_names
+from memlint.entity.model import RELATIONSHIPS
+from memlint.entity.tree import Tree
+from memlint.schema.model import Schema
+
+# The name of the element and the words of each lead-in, from the outside in.
+Frame = tuple[str, ...]
+
+_ITEM = re.compile(rf"\s*+(?![-\d]\S*[-\d]){BULLET}")
+_HEADING = re.compile(r"#{1,6} ")
+_WORD_FIRST = re.compile(r"\s*+[*_(]*+[^\W\d_]")
+_PLAIN_ITEM = re.compile(r"\s*+[-*+] [^\[]++$")
+_SUBHEADING = r"#{3,6} .*|(\*\*|__)[^*]+\1\s*"
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>|%%|<!--|-->|^:::|^~~(?!~)|(?<!~)~~\s*+$")
+# A browser lets these run on to the end. Any other tag that is never closed is more likely a placeholder.
+_NEEDS_NO_END = frozenset({"details", "del", "strike"})
+_LINK = r"\\?\[\\?\[[^\]]*+\]\\?\]"
+
+
+class _Element(NamedTuple):
+    # The indexes of the lines on which it opens and closes.
+    first: int
+    last: int
+    name: str
+
+
+class _LeadIn(NamedTuple):
+    words: str
+    # The least indent of an item that it leads into.
+    indent: int
+    # The index of its line.
+    line: int
+    has_colon: bool
+
+
+def is_set_apart(tree: Tree, offset: int) -> bool:
+    """Whether the line has a frame, or stands under a sub-heading of its section, such as `### Rejected`."""
+    section = tree.section_at(offset)
+    above = bisect_left(tree.subheadings, offset, key=lambda heading: heading.span[0])
+    has_subheading = section is not None and above > 0 and tree.subheadings[above - 1].span[0] > section.start
+    return has_subheading or bool(frame_at(tree, offset))
+
+
+def frame_at(tree: Tree, offset: int) -> Frame:
+    return _frames_of(tree)[bisect_right(tree.line_starts, offset) - 1]
+
+
+@lru_cache(maxsize=1)
+def _frames_of(tree: Tree) -> list[Frame]:
+    start = tree.parsed.body_start
+    body = re.sub(r"`[^`\n]*+`", "code", tree.parsed.unfenced[start:])
+    visible = "\n" * tree.text.count("\n", 0, start) + body
+    return frames(tree.lines, visible.split("\n"), tree.schema)
+
+
+def frames(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> list[Frame]:
+    """One for each line. `visible` are the same lines, with code and front matter blanked."""
+    found = list(_lead_ins(lines, visible, schema))
+    if has_elements("\n".join(visible)) and (elements := sorted(_elements(visible))):
+        for index, names in enumerate(_within(elements, visible)):
+            found[index] = names + found[index]
+    return found
+
+
+def has_elements(text: str) -> bool:
+    """A quick test, which may say so of a text that has none."""
+    return "<" in text or "%%" in text or ":::" in text or "~~" in text
+
+
+def ends_in_a_colon(line: str) -> bool:
+    return line.rstrip("*_ \t\r").endswith((":", "："))
+
+
+def _within(elements: list[_Element], lines: Sequence[str]) -> Iterator[Frame]:
+    """For each line, the innermost element that was opened above it and is not yet closed."""
+    sections_above = list(accumulate(line.startswith("## ") for line in lines))
+    waiting = elements[::-1]
+    opened: list[_Element] = []
+    for index in range(len(lines)):
+        while waiting and waiting[-1].first < index:
+            opened.append(waiting.pop())
+        while opened and opened[-1].last < index:
+            opened.pop()
+        if not opened:
+            yield ()
+            continue
+        first, last, name = opened[-1]
+        # An element whose end is moved into another section is not the same one.
+        yield (name if sections_above[first] == sections_above[last] else f"{name} around sections",)
+
+
+def _elements(lines: Sequence[str]) -> Iterator[_Element]:
+    opened: dict[str, list[int]] = {}
+    for index, line in enumerate(lines):
+        for tag in _TAG.finditer(line):
+            name = (tag[2] or tag[0]).strip().lower().replace("-->", "<!--")
+            if name == "~~" and line.count("~~") > 1:
+                continue
+            starts = opened.setdefault(name, [])
+            closes = bool(tag[1]) or tag[0] == "-->" or (name in ("%%", ":::", "~~") and bool(starts))
+            if not closes:
+                starts.append(index)
+            elif starts and (first := starts.pop()) < index:
+                yield _Element(first, index, name)
+    for name, starts in opened.items():
+        if starts and name in _NEEDS_NO_END:
+            yield _Element(starts[0], len(lines) - 1, name)
+
+
+def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> Iterator[Frame]:
+    sections: set[str] = set()
+    section = ""
+    # What leads into the whole section, and into the present line.
+    outer: Frame = ()
+    inner: list[_LeadIn] = []
+    # The last line that is not blank.
+    above = -1
+    for index, (line, shown) in enumerate(zip(lines, visible, strict=True)):
+        if not line.strip():
+            yield outer
+            continue
+        is_heading = _HEADING.match(shown) is not None
+        if is_heading:
+            inner = []
+        elif inner:
+            inner = [one for one in inner if _reaches(one, line, index, above)]
+        if shown.startswith("## "):
+            section = canonical(shown[3:])
+            # A section that comes again right below `### Superseded` or `It used to say:` is what that line heads.
+            is_headed = section in sections and _heads_what_follows(visible[above])
+            outer = (_words(visible[above]),) if is_headed else ()
+            sections.add(section)
+        yield (*outer, *(one.words for one in inner)) if inner else outer
+        starts_paragraph = above < index - 1 or visible[above].startswith("#")
+        if not is_heading and (lead_in := _lead_in(shown, index, starts_paragraph, section, schema)):
+            # A second line of a lead-in adds nothing to its reach.
+            inner += [] if inner and inner[-1].indent == lead_in.indent else [lead_in]
+        above = index
+
+
+def _heads_what_follows(line: str) -> bool:
+    return bool(re.fullmatch(_SUBHEADING, line) or ends_in_a_colon(line))
+
+
+def _lead_in(line: str, index: int, starts_paragraph: bool, section: str, schema: Schema) -> _LeadIn | None:
+    """A line that ends in a colon, or that starts a paragraph and is no whole sentence."""
+    has_colon = ends_in_a_colon(line)
+    if not has_colon and section != RELATIONSHIPS:
+        if not starts_paragraph or line.rstrip().endswith((".", "!", "。")) or not _WORD_FIRST.match(line):
+            return None
+    elif not has_colon and not (_PLAIN_ITEM.match(line) or (starts_paragraph and _WORD_FIRST.match(line))):
+        # Among rows even a sentence, or an item that holds others, is there to say something about them.
+        return None
+    if _is_a_rows_own(line, schema):
+        return None
+    return _LeadIn(_words(line), _indent(line) + bool(_ITEM.match(line)), index, has_colon)
+
+
+def _is_a_rows_own(line: str, schema: Schema) -> bool:
+    """Whether the line is a row, or says no more than a row or its heading does: `Depends on:`, `USES kettle:`."""
+    names = relation_names(schema)
+    row = read_row(line)
+    if row and (row.type in names or row.has_links):
+        return not ends_in_a_colon(row.tail)
+    label = _words(line).replace(" ", "_")
+    if label.upper() in names or label == RELATIONSHIPS:
+        return True
+    named = re.fullmatch(r"(\w+) \S+:", line)
+    return named is not None and named[1] in names
+
+
+def _reaches(lead_in: _LeadIn, line: str, index: int, above: int) -> bool:
+    """Whether a lead-in that reaches the line `above` reaches the next one too."""
+    is_adjacent = above == index - 1
+    is_item = _ITEM.match(line) is not None
+    if _indent(line) < lead_in.indent:
+        return False
+    if above == lead_in.line:
+        return lead_in.has_colon or (is_adjacent and is_item)
+    return is_item or is_adjacent or _indent(line) > lead_in.indent
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _words(line: str) -> str:
+    """The first of them. Links are left out, as a repair may respell them."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(_LINK, "", line)[:200].lower()))
