@@ -157,6 +157,7 @@ def test_a_deletion_names_its_commit_even_after_a_rename(root):
 def test_old_changes_are_narrowed_down_to_their_commits(root, monkeypatch):
     monkeypatch.setattr(timeline, "_BUDGET", 0)
     monkeypatch.setattr(timeline, "_LEAST_FINENESS", 1)
+    monkeypatch.setattr(timeline, "_LEAST_LINES_EACH", 1)
     (root / "cups.md").unlink()
     deletion = head(commit(root))
     commit(move(root, "cup", "a"))

@@ -5,9 +5,11 @@ grow with their age. A stretch is cut only when the very commit of a deletion is
 which came and went within one stretch is not seen.
 """
 
+import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import islice, pairwise
 from unicodedata import normalize
@@ -21,6 +23,8 @@ _MOST_BRANCH_COMMITS = 100
 # fineness is the budget divided by that number.
 _BUDGET = 80_000
 _LEAST_FINENESS = 8
+_MOST_PROCESSES = 4
+_LEAST_LINES_EACH = 10
 # git's own guess at renames takes any two files from one template for the same, so it is not asked for.
 _OPTIONS = ("-r", "-z", "--no-renames", "--no-abbrev", "--diff-filter=AD")
 # What `git add --intent-to-add` puts in the index, under SHA-1 and under SHA-256.
@@ -173,8 +177,18 @@ class Timeline:
         return steps
 
     def _ask(self, command: list[str], lines: Iterable[str]) -> str:
-        # Trees that lie far apart share few deltas, so filling git's large cache of them costs more than it saves.
-        return self._tree.run("-c", "core.deltaBaseCacheLimit=16m", *command, input=os.fsencode("".join(lines)))
+        """git answers each line by itself and on one core, so many lines are shared between several processes."""
+
+        def run(part: list[str]) -> str:
+            # Trees that lie far apart share few deltas, so filling git's large cache of them costs more than it saves.
+            return self._tree.run("-c", "core.deltaBaseCacheLimit=16m", *command, input=os.fsencode("".join(part)))
+
+        waiting = list(lines)
+        processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+        size = max(_LEAST_LINES_EACH, math.ceil(len(waiting) / processes))
+        parts = [waiting[start : start + size] for start in range(0, len(waiting), size)]
+        with ThreadPoolExecutor(processes) as threads:
+            return "".join(threads.map(run, parts))
 
     def _staged(self, unstaged: Step) -> Step:
         step = Step()
