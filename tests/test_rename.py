@@ -353,3 +353,17 @@ def test_edits_that_overlap_are_refused_and_not_left_out(tmp_path):
     edits = tuple(document.edit((start, start + len("[[cup]]")), text) for text in ("[[mug]]", "[[kb:mug]]"))
     fix = Fix("rename", False, edits, renamed=(("kb--cup", "kb--mug"),))
     assert session.objections_to(session.changes_of(fix), fix)
+
+
+@pytest.mark.parametrize("link", ["~~[[cup]]~~", "<!-- [[cup]] -->"])
+def test_a_link_that_was_put_aside_follows_too(tmp_path, link):
+    rename(kitchen(tmp_path, {"kb/urn.md": memo(claim=f"It was {link}.")}), "entity", "cup", "mug")
+    assert link.replace("cup", "mug") in contents(tmp_path)["kb/urn.md"]
+
+
+def test_anchors_can_follow_after_the_links_have(tmp_path):
+    commit(kitchen(tmp_path, {ANCHORS: json.dumps({"version": 1, "entities": {"kb--cup": ANCHOR}})}))
+    git(tmp_path, "mv", "kb/cup.md", "kb/mug.md")
+    check(tmp_path, "--fix")
+    rename(tmp_path, "entity", "cup", "mug")
+    assert json.loads(contents(tmp_path)[ANCHORS])["entities"] == {"kb--mug": ANCHOR}

@@ -7,7 +7,7 @@ from memlint.entity import ids
 from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
 from memlint.graph.relinking import relinked
-from memlint.graph.sidecars import rekeyed
+from memlint.graph.sidecars import has_entries, rekeyed
 from memlint.workspace.model import Mem
 
 # `ENTITY_ID_MAX_LEN` in the engine's entity/id.rs.
@@ -26,6 +26,12 @@ def affected(graph: Graph, new_ids: Mapping[str, str]) -> list[Node]:
         if node.summary.meant_rows and any(target in new_ids for _, target in node.summary.meant_rows):
             found.add(id)
     return [graph.nodes[id] for id in sorted(found)]
+
+
+def is_named(graph: Graph, id: str) -> bool:
+    """Whether anything names an id that has no file. After `--fix` has followed a rename, only anchors may."""
+    mem = graph.mems.get(ids.mem_of(id))
+    return bool(affected(graph, {id: id})) or (mem is not None and has_entries(mem, id))
 
 
 def fix_for_moves(

@@ -71,12 +71,24 @@ def rekeyed(mem: Mem, new_ids: Mapping[str, str]) -> Iterator[Edit]:
         yield from _with_new_keys(Sidecar(mem, ANCHORS), "entities", new_ids)
     derivations = Sidecar(mem, DERIVATIONS)
     yield from _with_new_keys(derivations, "baselines", new_ids)
+    for keys, target in _baseline_targets(derivations):
+        if target in new_ids:
+            yield derivations.with_value(keys, new_ids[target])
+
+
+def has_entries(mem: Mem, id: str) -> bool:
+    """Whether the mem's anchors or derivation baselines name the id."""
+    derivations = Sidecar(mem, DERIVATIONS)
+    has_own = id in Sidecar(mem, ANCHORS).members("entities") or id in derivations.members("baselines")
+    return has_own or any(target == id for _, target in _baseline_targets(derivations))
+
+
+def _baseline_targets(derivations: Sidecar) -> Iterator[tuple[Keys, str]]:
     for source in derivations.members("baselines"):
         for index in derivations.members("baselines", source):
-            keys = ("baselines", source, index)
-            target = derivations.members(*keys).get("target")
-            if isinstance(target, str) and target in new_ids:
-                yield derivations.with_value((*keys, "target"), new_ids[target])
+            target = derivations.members("baselines", source, index).get("target")
+            if isinstance(target, str):
+                yield ("baselines", source, index, "target"), target
 
 
 def _with_new_keys(sidecar: Sidecar, table: str, new_ids: Mapping[str, str]) -> Iterator[Edit]:

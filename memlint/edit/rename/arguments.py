@@ -9,6 +9,7 @@ from memlint.core.findings import backticked, quote
 from memlint.core.paths import relative, within
 from memlint.entity import ids
 from memlint.graph.graph import Graph
+from memlint.graph.moves import is_named
 from memlint.graph.sidecars import RenameError
 from memlint.sources.disk import resolve
 from memlint.sources.folder import Folder
@@ -70,7 +71,7 @@ def _id_at(graph: Graph, path: str) -> str | None:
 def _id_named(graph: Graph, mems: Sequence[Mem], name: str) -> str:
     candidates = list(dict.fromkeys(_id_in(graph, mem.name, name) for mem in mems))
     found = [id for id in candidates if id in graph.nodes or _members(graph, id)]
-    found = found or [id for id in candidates if graph.referrers({id})]
+    found = found or [id for id in candidates if is_named(graph, id)]
     if len(found) > 1:
         raise RenameError(f"{quote(name, 200)} is a name in several mems: give one of {backticked(found)}")
     if not found:

@@ -12,7 +12,7 @@ from memlint.edit.rename.plan import Rename, Scope, needs_repair, proved, shown
 from memlint.entity import ids
 from memlint.entity.links import LINK
 from memlint.graph.graph import Graph, Node
-from memlint.graph.moves import LONGEST_ID, affected, fix_for_moves, linkable_path
+from memlint.graph.moves import LONGEST_ID, affected, fix_for_moves, is_named, linkable_path
 from memlint.graph.sidecars import RenameError
 from memlint.project.inspector import open_entities
 from memlint.sources.folder import Folder
@@ -45,7 +45,7 @@ def rename_ids(scope: Scope, new_ids: Mapping[str, str]) -> Rename:
             raise RenameError(f"no mem {quote(ids.mem_of(new))} is mounted")
         if old in graph.nodes:
             files[graph.nodes[old].location] = mem.source.location(f"{ids.path_of(new)}.md")
-        elif not affected(graph, {old: new}):
+        elif not is_named(graph, old):
             raise RenameError(f"no entity has the id {quote(old, 200)}, and no link or row names it")
     rename = _rename(scope, new_ids, files)
     return rename._replace(notes=[*rename.notes, *_notes_on_captured_links(scope, new_ids)])
