@@ -250,6 +250,11 @@ BLOCKS = "**BLOCKS**: [[teapot]]"
         *({"rows": KETTLE + line} for line in (f"<del>{BLOCKS}</del>", f"%% {BLOCKS} %%", f"* {BLOCKS}? No.")),
         *({"rows": KETTLE + line} for line in (f"2019. {BLOCKS}", "- **BLOCKS**: [not yet](teapot.md)")),
         *({"end": f"## Alternatives\n{lead_in}\n- {BLOCKS}"} for lead_in in ("We rejected these:", "Rejected")),
+        *(
+            {"rows": f"{KETTLE}{above}\n* {BLOCKS}"}
+            for above in ("Rejected", "# Rejected", "\n> Old\n", "\n2019 only\n")
+        ),
+        {"end": f"### Rejected\n\n#### Relationships\n- {BLOCKS}"},
         {"end": "<details><summary>Outdated</summary>\n\n## Claim\nIt leaks.\n\n</details>"},
         {"end": "### Superseded version\n\n## Claim\nIt leaks."},
     ],
@@ -313,3 +318,9 @@ def test_a_zeroed_file_is_not_called_utf16(tmp_path):
 
 def test_a_conflict_copy_is_known_in_other_languages(tmp_path):
     assert only(tmp_path, {"kettle (Konflikt 2026-03-01).md": memo()})["rule"] == "stray-copy"
+
+
+@pytest.mark.parametrize("title", ["    # Pot", "```md\n# Pot\n```"])
+def test_no_title_is_invented_above_a_hidden_one(title, tmp_path):
+    text = HEALTHY.replace("# Pot", title)
+    assert repair(tmp_path, text) == (None, text)

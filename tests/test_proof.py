@@ -130,7 +130,7 @@ BLOCKS = "**BLOCKS**: [[teapot]]"
 @pytest.mark.parametrize(
     "frame",
     [
-        *("### Rejected\n{}", "**Rejected**\n{}", "No longer true:\n\n{}", "These are wrong.\n{}", "- Once\n  {}"),
+        *("### Rejected\n{}", "**Rejected**\n{}", "No longer true:\n\n{}", "These are wrong.\n\n{}", "- Once\n  {}"),
         *("<del>\n{}\n</del>", "%%\n{}\n%%", "<details>\n\n{}", "<!--\n{}\n-->"),
     ],
 )

@@ -13,6 +13,7 @@ from memlint.entity import ids
 from memlint.entity.loose_rows import BULLET, relation_names
 from memlint.entity.model import Row
 from memlint.entity.recovery.frames import frame_at, is_set_apart
+from memlint.entity.recovery.headings import hides_a_title
 from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
 from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
@@ -79,6 +80,8 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
         return f"{repairs.catch_all_advice(tree)}, with the rows below it that do not hold, or delete it", None
     if where == "relationships" and frame_at(tree, span[0]):
         return help, None
+    if where == "preamble" and "# " in text and hides_a_title(tree):
+        return f"start the title's line with `# `, outside any fence; or {help}", None
     text = _with_indent(tree, span)
     if home:
         return help, _to_its_home(tree, home, removal, text)

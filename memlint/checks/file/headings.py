@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from memlint.checks import repairs
 from memlint.checks.effects import held_back
 from memlint.checks.wording import did_you_mean, to_type, unseen
 from memlint.core.findings import Fault, quote
 from memlint.core.names import canonical
 from memlint.entity import ids
 from memlint.entity.model import RELATIONSHIPS
-from memlint.entity.recovery.headings import NearHeading, NearTitle, NoTitle
+from memlint.entity.recovery.frames import heads_what_follows
+from memlint.entity.recovery.headings import NearHeading, NearTitle, NoTitle, hides_a_title
 from memlint.entity.recovery.outlines import Outline
 from memlint.entity.tree import Tree
 
@@ -48,12 +50,11 @@ def missing_title(tree: Tree) -> Iterator[Fault]:
         name = ids.path_of(tree.id).rpartition("/")[2]
         start = tree.line_span(tree.parsed.body_start)[1]
         fix = tree.fix("take the file's name for the title", ((start, start), f"\n\n# {name}"))
-        has_hidden_title = re.search(r"\n[ \t>]*+# \S", tree.source(tree.preamble))
         yield tree.fault(
             span,
             f"there is no title before the first section, so the engine {source}",
             help=f"add a title below the front matter, such as {to_type(f'# {name}')}",
-            fix=fix if tree.typed and not title and not has_hidden_title else None,
+            fix=fix if tree.typed and not title and not hides_a_title(tree) else None,
         )
 
 
@@ -68,6 +69,9 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     edit = tree.fix(f"write `## {name}`", (heading.span, f"## {name}"), safe=heading.level == 2 and not may_be_meant)
     # A number, a picture or another word in it would be lost.
     is_same = canonical(heading.text.strip(" \t\xa0\u200b\ufeff#*_`:：.\\")) == canonical(name)
+    # A lesser heading right below `### Rejected` is a part of that.
+    above = tree.source(tree.line_span(repairs.cut(tree, heading.span)[0][0]))
+    is_sure = is_same and not (heading.level != 2 and heads_what_follows(above))
     return tree.fault(
         heading.span,
         f"the engine does not read {quote(line)} as the heading `## {name}`{unseen(line)}, so {_effect(tree, near)}",
@@ -75,8 +79,8 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
         if is_same
         else did_you_mean(f"## {name}", "give it another name, as a `###` heading"),
         severity="warning" if may_be_meant else None,
-        fix=edit if is_same else None,
-        suggestions=[] if is_same else [edit._replace(safe=False)],
+        fix=edit if is_sure else None,
+        suggestions=[] if is_sure else [edit._replace(safe=False)],
         stake=tree.source((heading.span[0], near.below[1])),
         dropped=not near.section and not is_in_prose,
         stands_for=held_back(tree, near),

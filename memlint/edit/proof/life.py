@@ -31,6 +31,11 @@ def objections(
             yield Objection(reason, row.start)
         elif _loses_its_grant(row.target, after, renamed):
             yield Objection(f"the mem `{after.tree.mem}` may not link to `{ids.mem_of(row.target)}`", row.start)
+    # With no more rows than before, each is one that the engine read already and that is at most respelt.
+    if len(after.tree.parsed.rows) > len(old.parsed.rows):
+        new_rows = [row for row in after.tree.parsed.rows if (row.type, row.target) not in rows]
+        for row in _qualified_rows(new_rows, after.tree):
+            yield Objection("the engine would read the row without the words that qualify it", row.start)
     links = {link.target for link in old.parsed.links}
     for link in after.tree.parsed.links:
         if link.target not in links and (reason := _against_link(link, after, written)):
@@ -50,7 +55,6 @@ class _Written:
         self._tree = before.tree
         self._graph = before.graph
         self._new_names = set(renamed.values())
-        self.row_count = len(before.tree.parsed.rows)
         # The targets that count as relations already, or that a link named before they were renamed.
         self.related = {row.target for row in before.tree.parsed.rows} | {
             target for _, target in before.tree.meant_rows if _
@@ -90,19 +94,18 @@ def _against_row(row: Row, after: Version, written: _Written) -> str | None:
         return "the row was not written"
     if (row.type, row.target) not in after.edges or not after.graph.is_granted(after.node, row.target):
         return "the engine would not take the row"
-    # With no more rows than before, this is one that the engine read already and that is only respelt.
-    if len(after.tree.parsed.rows) > written.row_count and _is_qualified(row, after.tree):
-        return "the engine would read the row without the words that qualify it"
     return None
 
 
-def _is_qualified(row: Row, tree: Tree) -> bool:
+def _qualified_rows(rows: list[Row], tree: Tree) -> Iterator[Row]:
     """The engine reads a row under `### Rejected`, or with the label `not yet`, as it reads any other."""
-    label = tree.source(row.link_span).partition("|")[2]
-    if row.tail.lstrip().startswith(("?", "？")) or (label and not keeps_words(label, row.target)):
-        return True
     # With no damage, Relationships holds nothing but rows, and only an element from outside can set one apart.
-    return bool(tree.damage or has_elements(tree.text)) and is_set_apart(tree, row.start)
+    may_be_apart = bool(tree.damage) or has_elements(tree.text)
+    for row in rows:
+        label = tree.source(row.link_span).partition("|")[2]
+        is_qualified = row.tail.lstrip().startswith(("?", "？")) or (label and not keeps_words(label, row.target))
+        if is_qualified or (may_be_apart and is_set_apart(tree, row.start)):
+            yield row
 
 
 def _against_link(link: Link, after: Version, written: _Written) -> str | None:

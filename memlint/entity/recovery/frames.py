@@ -22,11 +22,13 @@ Frame = tuple[str, ...]
 _ITEM = re.compile(rf"\s*+(?![-\d]\S*[-\d]){BULLET}")
 _HEADING = re.compile(r"#{1,6} ")
 _WORD_FIRST = re.compile(r"\s*+[*_(]*+[^\W\d_]")
-_PLAIN_ITEM = re.compile(r"\s*+[-*+] [^\[]++$")
+# It starts at the margin, holds a word, and is no section's heading and no conflict marker.
+_REMARK = re.compile(r"(?!\s|## |[<>|]{3})\W*+\w")
+_ROW_WITH_NO_TAIL = re.compile(r"\]\s*+$")
 _SUBHEADING = r"#{3,6} .*|(\*\*|__)[^*]+\1\s*"
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>|%%|<!--|-->|^:::|^~~(?!~)|(?<!~)~~\s*+$")
 # A browser lets these run on to the end. Any other tag that is never closed is more likely a placeholder.
-_NEEDS_NO_END = frozenset({"details", "del", "strike"})
+_NEEDS_NO_END = ("details", "del", "strike")
 _LINK = r"\\?\[\\?\[[^\]]*+\]\\?\]"
 
 
@@ -77,7 +79,8 @@ def frames(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> list
 
 def has_elements(text: str) -> bool:
     """A quick test, which may say so of a text that has none."""
-    return "<" in text or "%%" in text or ":::" in text or "~~" in text
+    has_tags = "<" in text and re.search(rf"(?i)<(?:/|!--|{'|'.join(_NEEDS_NO_END)})", text) is not None
+    return has_tags or "%%" in text or ":::" in text or "~~" in text
 
 
 def ends_in_a_colon(line: str) -> bool:
@@ -123,9 +126,10 @@ def _elements(lines: Sequence[str]) -> Iterator[_Element]:
 def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> Iterator[Frame]:
     sections: set[str] = set()
     section = ""
-    # What leads into the whole section, and into the present line.
+    # What leads into the whole section, into the present line, and into the rows from here on.
     outer: Frame = ()
     inner: list[_LeadIn] = []
+    remark: _LeadIn | None = None
     # The last line that is not blank.
     above = -1
     for index, (line, shown) in enumerate(zip(lines, visible, strict=True)):
@@ -133,40 +137,63 @@ def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> I
             yield outer
             continue
         is_heading = _HEADING.match(shown) is not None
-        if is_heading:
-            inner = []
-        elif inner:
-            inner = [one for one in inner if _reaches(one, line, index, above)]
+        if inner:
+            inner = [] if is_heading else [one for one in inner if _reaches(one, line, index, above)]
         if shown.startswith("## "):
-            section = canonical(shown[3:])
+            section, remark = canonical(shown[3:]), None
             # A section that comes again right below `### Superseded` or `It used to say:` is what that line heads.
-            is_headed = section in sections and _heads_what_follows(visible[above])
+            is_headed = section in sections and heads_what_follows(visible[above])
             outer = (_words(visible[above]),) if is_headed else ()
             sections.add(section)
-        yield (*outer, *(one.words for one in inner)) if inner else outer
-        starts_paragraph = above < index - 1 or visible[above].startswith("#")
-        if not is_heading and (lead_in := _lead_in(shown, index, starts_paragraph, section, schema)):
+        if remark and _indent(line) < remark.indent:
+            remark = None
+        if remark and _is_a_row(shown, schema):
+            yield (*outer, remark.words)
+        else:
+            yield (*outer, *(one.words for one in inner)) if inner else outer
+
+        is_below_text = above == index - 1 and not visible[above].startswith("#")
+        if not is_heading and _may_lead(visible, index, is_below_text) and not _is_a_rows_own(shown, schema):
+            lead_in = _lead_in(shown, index)
             # A second line of a lead-in adds nothing to its reach.
-            inner += [] if inner and inner[-1].indent == lead_in.indent else [lead_in]
+            if not inner or inner[-1].indent != lead_in.indent:
+                inner.append(lead_in)
+        if section == RELATIONSHIPS and not remark:
+            is_remark = _is_a_remark(shown, visible[above] if is_below_text else "")
+            remark = _lead_in(shown, index) if is_remark and not _is_a_rows_own(shown, schema) else None
         above = index
 
 
-def _heads_what_follows(line: str) -> bool:
-    return bool(re.fullmatch(_SUBHEADING, line) or ends_in_a_colon(line))
+def _lead_in(line: str, index: int) -> _LeadIn:
+    """An item leads only into what is nested in it."""
+    return _LeadIn(_words(line), _indent(line) + bool(_ITEM.match(line)), index, ends_in_a_colon(line))
 
 
-def _lead_in(line: str, index: int, starts_paragraph: bool, section: str, schema: Schema) -> _LeadIn | None:
-    """A line that ends in a colon, or that starts a paragraph and is no whole sentence."""
-    has_colon = ends_in_a_colon(line)
-    if not has_colon and section != RELATIONSHIPS:
-        if not starts_paragraph or line.rstrip().endswith((".", "!", "。")) or not _WORD_FIRST.match(line):
-            return None
-    elif not has_colon and not (_PLAIN_ITEM.match(line) or (starts_paragraph and _WORD_FIRST.match(line))):
-        # Among rows even a sentence, or an item that holds others, is there to say something about them.
-        return None
-    if _is_a_rows_own(line, schema):
-        return None
-    return _LeadIn(_words(line), _indent(line) + bool(_ITEM.match(line)), index, has_colon)
+def heads_what_follows(line: str) -> bool:
+    return bool(re.fullmatch(_SUBHEADING, line)) or ends_in_a_colon(line)
+
+
+def _may_lead(lines: Sequence[str], index: int, is_below_text: bool) -> bool:
+    """Whether the line ends in a colon, or is a phrase by itself right above a list."""
+    line = lines[index]
+    if ends_in_a_colon(line):
+        return True
+    if is_below_text or index + 1 == len(lines) or line.rstrip().endswith((".", "!", "。")):
+        return False
+    return bool(_ITEM.match(lines[index + 1]) and _WORD_FIRST.match(line))
+
+
+def _is_a_remark(line: str, above: str) -> bool:
+    """Whether a line in Relationships may speak of the rows below it. `above` is the line that it could carry on."""
+    if _ITEM.match(line):
+        return "[" not in line
+    carries_on = above and not _ROW_WITH_NO_TAIL.search(above)
+    return not carries_on and _REMARK.match(line) is not None
+
+
+def _is_a_row(line: str, schema: Schema) -> bool:
+    row = read_row(line)
+    return row is not None and (row.type in relation_names(schema) or (row.marked and row.has_links))
 
 
 def _is_a_rows_own(line: str, schema: Schema) -> bool:

@@ -61,6 +61,11 @@ def subheadings(reading: Reading) -> list[Heading]:
     return [heading for heading in headings if reading.parsed.front_matter or ":" not in heading.text.rstrip(":")]
 
 
+def hides_a_title(reading: Reading) -> bool:
+    """Whether the only title above the first section is in a fence, indented or quoted."""
+    return not reading.parsed.title and re.search(r"\n[ \t>]*+# \S", reading.source(reading.preamble)) is not None
+
+
 def _like_headings(reading: Reading) -> list[Heading]:
     parsed = reading.parsed
     starts = [match.start() + 1 for match in LIKE_A_HEADING.finditer(parsed.unfenced, parsed.body_start)]
