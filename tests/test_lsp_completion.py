@@ -100,16 +100,19 @@ def test_completion_from_the_schema(root):
 
         assert lines("¦") == [f"{key}: " for key in ("created_date", "last_modified", "course", "hot", "tags")]
         assert "course: main" in lines("cou¦: main")
-        assert lines("course: d¦") == lines("course:¦") == ["course: drink", "course: main"]
+        assert lines("course:¦") == ["course: drink", "course: main"]
+        assert lines("course: d¦") == lines("course: DK¦") == ["course: drink"]
         assert lines("hot: ¦") == ["hot: true", "hot: false"]
         assert lines("tags: ¦") == []
-        assert lines(end="## ¦") == lines(end="##¦") == lines(end="## No¦") == ["## Notes", "## Relationships"]
+        assert lines(end="## ¦") == lines(end="##¦") == ["## Notes", "## Relationships"]
+        assert lines(end="## No¦") == ["## Notes"]
         assert lines(end="### ¦") == []
 
         def rows(row):
             return lines(end=f"## Relationships\n{row}")
 
-        assert rows("- **¦") == rows("- ¦") == rows("- **N¦**") == ["- **NEEDS**: ", "- **PART_OF**: "]
+        assert rows("- **¦") == rows("- ¦") == ["- **NEEDS**: ", "- **PART_OF**: "]
+        assert rows("- **N¦**") == ["- **NEEDS**: "]
         assert rows("- **P¦X**: [[cake]]") == ["- **PART_OF**: [[cake]]"]
         assert rows("- **NEEDS**: [[¦") == ["- **NEEDS**: [[pot]]"]
         assert len(rows("- **NEDS**: [[¦")) == 2
@@ -135,6 +138,8 @@ def test_completion_never_deletes_what_follows_the_cursor(root):
             ("level: ¦ # to be decided", ""),
             ("", "## Identity\nIt fills [[cu¦and pours]] tea."),
             ("", "## Identity\nIt fills [[cu¦slowly, as [[cup]] says."),
+            ("", "## Identity\n| [[cu¦\\|a cup]] | full |"),
+            ("", "## Identity\n[[cu¦,then-pour!]]"),
             ("", "## Relationships\n- US¦Loose words: here"),
             ("", "## Relationships\n- **US¦- **USES**: [[cup]]"),
         ]:
@@ -142,6 +147,20 @@ def test_completion_never_deletes_what_follows_the_cursor(root):
             results = accepted(client, "pot.md", text).values()
             assert results, text
             assert all(result.endswith(text.partition(CURSOR)[2]) for result in results), text
+
+
+def test_no_item_would_replace_words_that_it_does_not_complete(root):
+    with Client(workspace(root, {"cup.md": CUP})) as client:
+        for text in [
+            spec(end="## My own heading ¦"),
+            spec("level: M1 # ask Ann ¦"),
+            spec('level: "M¦"'),
+            spec("owner¦"),
+            spec(end="## Relationships\n- Remember¦"),
+            spec(end="## Identity\nIt needs [[¦Symbols]]."),
+            "Hello¦",
+        ]:
+            assert accepted(client, "pot.md", text) == {}, text
 
 
 def test_the_list_closes_once_a_choice_is_typed_in_full(root):
@@ -153,6 +172,10 @@ def test_the_list_closes_once_a_choice_is_typed_in_full(root):
             ("level¦", ""),
             ("", "## Identity\n[[cup¦]]"),
             ("", "## Relationships\n- **USES¦**"),
+            ("", "## Rati¦onale"),
+            ("level: M¦1", ""),
+            ("le¦vel: M1", ""),
+            ("", "## Relationships\n- **US¦ES**"),
         ]:
             assert accepted(client, "pot.md", spec(field, end)) == {}, (field, end)
 
@@ -161,7 +184,7 @@ def test_the_list_closes_once_a_choice_is_typed_in_full(root):
 def test_an_empty_file_is_offered_a_skeleton_of_each_type(root, text):
     with Client(workspace(root, {"cup.md": CUP, "shelf/tea-pot.md": ""})) as client:
         offered = accepted(client, "shelf/tea-pot.md", text)
-        assert {"memo", "spec", "assertion"} <= offered.keys()
+        assert ({"memo", "assertion"} <= offered.keys()) == ("sp" not in text)
         assert offered["spec"].startswith("---\ntype: spec\n")
         assert "\n---\n\n# Tea pot\n\n## Identity\n\n## Purpose\n" in offered["spec"]
         client.change("shelf/tea-pot.md", offered["spec"])

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from memlint.entity.model import RELATIONSHIPS
 from memlint.lsp.completion import front_matter, links
-from memlint.lsp.completion.choices import Choice, items_for
+from memlint.lsp.completion.choices import Choice, items_for, narrowed
 from memlint.lsp.cursor import Cursor
 
 TRIGGERS = ["[", "*", "#", ":", " "]
@@ -42,7 +42,8 @@ def _items(cursor: Cursor) -> list[types.CompletionItem]:
         return links.relation_types(cursor, row["lead"], row["type"])
     if marker := _HEADING_MARKER.match(cursor.before):
         typed = cursor.before[marker.end() :]
-        return items_for(cursor, types.CompletionItemKind.Module, cursor.span_of(typed), _headings(cursor, marker[0]))
+        headings = narrowed(typed, _headings(cursor, marker[0]))
+        return items_for(cursor, types.CompletionItemKind.Module, cursor.span_of(typed), headings)
     return []
 
 

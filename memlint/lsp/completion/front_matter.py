@@ -10,7 +10,7 @@ from memlint.entity import ids
 from memlint.entity.front_matter import written
 from memlint.entity.layout import layout_for
 from memlint.entity.skeleton import skeleton, title_for
-from memlint.lsp.completion.choices import Choice, items_for
+from memlint.lsp.completion.choices import Choice, abbreviates, items_for, narrowed
 from memlint.lsp.cursor import Cursor
 from memlint.schema.model import Field
 
@@ -41,6 +41,7 @@ def skeletons(cursor: Cursor) -> list[types.CompletionItem]:
             additional_text_edits=above,
         )
         for name in schema.types
+        if abbreviates(start["word"], name)
     ]
 
 
@@ -63,7 +64,7 @@ def keys_or_values(cursor: Cursor) -> list[types.CompletionItem]:
         return _values(cursor, key.strip(), value)
     if not re.fullmatch(r"\w*", key):
         return []
-    return items_for(cursor, types.CompletionItemKind.Property, cursor.span_of(key), _keys(cursor))
+    return items_for(cursor, types.CompletionItemKind.Property, cursor.span_of(key), narrowed(key, _keys(cursor)))
 
 
 def _keys(cursor: Cursor) -> Iterator[Choice]:
@@ -84,7 +85,9 @@ def _values(cursor: Cursor, key: str, typed: str) -> list[types.CompletionItem]:
     space = "" if typed.startswith(" ") else " "
     is_text = not field or field.field_type == "string"
     choices = [Choice(value, space + (written(value) if is_text else value)) for value in _allowed(cursor, key, field)]
-    return items_for(cursor, types.CompletionItemKind.EnumMember, cursor.span_of(typed.lstrip()), choices)
+    return items_for(
+        cursor, types.CompletionItemKind.EnumMember, cursor.span_of(typed.lstrip()), narrowed(typed, choices)
+    )
 
 
 def _allowed(cursor: Cursor, key: str, field: Field | None) -> Iterable[str]:

@@ -7,11 +7,12 @@ from lsprotocol import types
 
 from memlint.entity import ids
 from memlint.graph.graph import Node
-from memlint.lsp.completion.choices import Choice, items_for
+from memlint.lsp.completion.choices import Choice, items_for, narrowed
 from memlint.lsp.cursor import Cursor
 
 # What follows the cursor within the name of a whole link: up to its closing brackets, or to its label or anchor.
-_REST_OF_NAME = re.compile(r"[^\s\[\]|#]*(?:\]\]|(?=(?P<label>[|#])[^\[\]]*\]\]))")
+# In a table, the bar before a label has a backslash.
+_REST_OF_NAME = re.compile(r"(?P<name>[\w/:-]*)(?:\]\]|(?=(?P<label>\\?\||#)[^\[\]]*\]\]))")
 # What follows the cursor within the type of a whole row, and that row's link.
 _REST_OF_ROW = re.compile(r"(?P<type>\w*)\*\*:\s*(?:\[\[(?P<link>[^\]]+)\]\])?")
 # An editor may have closed the bold marks by itself.
@@ -26,9 +27,11 @@ def targets(cursor: Cursor, typed: str, rel_type: str) -> list[types.CompletionI
     # Brackets that close the name are written again, so that the cursor ends up past them. A label is left alone.
     rest = _REST_OF_NAME.match(cursor.after)
     closing = "" if rest and rest["label"] else "]]"
+    # Brackets that were put around a word must not offer to swap it for any other.
+    wanted = rest["name"] if rest and not typed else typed
 
     def choices() -> Iterator[Choice]:
-        for node in _matching(cursor, typed):
+        for node in _matching(cursor, wanted):
             if _may_point_at(cursor, node, rel_type):
                 name = ids.link_to(node.id, cursor.node.mem.name)
                 yield Choice(name, name + closing, node.summary.type)
@@ -49,7 +52,7 @@ def relation_types(cursor: Cursor, lead: str, typed: str) -> list[types.Completi
         marks = _CLOSING_MARKS.match(cursor.after)
         rest, closing = marks[0] if marks else "", "**: "
     choices = [Choice(name, opening + name + closing) for name in _fitting_types(cursor, target)]
-    return items_for(cursor, types.CompletionItemKind.EnumMember, cursor.span_of(typed, rest), choices)
+    return items_for(cursor, types.CompletionItemKind.EnumMember, cursor.span_of(typed, rest), narrowed(typed, choices))
 
 
 def _may_point_at(cursor: Cursor, other: Node, rel_type: str) -> bool:
