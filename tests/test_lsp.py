@@ -470,3 +470,54 @@ def test_after_any_edits_the_diagnostics_equal_a_check_of_the_same_text(root, se
                 unsaved = {name: text for name, text in client.texts.items() if text != saved.get(name)}
                 same = write(shutil.copytree(live, root / str(step)), unsaved)
                 assert diagnosed(client) == checked(same), step
+
+
+def test_what_a_merge_has_lost_comes_and_goes_although_no_entity_changes(root):
+    commit(workspace(root, {"pot.md": memo(), "cup.md": CUP}))
+    git(root, "switch", "--create", "side")
+    write(root, {"pot.md": memo(rows="- **USES**: [[cup]]")})
+    git(commit(root), "switch", "main")
+    with Client(root) as client:
+        assert client.rules() == []
+        for ending in (["merge", "--abort"], ["commit", "--message=Merge"]):
+            git(root, "merge", "--strategy=ours", "--no-commit", "side")
+            client.report(CREATED, ".git/MERGE_HEAD")
+            assert client.rules() == [("pot.md", "lost-in-merge")]
+            git(root, *ending)
+            client.report(DELETED, ".git/MERGE_HEAD")
+            assert client.rules() == []
+
+
+def test_a_dangling_link_tells_of_the_commit_once_the_deletion_is_committed(root):
+    commit(workspace(root, {"pot.md": memo(rows="- **USES**: [[cup]]"), "cup.md": CUP}))
+    git(root, "rm", "cup.md")
+    with Client(root) as client:
+        before = diagnosed(client)
+        git(root, "commit", "--message=Delete")
+        client.report(CHANGED, ".git/logs/HEAD")
+        assert before != diagnosed(client) == checked(root)
+
+
+def test_a_tab_whose_line_ends_the_editor_has_changed_does_not_keep_an_entity_alive(root):
+    workspace(root, {"pot.md": memo(rows="- **USES**: [[cup]]"), "cup.md": f"{CUP}One.\rSee [[jug]].\r\n"})
+    with Client(root) as client:
+        client.open("cup.md", shown := f"{CUP}One.\nSee [[jug]].\n")
+        [link] = client.settled()["cup.md"]
+        assert "jug" in shown[slice(*client.span(shown, link["range"]))]
+        (root / "cup.md").unlink()
+        client.report(DELETED, "cup.md")
+        assert client.rules() == [("pot.md", "dangling-relation")]
+
+
+def test_typing_in_a_file_that_the_editor_could_not_decode_leaves_an_error(root):
+    text = memo(claim="A caf\xe9.")
+    workspace(root, {"cup.md": CUP})
+    (root / "pot.md").write_bytes(text.encode("latin-1"))
+    with Client(root) as client:
+        client.open("pot.md", damaged := text.replace("\xe9", "\ufffd"))
+        client.change("pot.md", f"{damaged}More.\n")
+        [error] = client.settled()["pot.md"]
+        assert "saving it would destroy" in error["message"]
+        assert damaged[slice(*client.span(damaged, error["range"]))] == "\ufffd"
+        client.change("pot.md", f"{text}More.\n")
+        assert client.rules() == []

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.command import CUP, memlint, posix_only
+from tests.command import CUP, commit, memlint, posix_only
 from tests.lsp_client import Client, RefusedError
 from tests.support import memo, mount, workspace, write
 
@@ -135,3 +135,24 @@ def test_a_referrer_that_cannot_be_changed_is_named(root):
     with Client(root) as client:
         assert will_rename(client, ("kb/shelf/cup.md", "kb/mug.md"))
         assert "`other--pan`" in client.messages.pop()
+
+
+def test_an_entity_that_was_never_saved_is_not_renamed(root):
+    with Client(root) as client:
+        client.open("kb/new.md", CUP)
+        with pytest.raises(RefusedError, match="is not on disk"):
+            client.ask("rename", "kb/new.md", CUP.index("# "), newName="old")
+
+
+def test_a_rename_reaches_every_open_workspace_that_mounts_the_mem(tmp_path):
+    top = tmp_path.resolve()
+    pot = memo(rows="- **USES**: [[shared:cup]]")
+    write(top, {"shared/cup.md": CUP})
+    for name in ("one", "two"):
+        workspace(top / name, {"kb/pot.md": pot}, [mount("kb", "kb"), mount("shared", "../shared")], 'kb = ["shared"]')
+    workspace(top / "unrelated", {"cup.md": CUP})
+    with Client(commit(top)) as client:
+        client.open("one/kb/pot.md")
+        client.edit(client.ask("rename", "one/kb/pot.md", pot.index("shared"), newName="mug"))
+        assert client.texts == dict.fromkeys(["one/kb/pot.md", "two/kb/pot.md"], pot.replace(":cup", ":mug"))
+        assert client.rules() == []

@@ -66,6 +66,16 @@ def test_fixing_all_makes_the_command_lines_safe_fixes_as_small_edits(root):
     assert client.texts == {name: (root / name).read_bytes().decode() for name in texts}
 
 
+@pytest.mark.parametrize("settings", ['exclude = ["pot.md"]\nignore =\n', 'baseline = "missing.json"\n'])
+def test_under_faulty_settings_nothing_is_fixed_in_bulk_as_on_the_command_line(root, settings):
+    with Client(workspace(root, {"cup.md": CUP, "pot.md": FIXABLE, "memlint.toml": settings})) as client:
+        client.open("pot.md")
+        assert [action["kind"] for action in client.actions("pot.md")] == ["quickfix"]
+        assert check(root, "--fix").code == 2
+        client.change("memlint.toml", "")
+        assert [action["kind"] for action in client.actions("pot.md")] == ["quickfix", FIX_ALL]
+
+
 def test_the_lightbulb_and_the_menu_agree_on_a_repair_that_would_close_a_cycle(root):
     automatic, asked = 2, 1
     files = {"pot.md": memo(rows="* **PART_OF**: [[cup]]"), "cup.md": memo(rows="- **PART_OF**: [[pot]]")}

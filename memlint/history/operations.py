@@ -40,8 +40,17 @@ def in_progress(top: str, *, runs_hook: bool) -> Operation | None:
 
 def index_stamp(top: str) -> tuple[int, int] | None:
     """Differs once git has written the index again."""
+    return _stamp(os.path.join(_git_folder(top), "index"))
+
+
+def head_stamp(top: str) -> tuple[int, int] | None:
+    """Differs once HEAD has moved, as its reflog tells."""
+    return _stamp(os.path.join(_git_folder(top), "logs", "HEAD"))
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
     try:
-        status = os.stat(os.path.join(_git_folder(top), "index"))
+        status = os.stat(path)
     except (OSError, ValueError):
         return None
     return status.st_ino, status.st_mtime_ns

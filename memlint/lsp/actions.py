@@ -33,7 +33,9 @@ class Offer:
         self._path = path
         self._text_of = cache(editor.checked_text)
 
-    def actions(self, selection: types.Range, context: types.CodeActionContext) -> list[types.CodeAction]:
+    def actions(
+        self, selection: types.Range, context: types.CodeActionContext, *, may_fix_all: bool
+    ) -> list[types.CodeAction]:
         if not self._view.session.writable(self._path) or self._editor.is_outdated(self._path):
             return []
         actions: list[types.CodeAction] = []
@@ -41,7 +43,7 @@ class Offer:
             actions += self._quick_fixes(selection)
         # Fixing all takes pass after pass, which is too much for every move of the cursor.
         is_asked = context.only or context.trigger_kind != types.CodeActionTriggerKind.Automatic
-        if is_asked and _wants(context, FIX_ALL):
+        if may_fix_all and is_asked and _wants(context, FIX_ALL):
             actions += self._action("make all of memlint's safe fixes", FIX_ALL, self._view.safe_fixes(self._path))
         return actions
 

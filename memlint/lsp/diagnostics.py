@@ -18,6 +18,11 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "note": types.DiagnosticSeverity.Hint,
 }
+# The unsaved text is sound UTF-8, so no check would tell of this.
+_LOSS_ON_SAVE = (
+    "this file is not UTF-8 on disk, and saving it would destroy each character that the editor could not read\n"
+    "help: discard your changes, reopen the file in its own encoding, and save it as UTF-8"
+)
 
 
 class Publisher:
@@ -41,12 +46,15 @@ class Publisher:
                 where = text_of(place.path).range_of(place)
                 by_path[place.path].append(types.Diagnostic(where, message, _SEVERITIES["error"], source="memlint"))
         for path, diagnostics in by_path.items():
+            if (lost := self._editor.first_lost_character(path)) and self._workspaces.covers(path):
+                diagnostics.append(types.Diagnostic(lost, _LOSS_ON_SAVE, _SEVERITIES["error"], source="memlint"))
             yield from self._publications(path, diagnostics)
 
     def _publications(self, path: str, diagnostics: list[types.Diagnostic]) -> Iterator[types.PublishDiagnosticsParams]:
         """An open file of a mem gets an answer even if it is the same as before."""
         buffer = self._editor.buffers.get(path)
         old = self._shown.pop(path, None)
+        self._workspaces.marked.discard(path)
         awaits_answer = buffer is not None and self._workspaces.covers(path)
         if not diagnostics and not old and not awaits_answer:
             return
@@ -57,6 +65,7 @@ class Publisher:
             yield new
         if diagnostics:
             self._shown[path] = new
+            self._workspaces.marked.add(path)
 
 
 def diagnostic(finding: Finding, editor: Editor, text_of: Callable[[str], Text]) -> types.Diagnostic:

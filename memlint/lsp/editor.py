@@ -13,6 +13,8 @@ from memlint.core.paths import relative, within
 from memlint.lsp.text import Text
 from memlint.sources.disk import Disk, resolve
 
+_REPLACEMENT = "\ufffd"
+
 
 class Buffer(NamedTuple):
     """An open file. The protocol does not say whether it has unsaved changes, so that is worked out from its texts."""
@@ -95,9 +97,20 @@ class Editor:
 
     def checked_text(self, path: str) -> Text:
         """The text that findings' places count in."""
-        if self.is_outdated(path):
-            return Text(path, as_shown(read_saved(path) or b""), self.encoding)
-        return self.text(path)
+        buffer = self.buffers.get(path)
+        if not buffer or buffer.is_unsaved:
+            return self.text(path)
+        bom = "\ufeff" if buffer.text.startswith("\ufeff") else ""
+        return Text(path, bom + as_shown(read_saved(path) or b""), self.encoding)
+
+    def first_lost_character(self, path: str) -> types.Range | None:
+        """In an edited file that is not UTF-8 on disk: the first place where the editor has replaced a byte."""
+        buffer = self.buffers.get(path)
+        if not buffer or not buffer.is_unsaved or _REPLACEMENT not in buffer.text or is_utf8(read_saved(path) or b""):
+            return None
+        text = self.text(path)
+        start = text.document.text.index(_REPLACEMENT)
+        return text.range((start, start + 1))
 
     def uri(self, path: str) -> str:
         """The editor's name for a file. It starts as its workspace folder's does: symlinks, drive letter and all."""
@@ -115,10 +128,11 @@ class Editor:
         self.buffers[path] = buffer._replace(saved_text=buffer.text)
 
     def _shows(self, path: str, content: bytes | None) -> bool:
-        """Editors make a file's line ends all alike as they open it."""
+        """Editors make a file's line ends all alike as they open it. Some take a lone CR for one, and some do not."""
         if content is None:
             return False
-        return _with_plain_line_ends(self.buffers[path].text) == _with_plain_line_ends(as_shown(content))
+        shown, saved = _with_plain_line_ends(self.buffers[path].text), _with_plain_line_ends(as_shown(content))
+        return shown in (saved, saved.replace("\r", "\n"))
 
 
 def as_shown(content: bytes) -> str:

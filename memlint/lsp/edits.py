@@ -1,5 +1,6 @@
 """A change set as one edit of the editor's workspace, which one undo takes back."""
 
+import os
 from collections.abc import Sequence
 
 from lsprotocol import types
@@ -16,6 +17,10 @@ def workspace_edit(editor: Editor, changes: Sequence[Change]) -> types.Workspace
     """None if there is nothing to do. Raises UsageError if the editor cannot make every one of the changes."""
     abilities = editor.workspace_abilities.workspace_edit or types.WorkspaceEditClientCapabilities()
     steps = [step for change in changes for step in _steps_in_place(editor, change)]
+    for change in changes:
+        # The editor would change the links, and only then fail to move the file.
+        if change.moved_to and not os.path.lexists(change.path):
+            raise UsageError(f"{change.path} is not on disk; save it, and try again")
     # Edits name a file by its old path, so the moves come last.
     steps += [types.RenameFile(editor.uri(one.path), editor.uri(one.moved_to)) for one in changes if one.moved_to]
     if not steps:

@@ -114,10 +114,10 @@ def _did_change_files(server: Server, params: types.DidChangeWatchedFilesParams)
 
 
 def _may_matter(path: str) -> bool:
-    """Git's branches, the kinds of file that memlint reads, and whatever may be or have been a folder."""
+    """Git's state, the kinds of file that memlint reads, and whatever may be or have been a folder."""
     _, in_git, below_git = path.rpartition(f"{os.sep}.git{os.sep}")
     if in_git:
-        return "ref" in below_git
+        return "ref" in below_git or below_git.endswith(("HEAD", "index"))
     return path.endswith(_READ_SUFFIXES) or not os.path.isfile(path)
 
 
@@ -162,7 +162,9 @@ def _code_action(server: Server, params: types.CodeActionParams) -> list[types.C
     view = server.workspaces.view_of(path) if path else None
     if not path or not view:
         return []
-    return actions.Offer(server.editor, view, path).actions(params.range, params.context)
+    # Fixing all runs unseen on each save, and faulty settings may be what shields a file from it.
+    may_fix_all = server.workspaces.has_sound_settings(view)
+    return actions.Offer(server.editor, view, path).actions(params.range, params.context, may_fix_all=may_fix_all)
 
 
 def _show_file(server: Server, path: str) -> None:
@@ -200,8 +202,9 @@ def _rename(server: Server, params: types.RenameParams) -> types.WorkspaceEdit |
     cursor = _cursor(server, params.text_document.uri, params.position)
     if not cursor:
         return None
+    sessions = [view.session for view in server.workspaces.views]
     try:
-        return _as_edit(server, renames.rename(cursor, params.new_name))
+        return _as_edit(server, renames.rename(cursor, params.new_name, sessions))
     except UsageError as refusal:
         raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed) from None
 

@@ -29,7 +29,7 @@ def prepare(cursor: Cursor) -> types.PrepareRenamePlaceholder | None:
     return types.PrepareRenamePlaceholder(cursor.text.range(span), ids.link_to(id, cursor.node.mem.name))
 
 
-def rename(cursor: Cursor, name: str) -> Outcome:
+def rename(cursor: Cursor, name: str, sessions: Iterable[Session]) -> Outcome:
     """A name with no mem before it leaves the entity in its mem. Raises UsageError if the rename is refused."""
     found = _entity_at(cursor)
     if not found:
@@ -38,7 +38,12 @@ def rename(cursor: Cursor, name: str) -> Outcome:
         raise UsageError(f"{quote(name)} is no name for an entity, since `|` and `#` end the name in a link")
     old, _ = found
     planned = rename_id(cursor.session, old, ids.resolve(name, ids.mem_of(old)))
-    return Outcome(planned.changes, planned.notes)
+    # Another of the editor's workspaces may mount the same mem, and link to the entity from mems of its own.
+    moves = [(change.path, change.moved_to) for change in planned.changes if change.moved_to]
+    elsewhere = follow_moves([one for one in sessions if one is not cursor.session], moves)
+    changed = {change.path for change in planned.changes}
+    further = [change for change in elsewhere.changes if change.path not in changed]
+    return Outcome(planned.changes + further, list(dict.fromkeys(planned.notes + elsewhere.notes)))
 
 
 def follow_moves(sessions: Iterable[Session], moves: Sequence[tuple[str, str]]) -> Outcome:

@@ -5,7 +5,8 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from memlint.config.settings import FILE_NAMES, Settings
-from memlint.core.paths import upward
+from memlint.core.paths import repository_root, upward
+from memlint.history.operations import head_stamp, in_progress, index_stamp
 from memlint.sources.disk import Disk
 from memlint.sources.folder import Folder
 from memlint.workspace.packages import MANIFEST
@@ -58,6 +59,10 @@ class Recorder(Disk):
     def note_branches(self, gitdir: str) -> None:
         self._note(_branch_tips, gitdir)
 
+    def note_history(self, folder: str) -> None:
+        """What a merge has lost, and what became of a deleted entity, can change while no entity's file does."""
+        self._note(_history, folder)
+
     def depends_on(self, path: str) -> bool:
         return (_stamp, path) in self._answers or (_names, os.path.dirname(path)) in self._answers
 
@@ -104,6 +109,16 @@ def _landmarks_below(top: str) -> Hashable:
     Search(top, Disk(), Settings().excluded).run(folders.append, lambda folder: None)
     candidates = [os.path.join(folder, name) for folder in folders for name in _LANDMARKS]
     return frozenset(filter(os.path.lexists, candidates))
+
+
+def _history(folder: str) -> Hashable:
+    """The index counts only during a merge, since a mere `git status` may write it."""
+    top = repository_root(folder)
+    if not top:
+        return None
+    operation = in_progress(top, runs_hook=False)
+    merge = (operation.name, *operation.commits, index_stamp(top)) if operation else None
+    return head_stamp(top), merge
 
 
 def _branch_tips(gitdir: str) -> Hashable:

@@ -15,6 +15,7 @@ from memlint.lsp.editor import Editor, written_path
 from memlint.lsp.view import View
 from memlint.session.jobs import Job, find_jobs
 from memlint.sources.disk import resolve
+from memlint.sources.folder import Folder
 from memlint.sources.git import Branch
 from memlint.workspace.store import SETTINGS
 
@@ -40,12 +41,16 @@ class Workspaces:
         self.errors: dict[Place, str] = {}
         # The files whose findings may have changed. Whoever shows them takes them out.
         self.stale: set[str] = set()
+        # The files that show diagnostics now, which whoever shows them keeps up.
+        self.marked: set[str] = set()
         self.needs_reload = True
         self._loads = 0
         # By the folder or file that was looked into.
         self._recorders: dict[str, watch.Recorder] = {}
         # By the file that held them.
         self._last_good_settings: dict[str, Settings] = {}
+        # The paths of the settings that stand in for faulty ones, or that go without their baseline.
+        self._faulty_settings: set[str] = set()
         self._touched: set[str] = set()
         self._opened: set[str] = set()
 
@@ -94,6 +99,9 @@ class Workspaces:
         was_read = any(recorder.depends_on(path) for recorder in self._recorders.values())
         return was_read and any(view.includes(path) for view in self.views)
 
+    def has_sound_settings(self, view: View) -> bool:
+        return view.job.settings.path not in self._faulty_settings
+
     def findings(self, paths: Collection[str]) -> list[Finding]:
         return merged(view.findings(paths, prove=False) for view in self.views)
 
@@ -129,10 +137,9 @@ class Workspaces:
         return True
 
     def _reload(self) -> None:
-        self.stale.update(self.editor.buffers, (place.path for place in self.errors))
-        for view in self.views:
-            self.stale |= view.session.suspect_files()
+        self.stale.update(self.editor.buffers, self.marked)
         self.views, self._recorders, self.errors = [], {}, {}
+        self._faulty_settings.clear()
         if self._loads:
             gc.unfreeze()
             gc.collect()
@@ -173,6 +180,8 @@ class Workspaces:
             for mem in job.workspace.mems:
                 if isinstance(mem.source, Branch):
                     disk.note_branches(mem.source.repository.gitdir)
+                elif isinstance(mem.source, Folder):
+                    disk.note_history(mem.source.root)
         disk.recording = False
         return jobs
 
@@ -183,8 +192,9 @@ class Workspaces:
         except SettingsError as error:
             last_good = self._last_good_settings.get(error.place.path)
             stand_in = "its last good settings" if last_good else "the default settings"
-            self._report(error.place, f"{error.reason}\nUntil this is mended, memlint checks under {stand_in}.")
-            return last_good or Settings(path=error.place.path)
+            settings = last_good or Settings(path=error.place.path)
+            self._report_faulty(settings, error, f"under {stand_in}")
+            return settings
         self._last_good_settings[settings.path] = settings
         return settings
 
@@ -205,8 +215,13 @@ class Workspaces:
         try:
             return View(job)
         except SettingsError as error:
-            self._report(error.place, f"{error.reason}\nUntil this is mended, memlint checks without a baseline.")
+            self._report_faulty(job.settings, error, "without a baseline")
             return View(job._replace(settings=job.settings._replace(baseline=None)))
+
+    def _report_faulty(self, settings: Settings, error: SettingsError, manner: str) -> None:
+        self._faulty_settings.add(settings.path)
+        meanwhile = f"Until this is mended, memlint checks {manner}, and makes fixes only one at a time."
+        self._report(error.place, f"{error.reason}\n{meanwhile}")
 
     def _report(self, place: Place, message: str) -> None:
         self.errors[place] = message
