@@ -5,7 +5,7 @@ from typing import Literal
 
 from memlint.core.findings import Span
 from memlint.core.whitespace import SPACE
-from memlint.entity.model import Field, FrontMatter
+from memlint.entity.model import Field, FrontMatter, make
 
 # A line that means the same to the engine and to YAML. Nearly all lines are such.
 _PLAIN_LINE = re.compile(r"([a-z_]+): ((?:[A-Za-z]|\d+-)[^\n#]*(?<!\s))\r?(?:\n|\Z)")
@@ -27,7 +27,7 @@ def parse_front_matter(text: str, dropped: list[Span]) -> tuple[FrontMatter | No
     while position < end:
         if match := _PLAIN_LINE.match(text, position, end):
             value_start, value_end = match.span(2)
-            fields.append(Field(match[1], match[2], position, value_start, value_end, value_end))
+            fields.append(make(Field, (match[1], match[2], position, value_start, value_end, value_end)))
             position = match.end()
             continue
         plain = False

@@ -8,7 +8,7 @@ from memlint.core.findings import Span
 from memlint.core.whitespace import ANY_SPACE, LINE_SPACE, SPACE
 from memlint.core.words import words
 from memlint.entity import ids
-from memlint.entity.model import Link, Row, Section
+from memlint.entity.model import Link, Row, Section, make
 from memlint.markdown import code
 
 # The closing brackets are optional only so that a run of unclosed links is scanned once.
@@ -43,7 +43,7 @@ def parse_joined_links(text: str, parts: list[Section], mem: str) -> list[Link]:
 
 def _links(blanked: str, offset: int, key: str, mem: str) -> list[Link]:
     return [
-        Link(match[1] and ids.resolve(match[1], mem), offset + match.start(), offset + match.end(), key)
+        make(Link, (match[1] and ids.resolve(match[1], mem), offset + match.start(), offset + match.end(), key))
         for match in LINK.finditer(blanked)
         if match[2]
     ]
@@ -70,7 +70,7 @@ def parse_rows(text: str, section: Section, mem: str, dropped: list[Span]) -> li
         position = match.end()
         tail = content[link_end:position].rstrip(SPACE)
         places = offset + start, offset + type_start, offset + type_end, offset + link_start, offset + link_end
-        rows.append(Row(name.upper(), target, tail, *places))
+        rows.append(make(Row, (name.upper(), target, tail, *places)))
     if position < len(content):
         dropped.append((offset + position, section.content_end))
     return rows

@@ -6,6 +6,9 @@ from memlint.core.findings import Span
 from memlint.entity.layout import Layout
 from memlint.markdown.model import Fence
 
+# Makes a named tuple in half the time of its class, for the parts that every file has many of.
+make = tuple.__new__
+
 RELATIONSHIPS = "relationships"
 # What stands between a row's link and its description.
 DELIMITER = " — "

@@ -1,11 +1,12 @@
 """A body's title and `## ` sections."""
 
 import re
+from functools import lru_cache
 
 from memlint.core.findings import Span
 from memlint.core.whitespace import ANY_SPACE, SPACE
 from memlint.entity.layout import Layout
-from memlint.entity.model import RELATIONSHIPS, Section
+from memlint.entity.model import RELATIONSHIPS, Section, make
 from memlint.markdown import code
 from memlint.markdown.model import Fence
 from memlint.schema.model import section_key
@@ -40,10 +41,10 @@ def outline(text: str, body_start: int) -> tuple[str, list[Fence], Span | None, 
 def split_sections(text: str, headings: list[Span], layout: Layout, dropped: list[Span]) -> list[Section]:
     """The sections in order. Adds to `dropped` those that the engine does not keep."""
     sections, seen = [], set()
-    for index, (start, heading_end) in enumerate(headings, 1):
-        content_start, content_end = _content(text, heading_end, headings[index][0] if index < len(headings) else None)
-        heading = text[start + 3 : heading_end].strip(SPACE)
-        key = section_key(heading)
+    ends = [*[start for start, _ in headings[1:]], len(text)]
+    for (start, heading_end), end in zip(headings, ends, strict=False):
+        content_start, content_end = _content(text, heading_end, end)
+        heading, key = _name_and_key(text[start:heading_end])
         kept_as: str | None = key
         if key in seen:
             kept_as = None
@@ -52,8 +53,14 @@ def split_sections(text: str, headings: list[Span], layout: Layout, dropped: lis
         if kept_as is None:
             dropped.append((start, content_end))
         seen.add(key)
-        sections.append(Section(key, heading, start, heading_end, content_start, content_end, kept_as))
+        sections.append(make(Section, (key, heading, start, heading_end, content_start, content_end, kept_as)))
     return sections
+
+
+@lru_cache(maxsize=256)
+def _name_and_key(heading_line: str) -> tuple[str, str]:
+    name = heading_line[3:].strip(SPACE)
+    return name, section_key(name)
 
 
 def _title_and_headings(body: str, offset: int) -> tuple[Span | None, list[Span]]:
