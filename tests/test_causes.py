@@ -324,3 +324,16 @@ def test_a_conflict_copy_is_known_in_other_languages(tmp_path):
 def test_no_title_is_invented_above_a_hidden_one(title, tmp_path):
     text = HEALTHY.replace("# Pot", title)
     assert repair(tmp_path, text) == (None, text)
+
+
+def test_a_tail_in_utf16_that_is_not_utf8_is_decoded_unless_other_bytes_would_be_lost(tmp_path):
+    tail = "Now -70 °C\r\n".encode("utf-16-le")
+    assert repair(tmp_path, memo().encode() + tail) == ("unsafe", f"{memo()}Now -70 °C\n")
+    content = memo(claim="Thé").encode("latin-1") + tail
+    assert only(tmp_path, {"pot.md": content}, "--fix", "--unsafe-fixes")["fix"] is None
+    assert (tmp_path / "pot.md").read_bytes() == content
+
+
+def test_logseqs_backup_is_a_copy_although_its_name_is_linkable(tmp_path):
+    finding = only(tmp_path, {"logseq/bak/kettle/2026.md": memo(rows="* **USES**: [[teapot]]")}, "--fix")
+    assert finding["rule"] == "stray-copy"

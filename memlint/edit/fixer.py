@@ -10,6 +10,7 @@ from memlint.core.plain import Plain
 from memlint.edit.changes import Change, ChangeSet
 from memlint.edit.edits import apply
 from memlint.edit.grouping import as_one, by_reach, for_each_file, joinable, paths_of
+from memlint.edit.proof.moves import objections as objections_to_moves
 from memlint.edit.proof.proof import Proof
 from memlint.edit.proof.version import Objection
 from memlint.edit.sieve import sieve_for
@@ -155,6 +156,8 @@ def _moves_together(project: Project, moves: list[Fix], *, unsafe: bool) -> list
 
 
 def _if_proved(project: Project, fix: Fix, *, unsafe: bool) -> list[Change]:
+    if any(objections_to_moves(project.graph, fix)):
+        return []
     changes = changes_of(project, fix)
     is_proved = all(unsafe and one.is_about_grade for one in objections_to(project, changes, fix))
     return changes if is_proved else []

@@ -31,7 +31,7 @@ class Accepted(NamedTuple):
 
 def sieve_for(project: Project, path: str) -> "Sieve | None":
     """None if the file has no text that may be changed."""
-    with suppress(OSError, UnicodeDecodeError):
+    with suppress(OSError):
         if project.writable(path):
             return Sieve(project, path)
     return None
@@ -40,7 +40,8 @@ def sieve_for(project: Project, path: str) -> "Sieve | None":
 class Sieve:
     def __init__(self, project: Project, path: str) -> None:
         self.before = project.content(path)
-        text = self.before.decode()
+        # The proof refuses a result in which a replaced byte is left.
+        text = self.before.decode(errors="replace")
         self.document = Document(path, text.removeprefix(BOM))
         self._bom = BOM if text.startswith(BOM) else ""
         self._proof = Proof(project, path, self.before)

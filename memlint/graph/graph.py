@@ -163,9 +163,9 @@ class Graph:
         return sorted(name for name in names if name != "_default" and not self.verdict(node, name, target).reason)
 
     def copy_at(self, node: Node) -> "Copy | None":
-        """What a file is a copy of, if a tool has left it behind. No tool's name for one can be linked to."""
+        """What a file is a copy of, if a tool has left it behind. Only Logseq's names for one can be linked to."""
         path = ids.path_of(node.id)
-        if ids.is_linkable(path):
+        if ids.is_linkable(path) and "logseq/" not in path:
             return None
         from memlint.entity.copies import copy_at
 

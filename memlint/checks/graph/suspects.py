@@ -20,8 +20,10 @@ def in_breach(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> 
 
 
 def odd_files(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
-    """Stray files, and those whose name no row can point at, as that of a tool's copy."""
-    return (node for node in nodes if node.summary.state == "stray" or not ids.is_linkable(ids.path_of(node.id)))
+    """Stray files, and those whose name no row can point at or that may be a tool's copy."""
+    for node in nodes:
+        if node.summary.state == "stray" or not ids.is_linkable(ids.path_of(node.id)) or "logseq/" in node.id:
+            yield node
 
 
 def first_unchecked(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
