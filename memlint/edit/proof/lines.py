@@ -124,6 +124,9 @@ def _headings_above(tree: Tree, lines: list[str], uncoded: list[str], levels: Ma
     title = tree.place(tree.parsed.title).line - 1 if tree.parsed.title else None
     found, under = [], Under()
     for index, (line, visible) in enumerate(zip(lines, uncoded, strict=True)):
+        if not line.startswith("#") and line not in levels and index not in lesser:
+            found.append(under)
+            continue
         level = 0 if line in fields else levels.get(line) or heading_level(visible) or lesser.get(index, 0)
         name = name_of(line) if level else ""
         if level > 2:

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from memlint.core.names import canonical
@@ -27,6 +27,9 @@ _REMARK = re.compile(r"(?!\s|## |[<>|]{3})\W*+\w")
 _ROW_WITH_NO_TAIL = re.compile(r"\]\s*+$")
 _SUBHEADING = r"#{3,6} .*|(\*\*|__)[^*]+\1\s*"
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>|%%|<!--|-->|^:::|^~~(?!~)|(?<!~)~~\s*+$")
+# These two only save time: most sections have no colon at a line's end, no text above an item, and nothing but rows.
+_MAY_HAVE_A_LEAD_IN = re.compile(rf"[:：][*_ \t\r]*+(?:\n|\Z)|\n[^\S\n]*+[*_(]*+[^\W\d_].*+\n[^\S\n]*+{BULLET}")
+_MAY_HAVE_A_REMARK = re.compile(r"\n(?![-*+] [^\[\n]*+\[)[^\S\n]*+\S")
 # A browser lets these run on to the end. Any other tag that is never closed is more likely a placeholder.
 _NEEDS_NO_END = ("details", "del", "strike")
 _LINK = r"\\?\[\\?\[[^\]]*+\]\\?\]"
@@ -70,7 +73,7 @@ def _frames_of(tree: Tree) -> list[Frame]:
 
 def frames(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> list[Frame]:
     """One for each line. `visible` are the same lines, with code and front matter blanked."""
-    found = list(_lead_ins(lines, visible, schema))
+    found = _by_section(lines, visible, schema)
     if has_elements("\n".join(visible)) and (elements := sorted(_elements(visible))):
         for index, names in enumerate(_within(elements, visible)):
             found[index] = names + found[index]
@@ -123,42 +126,52 @@ def _elements(lines: Sequence[str]) -> Iterator[_Element]:
             yield _Element(starts[0], len(lines) - 1, name)
 
 
-def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> Iterator[Frame]:
-    sections: set[str] = set()
-    section = ""
-    # What leads into the whole section, into the present line, and into the rows from here on.
-    outer: Frame = ()
-    inner: list[_LeadIn] = []
+def _by_section(lines: Sequence[str], visible: Sequence[str], schema: Schema) -> list[Frame]:
+    """Each line's lead-ins."""
+    starts = [index for index, line in enumerate(visible) if line.startswith("## ")]
+    found: list[Frame] = []
+    seen: set[str] = set()
+    for start, end in pairwise([0, *starts, len(lines)]):
+        shown = visible[start:end]
+        section = canonical(shown[0][3:]) if shown and shown[0].startswith("## ") else ""
+        among_rows = section == RELATIONSHIPS
+        text = "\n".join(shown)
+        own: list[Frame] = [()] * len(shown)
+        if _MAY_HAVE_A_LEAD_IN.search(text) or (among_rows and _MAY_HAVE_A_REMARK.search(text)):
+            own = list(_lead_ins(lines[start:end], shown, schema, among_rows=among_rows))
+        if section and section in seen:
+            # A section that comes again right below `### Superseded` or `It used to say:` is what that line heads.
+            above = next(visible[index] for index in reversed(range(start)) if lines[index].strip())
+            own = [(_words(above), *frame) for frame in own] if heads_what_follows(above) else own
+        seen.add(section)
+        found += own
+    return found
+
+
+def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema, *, among_rows: bool) -> Iterator[Frame]:
+    """Those of each line of one section."""
+    # What leads into the present line, and what speaks of the rows from here on.
+    lead_ins: list[_LeadIn] = []
     remark: _LeadIn | None = None
     # The last line that is not blank.
     above = -1
     for index, (line, shown) in enumerate(zip(lines, visible, strict=True)):
         if not line.strip():
-            yield outer
+            yield ()
             continue
         is_heading = _HEADING.match(shown) is not None
-        if inner:
-            inner = [] if is_heading else [one for one in inner if _reaches(one, line, index, above)]
-        if shown.startswith("## "):
-            section, remark = canonical(shown[3:]), None
-            # A section that comes again right below `### Superseded` or `It used to say:` is what that line heads.
-            is_headed = section in sections and heads_what_follows(visible[above])
-            outer = (_words(visible[above]),) if is_headed else ()
-            sections.add(section)
+        lead_ins = [] if is_heading else [one for one in lead_ins if _reaches(one, line, index, above)]
         if remark and _indent(line) < remark.indent:
             remark = None
-        if remark and _is_a_row(shown, schema):
-            yield (*outer, remark.words)
-        else:
-            yield (*outer, *(one.words for one in inner)) if inner else outer
+        yield (remark.words,) if remark and _is_a_row(shown, schema) else tuple(one.words for one in lead_ins)
 
         is_below_text = above == index - 1 and not visible[above].startswith("#")
         if not is_heading and _may_lead(visible, index, is_below_text) and not _is_a_rows_own(shown, schema):
             lead_in = _lead_in(shown, index)
             # A second line of a lead-in adds nothing to its reach.
-            if not inner or inner[-1].indent != lead_in.indent:
-                inner.append(lead_in)
-        if section == RELATIONSHIPS and not remark:
+            if not lead_ins or lead_ins[-1].indent != lead_in.indent:
+                lead_ins.append(lead_in)
+        if among_rows and not remark:
             is_remark = _is_a_remark(shown, visible[above] if is_below_text else "")
             remark = _lead_in(shown, index) if is_remark and not _is_a_rows_own(shown, schema) else None
         above = index
