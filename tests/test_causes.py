@@ -337,3 +337,25 @@ def test_a_tail_in_utf16_that_is_not_utf8_is_decoded_unless_other_bytes_would_be
 def test_logseqs_backup_is_a_copy_although_its_name_is_linkable(tmp_path):
     finding = only(tmp_path, {"logseq/bak/kettle/2026.md": memo(rows="* **USES**: [[teapot]]")}, "--fix")
     assert finding["rule"] == "stray-copy"
+
+
+@pytest.mark.parametrize("heading", ["##Relationships", "### Relationships"])
+def test_rows_at_the_end_of_a_repeated_section_become_rows(heading, tmp_path):
+    text = memo(claim="See [[teapot]].", end=f"## Claim\nHot.\n\n{heading}\n{KETTLE}")
+    grade, fixed = repair(tmp_path, text)
+    assert grade in ("safe", "unsafe") and fixed.count("Relationships") == 1
+    assert f"\n## Relationships\n{KETTLE}" in fixed
+
+
+def test_a_rows_heading_that_lacks_its_space_is_an_error_beside_the_real_one(tmp_path):
+    text = memo(claim="Hot.\n\n##Relationships\n- BLOCKS: the teapot when hot", rows=KETTLE)
+    assert only(tmp_path, {"pot.md": text})["severity"] == "error"
+
+
+def test_a_sections_name_does_not_become_the_title(tmp_path):
+    assert "\n# pot\n" in repair(tmp_path, memo().replace("# Pot", "**Claim**\nHot."))[1]
+
+
+def test_lead_text_waits_for_its_section_and_goes_to_no_other(tmp_path):
+    text = memo(end="## Claim:\nHot.").replace("# Pot\n", "# Pot\n\nWarm it.\n")
+    assert "## Substance" not in repair(tmp_path, text)[1]

@@ -85,6 +85,9 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
     text = _with_indent(tree, span)
     if home:
         return help, _to_its_home(tree, home, removal, text)
+    if where == "preamble":
+        # Its home is a section whose heading is still damaged.
+        return help, None
     if where == "front matter":
         # In the body a comment's hash would make a heading.
         text = re.sub(r"(?m)^[ \t]*+#+ +", "", text)

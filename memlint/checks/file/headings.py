@@ -64,7 +64,7 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     line = tree.source(tree.line_span(heading.span[0]))
     # Within a section the engine keeps such a line whole, and only a hash in the wrong place is sure to be a slip.
     is_in_prose = tree.is_prose(heading.span[0]) and not near.section
-    is_slip = re.match(r"\s*##", line) and near.key not in tree.first_sections
+    is_slip = re.match(r"\s*##", line) and (near.key == RELATIONSHIPS or near.key not in tree.first_sections)
     may_be_meant = is_in_prose and not (near.is_needed or is_slip or tree.damage_of(near).rows)
     edit = tree.fix(f"write `## {name}`", (heading.span, f"## {name}"), safe=heading.level == 2 and not may_be_meant)
     # A number, a picture or another word in it would be lost.

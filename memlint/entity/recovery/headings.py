@@ -178,6 +178,8 @@ def _may_be_title(reading: Reading, heading: Heading) -> bool:
     if re.match(r"\s*#(?:[a-z\d]|\w.* #\w)", reading.source(heading.span)):
         # These are tags, or a number.
         return False
+    if _name(heading.text) in (RELATIONSHIPS, *reading.layout.sections):
+        return False
     section = reading.section_at(start)
     if section and (section is not reading.parsed.sections[0] or section.start != start or section.kept_as):
         return False

@@ -1,12 +1,17 @@
 """An entity's sections against each other and against its type."""
 
+import re
 from typing import NamedTuple
 
+from memlint.core.findings import Span
 from memlint.core.names import similar
 from memlint.entity.model import RELATIONSHIPS, Section
+from memlint.entity.reading import Reading
 from memlint.entity.recovery.recovery import Recovery
 from memlint.entity.recovery.rows import rows_in
 from memlint.schema import model
+
+_ROWS_HEADING = r"(?i)\n[^\w\n]*+relationships[^\w\n]*+\n"
 
 
 class RepeatedSection(NamedTuple):
@@ -43,13 +48,18 @@ def repeated_sections(recovery: Recovery, *, only_warned_of: bool = False) -> No
         is_warned_of = section.key in reading.layout.sections and section.key != reading.layout.catch_all.key
         if kept is section or (only_warned_of and not is_warned_of):
             continue
-        recovery.add(
-            RepeatedSection(section, kept, is_warned_of),
-            "dropped",
-            section.span,
-            rows=rows_in(reading, section.content_span) if section.key == RELATIONSHIPS else (),
-            sections=[section.key] if kept.is_empty and not section.is_empty else (),
-        )
+        rows = section.content_span if section.key == RELATIONSHIPS else _below_a_rows_heading(reading, section)
+        meant = [section.key] if kept.is_empty and not section.is_empty else []
+        if rows and RELATIONSHIPS not in reading.first_sections:
+            meant.append(RELATIONSHIPS)
+        cause = RepeatedSection(section, kept, is_warned_of)
+        recovery.add(cause, "dropped", section.span, rows=rows_in(reading, rows) if rows else (), sections=meant)
+
+
+def _below_a_rows_heading(reading: Reading, section: Section) -> Span | None:
+    """What follows a line such as `### Relationships`. No later pass looks into a section that is dropped whole."""
+    heading = re.compile(_ROWS_HEADING).search(reading.parsed.unfenced, section.heading_end, section.content_end)
+    return (heading.end(), section.content_end) if heading else None
 
 
 def against_the_type(recovery: Recovery) -> None:

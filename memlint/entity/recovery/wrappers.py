@@ -16,7 +16,7 @@ Wrapper = Literal[
 
 # Markdown parsers disagree on whether a CR beside a fence ends its line.
 _BESIDE_STRUCTURE = r"\r(?=##| {0,3}(?:```|~~~))|(?m:^ {0,3}(?:```|~~~)[^\r\n]*+)\r(?!\r*+\n)"
-_OPENER = r"(?m)^ {0,3}(`{3,}+|~{3,}+)([^`\n]*+)\n(?:[ \t\r]*+\n)*+"
+_OPENER = r"(?m)^ {0,3}(`{3,}+|~{3,}+)([^`\n]*+)\n(?>(?:[ \t\r]*+\n)*)"
 # A language and a file's name. Any other words after the marker may say something.
 _PLAIN_INFO = r" ?[\w-]*+(?:[: ]\S*\.md[\"']?)?\s*"
 _FIRST_FIELD = r"---\r?\n[\w-]++:"
