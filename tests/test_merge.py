@@ -61,7 +61,22 @@ CLAIMS = {
     "moved and removed": ("- a\n- b\n- c", "- b\n- c\n- a", "- b\n- c", "- b\n- c"),
     "moved by both": ("- a\n- b\n- c\n- d", "- b\n- c\n- d\n- a", "- b\n- c\n- a\n- d", "- b\n- c\n- d\n- a"),
     "added by both, beside a removal": ("- a\n- z", "- a\n- x\n- z", "- x\n- z", "- x\n- z"),
-    "relinked and changed": ("See [[a]].", "See [[b]].", "See [[a]] first.", "See [[b]] first."),
+    "two subsections with one item": (
+        "A.",
+        "A.\n\n### Pro\n- cheap\n- p",
+        "A.\n\n### Con\n- cheap",
+        "A.\n\n### Pro\n- cheap\n- p\n\n### Con\n- cheap",
+    ),
+    "one new list": ("A.", "A.\n\nDo:\n- p\n\nNever:\n- c", "A.\n\nDo:\n- q", "A.\n\nDo:\n- p\n- q\n\nNever:\n- c"),
+    "a first item": ("Do:", "Do:\n\nNever:\n- p", "Do:\n- q", "Do:\n- q\n\nNever:\n- p"),
+    "a reworded lead-in": ("Steps:\n- a", "Steps to take:\n- a", "Steps:\n- a\n- b", "Steps to take:\n- a\n- b"),
+    "a new heading over a change": ("### Pro\n- a", "### For\n- a", "### Pro\n- a b", "### For\n- a b"),
+    "a column's new name": (
+        TABLE,
+        TABLE.replace("Tea", "Sort"),
+        f"{TABLE}\n| Red | 5 |",
+        TABLE.replace("Tea", "Sort") + "\n| Red | 5 |",
+    ),
     "one paragraph": ("A.\n\nOld.", "A.\n\nOne.", "B.\n\nTwo.", "B.\n\n" + clash("One.\n", "Two.\n")),
     "one child": ("- a\n  - b", "- a\n  - c", "- a\n  - d", "- a\n" + clash("  - c\n", "  - d\n")),
     "removed and changed": ("- a\n- b", "- a", "- a\n- b c", "- a\n" + clash("", "- b c\n")),
@@ -79,6 +94,42 @@ def test_a_section_merges_block_by_block(name):
         assert (result.taking("ours").split(), len(result.clashes)) == (memo(claim=ours).split(), 1)
     else:
         assert result.marked(Style()) == memo(claim=wanted)
+
+
+# Block by block, each of these would say what neither side said, or bring back what one removed.
+CONTRADICTIONS = {
+    "relinked and changed": ("Ann owns [[a]].", "Ann owns [[b]].", "Ann sold [[a]]."),
+    "a child for a replaced item": ("- Ann owns it", "- Never boil milk", "- Ann owns it\n  - since May"),
+    "an item under a replaced heading": ("### Pro\n- a", "### Con\n- a", "### Pro\n- a\n- b"),
+    "an item under a new heading": ("- a\n- b\n- c", "- a\n\n### Rejected\n- b\n- c", "- a\n- b\n- n\n- c"),
+    "an item for a removed list": ("Do:\n- a\n\nNever:\n- b", "Do:\n- a", "Do:\n- a\n\nNever:\n- b\n- c"),
+    "an item for a moved list": ("Do:\n- a\n\nNot:\n- b", "Not:\n- b\n\nDo:\n- a", "Do:\n- a\n- n\n\nNot:\n- b\n- c"),
+    "moved under two headings": (
+        "- x\n\n### Done\n- d\n- e\n\n### Dropped\n- f",
+        "### Done\n- d\n- e\n- x\n\n### Dropped\n- f",
+        "### Done\n- d\n- e\n\n### Dropped\n- f\n- x",
+    ),
+    "moved, changed and removed": ("- it is red\n- b\n- c", "- b\n- c\n- it is very red", "- b\n- c"),
+    "moved and changed by both": ("- it is red\n- b\n- c", "- b\n- c\n- it is blue", "- b\n- c\n- it is green"),
+    "nested and removed": ("- a\n- b", "- a\n  - b", "- a"),
+    "a row in the old unit": (TABLE, TABLE.replace("Minutes", "Seconds").replace("2", "120"), f"{TABLE}\n| Red | 5 |"),
+    "text in a removed comment": ("<!--\na\n\nb\n-->\n\nZ.", "Z.", "<!--\na\n\nn\n\nb\n-->\n\nZ."),
+    "code in a removed branch": ("```\nif a:\n  b\nc\n```", "```\nc\n```", "```\nif a:\n  b\n  d\nc\n```"),
+}
+
+
+@pytest.mark.parametrize("name", CONTRADICTIONS)
+def test_changes_that_only_seem_apart_clash(name):
+    base, *sides = (memo(claim=claim) for claim in CONTRADICTIONS[name])
+    for ours, theirs in (sides, sides[::-1]):
+        result = merge(base, ours, theirs)
+        assert (result.taking("ours").split(), result.taking("theirs").split()) == (ours.split(), theirs.split())
+
+
+def test_a_passage_that_moved_to_another_section_clashes_with_its_removal():
+    base, moved = memo(claim="It pours.\n\nWrong."), memo().replace("note.", "note.\n\nWrong.")
+    assert merged(base, moved, memo()) == moved.replace("Wrong.", clash("Wrong.\n", ""))
+    assert merged(base, moved, base.replace("pours", "drips")) == moved.replace("pours", "drips")
 
 
 def test_markers_go_around_a_code_block_where_the_engine_sees_them():

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.command import check, commit, found, git, memlint, posix_only, refusal
+from tests.lsp_client import Client
 from tests.support import PIN, memo, mount, workspace, write
 from tests.test_merge import anchors, rows, stamped
 
@@ -271,6 +272,38 @@ def test_a_new_anchor_follows_the_other_sides_rename(tmp_path):
     assert found(tmp_path) == [(ANCHORS, "lost-in-merge")]
     assert check(tmp_path, "--fix").code == 0
     assert text_of(tmp_path, ANCHORS) == engine_files("1")[ANCHORS].replace("kb--cup", "kb--mug")
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_removed_anchor_does_not_come_back_with_a_rename(tmp_path, is_committed):
+    def listed(**pages):
+        return {ANCHORS: anchors(**{f"kb--{id}": pages[id] for id in pages}).replace('"url"', ANCHOR_TAIL)}
+
+    renamed = {"cup.md": None, "mug.md": NEIGHBOURS["cup.md"], **listed(jug="2", mug="1")}
+    git(diverged(tmp_path, listed(cup="1", jug="2"), renamed, listed(jug="2")), "merge", "--no-commit", "topic")
+    assert text_of(tmp_path, ANCHORS) == renamed[ANCHORS]
+    options = ["--since", "HEAD~1"] if is_committed and commit(tmp_path) else []
+    assert found(tmp_path, *options) == [(ANCHORS, "lost-in-merge")]
+    assert check(tmp_path, "--fix", *options).code == 0
+    assert {ANCHORS: text_of(tmp_path, ANCHORS)} == listed(jug="2")
+
+
+def test_a_rename_is_no_change_to_the_paragraph_that_links_there(tmp_path):
+    base = memo(claim="It fills [[cup]].", rows=rows("cup", type="REFERENCES"))
+    ours = {"cup.md": None, "mug.md": NEIGHBOURS["cup.md"], "pot.md": base.replace("cup", "mug")}
+    stopped(tmp_path, base, ours, base.replace("fills", "warms"))
+    assert (check(tmp_path, "--fix").code, text_of(tmp_path)) == (0, ours["pot.md"].replace("fills", "warms"))
+
+
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_the_editors_quick_fix_merges_the_stages(tmp_path, save):
+    stopped(tmp_path, *map(save, (BASE, OURS, THEIRS)))
+    with Client(tmp_path) as editor:
+        editor.open("pot.md", text_of(tmp_path).removeprefix("\ufeff").replace("kitchen", "shed"))
+        assert editor.rules() == [("pot.md", "merge-conflict")]
+        editor.apply(editor.actions("pot.md", only=["quickfix"])[0])
+        assert editor.texts["pot.md"] == save(BOTH).removeprefix("\ufeff").replace("kitchen", "shed")
+        assert editor.rules() == []
 
 
 def test_since_finds_what_a_merge_commit_lost_until_it_is_put_back(tmp_path):

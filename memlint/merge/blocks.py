@@ -98,6 +98,8 @@ def _block_at(lines: list[str], start: int, nested: bool) -> tuple[Kind, int]:
         return "code", _indented_end(lines, start, 3, is_item=False)
     if fence := _FENCE.match(line):
         return "code", _fence_end(lines, start, fence[1])
+    if line.lstrip().startswith("<!--"):
+        return "paragraph", _paragraph_end(lines, _comment_end(lines, start), in_list=nested)
     if _HEADING.match(line):
         return "heading", start + 1
     if _BULLET.match(line):
@@ -113,6 +115,11 @@ def _fence_end(lines: list[str], start: int, fence: str) -> int:
         if line.startswith(fence) and not line.strip(fence[0]):
             return index + 1
     return len(lines)
+
+
+def _comment_end(lines: list[str], start: int) -> int:
+    """The line that closes a comment, or the last. What is commented out is one unit, so none of it comes to life."""
+    return next((index for index in range(start, len(lines)) if "-->" in lines[index]), len(lines) - 1)
 
 
 def _indented_end(lines: list[str], start: int, margin: int, is_item: bool) -> int:

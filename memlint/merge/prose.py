@@ -1,14 +1,14 @@
 """Merging a section's text, block by block."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memlint.entity.links import LINK
 from memlint.merge.alignment import Alignment, align, runs
 from memlint.merge.blocks import Block, Kind, Prose, parts_of
 from memlint.merge.outcome import Clash, Piece
-from memlint.merge.versions import Versions
+from memlint.merge.scopes import groups, is_lead_in
+from memlint.merge.versions import Versions, shared_start
 
 _UNITS: dict[Kind, str] = {
     "paragraph": "a paragraph",
@@ -43,10 +43,26 @@ def merge_prose(prose: Versions[Prose], where: str) -> list[Piece]:
     return [lead, *pieces] if pieces else []
 
 
+def as_one_clash(prose: Versions[Prose], where: str) -> list[Piece]:
+    """A clash from the first block that a side changed to the last."""
+    keys = prose.map(lambda version: version.keys)
+    above = min(shared_start(keys.base, side) for side in keys[1:])
+    below = min(shared_start(keys.base[above:][::-1], side[above:][::-1]) for side in keys[1:])
+    middle = prose.map(lambda version: version.blocks[above : len(version.blocks) - below])
+    ours = prose.ours.blocks
+    results = [_settled([block]) for block in ours]
+    results[above : len(ours) - below] = [_clash(middle, f"related passages{where}")]
+    return [(prose.ours if ours else prose.theirs).lead, *_joined(results)]
+
+
 def _merge_blocks(blocks: Versions[list[Block]], where: str) -> list[Piece]:
+    return _joined(_results(blocks, where))
+
+
+def _joined(results: Iterable[_Result]) -> list[Piece]:
     pieces: list[Piece] = []
     previous = None
-    for result in _results(blocks, where):
+    for result in results:
         if previous:
             pieces.append(_gap_between(previous.last, result.first))
         pieces += result.pieces
@@ -152,10 +168,10 @@ def _merge_within(block: Versions[Block], where: str) -> list[Piece] | None:
         return None
     parts = block.map(parts_of)
     if not parts.base:
-        text = _with_new_links(block.base, block.ours, block.theirs)
-        text = text or _with_new_links(block.base, block.theirs, block.ours)
-        return [text] if text else None
-    if kind == "table" and not _same_columns(parts.ours[0], parts.theirs[0]):
+        return None
+    if kind == "table" and not _rows_fit(parts):
+        return None
+    if kind == "code" and _adds_beside_a_removal(parts):
         return None
     pieces = _merge_blocks(parts, where)
     # Neither the engine nor a check sees markers inside a code block.
@@ -164,16 +180,24 @@ def _merge_within(block: Versions[Block], where: str) -> list[Piece] | None:
     return pieces
 
 
-def _with_new_links(base: Block, relinked: Block, edited: Block) -> str | None:
-    """If one side changed nothing but where links point, as a rename does: the other's text with those links."""
-    if base.kind == "line" or LINK.sub("[[]]", base.key) != LINK.sub("[[]]", relinked.key):
-        return None
-    old, new, others = ([link[0] for link in LINK.finditer(block.text)] for block in (base, relinked, edited))
-    swaps = dict(zip(old, new, strict=False))
-    changed = [link for link in swaps if swaps[link] != link]
-    if [swaps[link] for link in old] != new or any(others.count(link) != old.count(link) for link in changed):
-        return None
-    return LINK.sub(lambda link: swaps.get(link[0], link[0]), edited.text)
+def _adds_beside_a_removal(lines: Versions[list[Block]]) -> bool:
+    """A new line of code belongs with its neighbours."""
+    ours, theirs = align(lines.base, lines.ours), align(lines.base, lines.theirs)
+    return any(
+        not remover.kept[index] and adder.kept[index] and (adder.added[index] or adder.added[index + 1])
+        for remover, adder in ((ours, theirs), (theirs, ours))
+        for index in range(len(lines.base))
+    )
+
+
+def _rows_fit(parts: Versions[list[Block]]) -> bool:
+    """Whether each side's rows mean the same under the other's header."""
+    if parts.ours[0].key == parts.theirs[0].key:
+        return True
+    # A column with a new name and new values, such as seconds for minutes, is another column.
+    header, *rows = _keys(parts.base)
+    keeps_rows = all(set(rows) <= set(_keys(side)) for side in parts[1:] if side[0].key != header)
+    return keeps_rows and _same_columns(parts.ours[0], parts.theirs[0])
 
 
 def _same_columns(header: Block, other: Block) -> bool:
@@ -190,10 +214,17 @@ def _merge_additions(above: Block | None, ours: list[Block], theirs: list[Block]
         yield _clash(Versions([], ours, theirs), _UNITS["line"] + where)
         return
     for our_part, their_part in zip(_by_attachment(above, ours), _by_attachment(above, theirs), strict=True):
-        for is_equal, our_run, their_run in runs(_keys(our_part), _keys(their_part)):
-            yield from (_settled([our_part[index]]) for index in our_run)
+        our_groups, their_groups = list(groups(our_part)), list(groups(their_part))
+        our_keys, their_keys = ([group[0].key for group in side] for side in (our_groups, their_groups))
+        for is_equal, our_run, their_run in runs(our_keys, their_keys):
+            our_own = our_groups[our_run.start : our_run.stop]
+            their_own = their_groups[their_run.start : their_run.stop]
             if not is_equal:
-                yield from (_settled([their_part[index]]) for index in their_run)
+                yield from (_settled([block]) for group in our_own + their_own for block in group)
+                continue
+            for (opener, *our_rest), (_, *their_rest) in zip(our_own, their_own, strict=True):
+                yield _settled([opener])
+                yield from _merge_additions(opener, our_rest, their_rest, where)
 
 
 def _by_attachment(above: Block | None, blocks: list[Block]) -> tuple[list[Block], list[Block], list[Block]]:
@@ -202,7 +233,8 @@ def _by_attachment(above: Block | None, blocks: list[Block]) -> tuple[list[Block
     Merging these apart keeps one side's text from landing under the other side's new heading.
     """
     list_end = 0
-    while above and above.kind == "item" and list_end < len(blocks) and blocks[list_end].kind == "item":
+    is_in_list = above is not None and (above.kind == "item" or is_lead_in(above))
+    while is_in_list and list_end < len(blocks) and blocks[list_end].kind == "item":
         list_end += 1
     heading = next((index for index, block in enumerate(blocks) if block.kind == "heading"), len(blocks))
     return blocks[:list_end], blocks[list_end:heading], blocks[heading:]
@@ -222,7 +254,7 @@ def _settled(blocks: list[Block]) -> _Result:
 
 
 def _clash(blocks: Versions[list[Block]], unit: str) -> _Result:
-    present = blocks.ours or blocks.theirs
+    present = blocks.ours or blocks.theirs or blocks.base
     return _Result(present[0], present[-1], [Clash(unit, *blocks.map(_text))])
 
 

@@ -4,10 +4,11 @@ from memlint.core.findings import quote
 from memlint.core.words import words
 from memlint.entity.layout import Layout
 from memlint.merge.alignment import ALIKE, likeness
+from memlint.merge.audit import Audit
 from memlint.merge.blocks import Prose
-from memlint.merge.outcome import Clash, Piece
+from memlint.merge.outcome import Clash, Merged, Piece
 from memlint.merge.outline import PREAMBLE, ROWS, Key, Outline, Part
-from memlint.merge.prose import merge_prose
+from memlint.merge.prose import as_one_clash, merge_prose
 from memlint.merge.versions import Versions, merged_order
 
 # A section's key in the base, or its own key if it is new, and whether it is new.
@@ -25,13 +26,43 @@ def merge_sections(outlines: Versions[Outline], layout: Layout, rows: list[Piece
     def rank(origin: Origin) -> int:
         return ranks.get(origin[0][0], len(ranks))
 
+    order = merged_order(parts.map(list), rank)
+    sections = {origin: Versions(*(version.get(origin) for version in parts)) for origin in order}
+    texts = _merge_texts({origin: sections[origin] for origin in order if origin not in ROWS_ORIGINS}, both_retyped)
     pieces: list[Piece] = []
-    for origin in merged_order(parts.map(list), rank):
-        versions = Versions(*(version.get(origin) for version in parts))
-        merged = _merge_rows_part(versions, rows) if origin in ROWS_ORIGINS else _merge_part(versions, both_retyped)
-        if merged:
+    for origin, versions in sections.items():
+        if merged := _merge_rows_part(versions, rows) if origin in ROWS_ORIGINS else texts[origin]:
             pieces += [_each_or_present(versions).map(lambda part: part.gap).pick(), *merged]
     return pieces
+
+
+def _merge_texts(sections: dict[Origin, Versions[Part | None]], both_retyped: bool) -> dict[Origin, list[Piece]]:
+    """Each section merged by itself, and then a clash in each that no longer says what the sides said."""
+    merged = {origin: _merge_part(parts, both_retyped) for origin, parts in sections.items()}
+    blocks = {origin: _prose(parts).map(lambda prose: prose.blocks) for origin, parts in sections.items()}
+    changed = {origin: one for origin, one in blocks.items() if not one.base == one.ours == one.theirs}
+    # The first piece is the heading, unless the section clashes whole.
+    audit = Audit(changed, {origin: merged[origin][1:] or Merged(merged[origin]).clashes for origin in changed})
+    for origin in changed:
+        if len(merged[origin]) > 1 and not audit.is_sound(origin):
+            merged[origin] = _as_clash(sections[origin])
+    return merged
+
+
+def _as_clash(parts: Versions[Part | None]) -> list[Piece]:
+    present = _each_or_present(parts)
+    heading = present.map(lambda part: part.heading).pick()
+    if not (parts.ours and parts.theirs):
+        return [Clash(f"the section {quote(heading)}", *parts.map(lambda part: part.text if part else ""))]
+    return [_merge_heading(present), *as_one_clash(_prose(parts), _where(heading))]
+
+
+def _prose(parts: Versions[Part | None]) -> Versions[Prose]:
+    return parts.map(lambda part: part.prose if part else Prose("", []))
+
+
+def _where(heading: str) -> str:
+    return f" of {quote(heading)}" if heading else " at the top"
 
 
 def by_origin(base: Outline, side: Outline) -> dict[Origin, Part]:
@@ -86,7 +117,8 @@ def _engine_order(layout: Layout) -> dict[str, int]:
 def _merge_part(parts: Versions[Part | None], both_retyped: bool) -> list[Piece]:
     texts = parts.map(lambda part: part.text if part else "")
     if not texts.differ:
-        return [texts.pick()] if texts.pick() else []
+        part = parts.pick_by(texts)
+        return [part.heading_line, part.prose.text] if part else []
     present = _each_or_present(parts)
     heading = present.map(lambda part: part.heading).pick()
     if not (parts.ours and parts.theirs):
@@ -96,8 +128,7 @@ def _merge_part(parts: Versions[Part | None], both_retyped: bool) -> list[Piece]
     if not parts.base and both_retyped and parts.ours.prose.keys != parts.theirs.prose.keys:
         # These may be two versions of one section, whose text no longer shows its old heading.
         return [Clash(f"the section {quote(heading)}", *texts)]
-    prose = parts.map(lambda part: part.prose if part else Prose("", []))
-    return [_merge_heading(present), *merge_prose(prose, f" of {quote(heading)}" if heading else " at the top")]
+    return [_merge_heading(present), *merge_prose(_prose(parts), _where(heading))]
 
 
 def _merge_heading(parts: Versions[Part]) -> Piece:

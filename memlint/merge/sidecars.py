@@ -44,8 +44,54 @@ def with_present_ids(text: str, renames: Mapping[str, str]) -> tuple[str, dict[s
                 followed[old] = renames[old]
                 entries[renames[old]] = entries.get(renames[old], []) + entries.pop(old)
             value[name] = dict(sorted(entries.items()))
-    line_end = "\r\n" if "\r\n" in text else "\n"
-    return Merged(_laid_out(value, like=text), line_end).taking("ours"), followed
+    return _rewritten(value, like=text), followed
+
+
+def without_revived(
+    text: str, versions: Versions[str], result: str, renames: Mapping[str, str]
+) -> tuple[str, list[tuple[str, str]]]:
+    """The text without what a side removed from a renamed entity and `result` has again. Raises ValueError.
+
+    With it comes the id and the identity of each such entry.
+    """
+
+    def entries(source: str) -> set[tuple[str, str, str]]:
+        lists = _lists_by_entity(json.loads(source or "{}"))
+        return {(name, renames.get(id, id), _whole(member)) for name, id, members in lists for member in members}
+
+    def identities(source: str) -> set[tuple[str, str, str]]:
+        return {(name, id, _identity(json.loads(member))) for name, id, member in entries(source)}
+
+    in_both = identities(versions.ours) & identities(versions.theirs)
+    unchanged = entries(versions.base) & entries(result)
+    value = json.loads(text, object_pairs_hook=_without_repeats)
+    revived = []
+    for name, id, members in _lists_by_entity(value):
+        if id not in renames.values():
+            continue
+        for member in list(members):
+            if (name, id, _whole(member)) in unchanged and (name, id, _identity(member)) not in in_both:
+                revived.append((id, _identity(member)))
+                members.remove(member)
+                if not members:
+                    del value[name][id]
+    return _rewritten(value, like=text), revived
+
+
+def _lists_by_entity(value: Any) -> list[tuple[str, str, list[Any]]]:
+    """Each entity's list, after the two keys that lead to it."""
+    if not isinstance(value, dict):
+        return []
+    names = [name for name in _BY_ENTITY if isinstance(value.get(name), dict)]
+    return [(name, id, members) for name in names for id, members in value[name].items() if isinstance(members, list)]
+
+
+def _whole(member: Any) -> str:
+    return json.dumps(member, sort_keys=True)
+
+
+def _rewritten(value: Any, like: str) -> str:
+    return Merged(_laid_out(value, like), "\r\n" if "\r\n" in like else "\n").taking("ours")
 
 
 def lost_entries(base: str, merged: str, results: Sequence[str], renames: Mapping[str, str]) -> list[tuple[str, ...]]:
@@ -130,7 +176,7 @@ def _identity(member: Any) -> str:
     for keys in _IDENTITIES:
         if isinstance(member, dict) and keys[0] in member:
             return " ".join(str(member[key]) for key in keys if member.get(key) is not None)
-    return json.dumps(member, sort_keys=True)
+    return _whole(member)
 
 
 def _laid_out(value: Any, like: str) -> list[Piece]:

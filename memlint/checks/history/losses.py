@@ -15,7 +15,7 @@ from memlint.merge.losses import losses
 from memlint.merge.outcome import UnmergeableError
 from memlint.merge.outline import title_of
 from memlint.merge.resolution import Merge
-from memlint.merge.sidecars import lost_entries, with_present_ids
+from memlint.merge.sidecars import lost_entries, with_present_ids, without_revived
 from memlint.merge.versions import Versions
 from memlint.workspace.model import Mem
 
@@ -55,6 +55,7 @@ def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
         elif outcome.kind == "json":
             yield from _entries(outcome)
             yield from _stranded_entries(outcome)
+            yield from _revived_entries(outcome)
         elif outcome.mem and outcome.result:
             yield from _facts(outcome, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
         elif not outcome.document.text:
@@ -127,6 +128,27 @@ def _stranded_entries(outcome: Outcome) -> Iterator[Fault]:
             help=fix.title,
             fix=fix._replace(renamed=tuple(followed.items())),
             stake=old,
+        )
+
+
+def _revived_entries(outcome: Outcome) -> Iterator[Fault]:
+    """One side removed an entity's anchor, and the other's rename of the entity wrote it again under the new id."""
+    document = outcome.document
+    if not outcome.renames:
+        return
+    try:
+        text, revived = without_revived(document.text, outcome.versions, outcome.result, outcome.renames)
+    except (ValueError, RecursionError):
+        return
+    fix = rewrite(document, "remove the entry again", text, Versions(document.text, document.text, text), safe=True)
+    for id, identity in revived:
+        yield document.fault(
+            document.line_span(max(document.text.find(f'"{id}"'), 0)),
+            f"{outcome.name} brought back the entry {quote(identity, 200)}, which one side removed "
+            f"while the other renamed its entity to {quote(id, 200)}",
+            help=f"{fix.title}; if it is meant to stay, add it in a commit of its own after the merge",
+            fix=fix,
+            stake=f"{id}\n{identity}",
         )
 
 

@@ -1,0 +1,119 @@
+"""Whether sections that merged block by block still say what the sides said.
+
+Two changes in different places can still clash: one side moves a passage that the other removes, or adds a bullet to a
+list whose heading the other takes away. Each shows in the result, however it came about.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from memlint.core.words import words
+from memlint.entity.links import LINK
+from memlint.merge.alignment import ALIKE, align, likeness
+from memlint.merge.blocks import Block, passages, split
+from memlint.merge.outcome import Merged, Piece
+from memlint.merge.scopes import Placed, placed
+from memlint.merge.versions import Versions
+
+Section = TypeVar("Section", bound=Hashable)
+
+
+class Audit(Generic[Section]):
+    def __init__(
+        self, sections: Mapping[Section, Versions[list[Block]]], merged: Mapping[Section, Sequence[Piece]]
+    ) -> None:
+        """Both hold only the sections that a side changed."""
+        self._sections = sections
+        self._merged = {section: Merged(pieces) for section, pieces in merged.items()}
+        # For each key, the section of each passage that has it.
+        self._homes: Versions[dict[str, list[Section]]] = Versions({}, {}, {})
+        for section, versions in sections.items():
+            for homes, blocks in zip(self._homes, versions, strict=True):
+                for passage in passages(blocks):
+                    homes.setdefault(passage.key, []).append(section)
+
+    def is_sound(self, section: Section) -> bool:
+        if any(self._is_astray(key, section) or self._is_one_sided_rewrite(key) for key in self._settled(section)):
+            return False
+        base, ours, theirs = blocks = self._sections[section]
+        if not blocks.differ:
+            return True
+        merged = self._merged[section]
+        return _keeps_scopes(base, ours, merged.taking("ours")) and _keeps_scopes(base, theirs, merged.taking("theirs"))
+
+    def _settled(self, section: Section) -> list[str]:
+        """The keys of the merged passages outside any clash."""
+        texts = (piece if isinstance(piece, str) else "\n" for piece in self._merged[section].pieces)
+        return _keys_in("".join(texts))
+
+    def _is_astray(self, key: str, section: Section) -> bool:
+        """Whether a passage of the base is here although a side removed it, or moved it elsewhere."""
+        homes = self._homes.map(lambda version: version.get(key, []))
+        if not homes.base or any(len(sections) > 1 for sections in homes):
+            return False
+        return homes.differ or homes.pick() != [section]
+
+    def _is_one_sided_rewrite(self, key: str) -> bool:
+        """Whether a side's new passage is its version of one that the other side removed or rewrote."""
+        base, ours, theirs = self._homes
+        if key in base or (key in ours) == (key in theirs):
+            return False
+        return any(likeness(words(key), old) >= ALIKE for old in self._unaccounted)
+
+    @cached_property
+    def _unaccounted(self) -> list[set[str]]:
+        """The words of each passage that neither side kept, and for which no clash or joint rewrite stands."""
+        base, ours, theirs = self._homes
+        gone = base.keys() - ours.keys() - theirs.keys()
+        if not gone:
+            return []
+        for merged in self._merged.values():
+            gone -= {key for clash in merged.clashes for key in _keys_in(clash.base or "")}
+        settled = {key for section in self._merged for key in self._settled(section)}
+        joint = [words(key) for key in settled - base.keys() if (key in ours) == (key in theirs)]
+        return [old for old in map(words, gone) if all(likeness(old, new) < ALIKE for new in joint)]
+
+
+def _keys_in(text: str) -> list[str]:
+    return [passage.key for passage in passages(split(text).blocks)]
+
+
+def _keeps_scopes(base: list[Block], side: list[Block], merged: str) -> bool:
+    """Whether all that a side added or moved stands under what it stood under there."""
+    own, result = list(placed(side)), list(placed(split(merged).blocks))
+    scopes: dict[str, list[tuple[str, ...]]] = {}
+    for scope, passage in result:
+        scopes.setdefault(passage.key, []).append(scope)
+    in_both = {passage.key for _, passage in own} & scopes.keys()
+
+    def is_same(scope: tuple[str, ...], other: tuple[str, ...]) -> bool:
+        return len(scope) == len(other) and all(
+            old == new or (old not in in_both and new not in in_both and _is_reworded(old, new))
+            for old, new in zip(scope, other, strict=True)
+        )
+
+    return all(
+        any(is_same(scope, other) for other in scopes[passage.key])
+        for scope, passage in _newly_placed(list(placed(base)), own)
+        if passage.key in scopes
+    )
+
+
+def _newly_placed(base: list[Placed], side: list[Placed]) -> Iterator[Placed]:
+    """A passage that a side changed where it stood is left out, as it may follow the other side's move."""
+    known = Counter((scope, passage.key) for scope, passage in base)
+    alignment = align([passage for _, passage in base], [passage for _, passage in side])
+    changed = {kept[0].key for kept in alignment.kept if kept} - {passage.key for _, passage in base}
+    for scope, passage in side:
+        if known[scope, passage.key]:
+            known[scope, passage.key] -= 1
+        elif passage.key not in changed:
+            yield Placed(scope, passage)
+
+
+def _is_reworded(old: str, new: str) -> bool:
+    """Whether they share half the words of the shorter. A rename changes a link, so links do not count."""
+    one, other = words(LINK.sub("", old)), words(LINK.sub("", new))
+    return len(one & other) >= ALIKE * min(len(one), len(other))
