@@ -45,6 +45,11 @@ def test_reformatting_is_no_change(root):
     assert memlint(root, "diff").out == "The knowledge is unchanged.\n"
 
 
+def test_nesting_an_item_is_a_change(root):
+    write(root, {"pot.md": POT.replace("- b", "  - b")})
+    assert "section `Claim` in how its items are nested" in memlint(root, "diff").out
+
+
 def test_a_rename_is_one_change_however_many_links_follow(root):
     (root / "cup.md").rename(root / "mug.md")
     commit(write(root, {"pot.md": POT.replace("[[cup]]", "[[mug]]").replace("## Outcome", "## Substance")}))

@@ -16,6 +16,7 @@ from memlint.merge.knowledge import (
     with_present_links,
 )
 from memlint.merge.outline import ROWS, Outline, Part
+from memlint.merge.scopes import placed
 from memlint.merge.sections import by_origin
 
 Action = Literal["removed", "renamed", "changed", "added"]
@@ -82,11 +83,10 @@ def _passages(id: str, before: Part, after: Part, contexts: tuple[Context, Conte
         return
     old, new = _as_read(before, contexts[0]), _as_read(after, contexts[1])
     old_keys, new_keys = [block.key for block in old], [block.key for block in new]
-    if sorted(old_keys) == sorted(new_keys):
-        if old_keys != new_keys:
-            yield Difference(
-                "changed", "section", id, after.heading, before.prose.text.strip(), after.prose.text.strip()
-            )
+    has_same_passages = sorted(old_keys) == sorted(new_keys)
+    if (has_same_passages and old_keys != new_keys) or _is_nested_anew(before, after):
+        yield Difference("changed", "section", id, after.heading, before.prose.text.strip(), after.prose.text.strip())
+    if has_same_passages:
         return
 
     def fact(block: Block) -> Fact:
@@ -99,6 +99,19 @@ def _passages(id: str, before: Part, after: Part, contexts: tuple[Context, Conte
             yield _difference(id, fact(block), fact(kept[0]) if kept else None)
         added += kept[1:]
     yield from (_difference(id, None, fact(block)) for block in added)
+
+
+def _is_nested_anew(before: Part, after: Part) -> bool:
+    """Whether a passage that stayed is now within more list items, or fewer."""
+    old, new = _depths(before), _depths(after)
+    return any(old[key].isdisjoint(new[key]) for key in old.keys() & new.keys())
+
+
+def _depths(part: Part) -> dict[str, set[int]]:
+    depths: dict[str, set[int]] = {}
+    for scope, passage in placed(part.prose.blocks):
+        depths.setdefault(passage.key, set()).add(sum(key.startswith("- ") for key in scope))
+    return depths
 
 
 def _as_read(part: Part, context: Context) -> list[Block]:

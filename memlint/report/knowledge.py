@@ -77,6 +77,8 @@ def _in_words(difference: Difference) -> str:
         subject = f"passage of {quote(name)}"
     elif name and (kind, name) != ("tag", "tags"):
         subject = f"{kind} {quote(name)}"
+    if action == "changed" and kind == "section" and (old or "").split() == (new or "").split():
+        return f"{subject} in how its items are nested"
     if action == "changed":
         before, after = from_first_difference(old or "", new or "")
         return f"{subject} from {before or 'nothing'} to {after or 'nothing'}"
