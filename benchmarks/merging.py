@@ -57,7 +57,8 @@ def driver_call(root: Path, file: Path) -> Command:
         for branch, text in versions.items():
             (root / f"{branch}.tmp").write_text(text, "utf-8")
 
-    arguments = [memlint()[0], "merge", *(f"{branch}.tmp" for branch in versions), name]
+    # As `memlint merge --install` has git call it.
+    arguments = [memlint()[0], "merge", "--marker-size", "7", "--", *(f"{branch}.tmp" for branch in versions), name]
     return Command(arguments, root, prepare=write_versions)
 
 

@@ -395,6 +395,15 @@ def test_what_the_driver_cannot_read_gets_gits_merge(tmp_path, path, extra):
     assert (tmp_path / "ours").read_bytes() == b"A\nb\nc\nD\n" + extra
 
 
+def test_gits_call_of_the_driver_does_without_click(tmp_path):
+    versions = {"base": BASE, "ours": OURS, "theirs": THEIRS}
+    call = ["merge", "--marker-size", "7", "--", *versions, "pot.md"]
+    command = [sys.executable, "-X", "importtime", "-m", "memlint", *call]
+    done = subprocess.run(command, cwd=workspace(tmp_path, versions), capture_output=True, text=True, check=True)
+    imported = done.stderr.split()
+    assert (text_of(tmp_path, "ours"), "memlint.cli.merging" in imported, "click" in imported) == (BOTH, True, False)
+
+
 def test_installing_twice_changes_nothing(tmp_path):
     root = commit(
         workspace(tmp_path, {"my [kb]/pot.md": memo(), ".gitattributes": "*.png binary"}, [mount("kb", "my [kb]")])

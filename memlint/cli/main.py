@@ -62,6 +62,11 @@ def _dispatch(arguments: Sequence[str], keep: Callable[[object], None]) -> int:
 
         if plain := shortcut.read(arguments[1:]):
             return checking.check(*plain, keep)
+    if arguments and arguments[0] == "merge":
+        from memlint.cli import merging
+
+        if call := merging.read(arguments[1:]):
+            return merging.merge(*call)
     from memlint.cli.commands import invoke, memlint
 
     return invoke(memlint, arguments, keep)

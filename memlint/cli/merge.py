@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from memlint.cli.streams import emit, say
+from memlint.cli.streams import emit
 from memlint.entity.conflicts import USUAL_SIZE
 from memlint.errors import UsageError
 
@@ -29,10 +29,6 @@ def command(files: Sequence[str], install: bool, marker_size: int) -> int:
         return 0
     if install or len(files) != 4:
         raise UsageError("give either --install, or the four files BASE OURS THEIRS PATH")
-    from memlint.merge.versions import Versions
-    from memlint.session.merges.driver import merge_for_git
+    from memlint.cli.merging import merge
 
-    is_clean, messages = merge_for_git(Versions(*files[:3]), files[3], marker_size)
-    for message in messages:
-        say(message)
-    return 0 if is_clean else 1
+    return merge(files, marker_size)
