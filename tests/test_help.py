@@ -134,3 +134,8 @@ def test_no_likeness_is_offered_across_a_negation_or_a_number(one, other):
 )
 def test_names_are_the_same_only_in_case_form_and_separators(text, name, is_same):
     assert (same_name(text, [name]) == name) == is_same
+
+
+def test_a_near_heading_is_not_told_to_repeat_a_section(tmp_path):
+    [finding] = findings(workspace(tmp_path, {"pot.md": memo(end="##Claim\nIt drips.")}))
+    assert finding["help"].startswith("move the text below it into `## Claim`")

@@ -102,3 +102,10 @@ def test_the_docs_state_every_limit():
         int(number.replace(",", "")) * units[unit] for number, unit in re.findall(r"(\d[\d,]*) ?([KM]iB)?", page)
     }
     assert {name for name, value in stated.items() if value not in numbers} == set()
+
+
+def test_a_file_with_too_many_fixes_is_reported_and_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FIXES_IN_A_FILE", 1)
+    root = workspace(tmp_path, {"pot.md": memo(rows="* **USES**: [[cup]]\n* **SUPPORTS**: [[cup]]"), "cup.md": CUP})
+    assert found(root, "--fix") == [("pot.md", "malformed-row")] * 2
+    assert "[*]" not in check(root).out

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Finding, Fix
 from memlint.edit.edits import Applied, apply
@@ -17,7 +18,7 @@ from memlint.project.project import Project
 
 # The search for harmful fixes proves this much text of one file at most, and this many versions at least.
 # A fix that it has no time for is neither offered nor made.
-_MOST_CHARACTERS = 400_000
+_MOST_CHARACTERS = 200_000
 _LEAST_TRIALS = 4
 
 
@@ -49,6 +50,8 @@ class Sieve:
 
     def fixes_of(self, findings: list[Finding]) -> list[Fix]:
         """A file may have changed since it was checked."""
+        if len(findings) > limits.FIXES_IN_A_FILE:
+            return []
         return [finding.fix for finding in findings if finding.fix and self.document.shows(finding)]
 
     def grade(self, fixes: list[Fix], barred: Container[Edge]) -> tuple[dict[int, bool], set[Edge]]:

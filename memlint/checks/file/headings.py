@@ -72,15 +72,19 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     # A lesser heading right below `### Rejected` is a part of that.
     above = tree.source(tree.line_span(repairs.cut(tree, heading.span)[0][0]))
     is_sure = is_same and not (heading.level != 2 and heads_what_follows(above))
+    fix, suggestions = (edit, []) if is_sure else (None, [edit._replace(safe=False)])
+    help = f"write `## {name}`" if is_same else did_you_mean(f"## {name}", "give it another name, as a `###` heading")
+    if is_in_prose and near.key in tree.first_sections:
+        # The engine would drop one of two such sections.
+        fix, suggestions = None, []
+        help = f"move the text below it into `## {name}`, and delete this line"
     return tree.fault(
         heading.span,
         f"the engine does not read {quote(line)} as the heading `## {name}`{unseen(line)}, so {_effect(tree, near)}",
-        help=f"write `## {name}`"
-        if is_same
-        else did_you_mean(f"## {name}", "give it another name, as a `###` heading"),
+        help=help,
         severity="warning" if may_be_meant else None,
-        fix=edit if is_sure else None,
-        suggestions=[] if is_sure else [edit._replace(safe=False)],
+        fix=fix,
+        suggestions=suggestions,
         stake=tree.source((heading.span[0], near.below[1])),
         dropped=not near.section and not is_in_prose,
         stands_for=held_back(tree, near),
