@@ -229,6 +229,10 @@ def test_a_ledger_keeps_every_line_in_time_order():
     assert merge_ledger_file(versions).marked(Style()) == ledger(9, 1, 2, 3, 5, "torn", 6)
 
 
+def merge_json(texts):
+    return merge_json_file(texts, has_entity=lambda id: id != "old")
+
+
 def anchors(version=2, **pages):
     entities = {id: [{"artifact": page, "grain": "url"} for page in listed] for id, listed in pages.items()}
     return json.dumps({"version": version, "entities": entities}, indent=2) + "\n"
@@ -245,18 +249,18 @@ def anchors(version=2, **pages):
     ],
 )
 def test_anchors_merge_by_key(base, ours, theirs, wanted):
-    assert merge_json_file(Versions(base, ours, theirs)).marked(Style()) == wanted
+    assert merge_json(Versions(base, ours, theirs)).marked(Style()) == wanted
 
 
 def test_one_value_of_a_json_file_clashes_alone():
     versions = Versions({"a": 1, "b": 1}, {"a": 2, "b": 2}, {"a": 3, "b": 1}).map(json.dumps)
     wanted = "{\n" + clash('  "a": 2,\n', '  "a": 3,\n') + '\n  "b": 2\n}'
-    assert merge_json_file(versions).marked(Style()) == wanted
+    assert merge_json(versions).marked(Style()) == wanted
 
 
 def test_broken_json_is_not_merged():
     with pytest.raises(UnmergeableError):
-        merge_json_file(Versions("{}", '{"a": 1}', "{"))
+        merge_json(Versions("{}", '{"a": 1}', "{"))
 
 
 def refusal(after, versions, before=""):

@@ -165,6 +165,10 @@ def engine_files(*names):
 ANCHOR_TAIL = '"url",\n        "class": "informed-by",\n        "hash_stability": "unstable"'
 
 
+def listed(**pages):
+    return {ANCHORS: anchors(**{f"kb--{id}": pages[id] for id in pages}).replace('"url"', ANCHOR_TAIL)}
+
+
 def test_fix_merges_ledgers_and_anchors(tmp_path):
     stopped(tmp_path, engine_files("1"), engine_files("1", "3"), engine_files("1", "2"))
     assert sorted(found(tmp_path)) == [(ANCHORS, "merge-conflict"), (LEDGER, "merge-conflict")]
@@ -276,9 +280,6 @@ def test_a_new_anchor_follows_the_other_sides_rename(tmp_path):
 
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_a_removed_anchor_does_not_come_back_with_a_rename(tmp_path, is_committed):
-    def listed(**pages):
-        return {ANCHORS: anchors(**{f"kb--{id}": pages[id] for id in pages}).replace('"url"', ANCHOR_TAIL)}
-
     renamed = {"cup.md": None, "mug.md": NEIGHBOURS["cup.md"], **listed(jug="2", mug="1")}
     git(diverged(tmp_path, listed(cup="1", jug="2"), renamed, listed(jug="2")), "merge", "--no-commit", "topic")
     assert text_of(tmp_path, ANCHORS) == renamed[ANCHORS]
@@ -393,6 +394,18 @@ def test_what_the_driver_cannot_read_gets_gits_merge(tmp_path, path, extra):
     versions = {"base": b"a\nb\nc\nd\n", "ours": b"A\nb\nc\nd\n", "theirs": b"a\nb\nc\nD\n" + extra}
     assert memlint(workspace(tmp_path, versions), "merge", *versions, path).code == 0
     assert (tmp_path / "ours").read_bytes() == b"A\nb\nc\nD\n" + extra
+
+
+@posix_only
+@pytest.mark.parametrize("has_driver", [False, True])
+def test_moving_an_anchor_to_another_entity_is_no_rename(tmp_path, on_path, has_driver):
+    on_path()
+    diverged(tmp_path, listed(cup="1"), listed(jug="1"), listed(cup="12"))
+    if has_driver:
+        memlint(tmp_path, "merge", "--install")
+    git(tmp_path, "merge", "--no-commit", "topic", check=False)
+    assert check(tmp_path, "--fix", "--unsafe-fixes").code == 0
+    assert {ANCHORS: text_of(tmp_path, ANCHORS)} == listed(cup="2", jug="1")
 
 
 def test_gits_call_of_the_driver_does_without_click(tmp_path):

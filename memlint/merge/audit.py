@@ -83,6 +83,8 @@ def _keys_in(text: str) -> list[str]:
 def _keeps_scopes(base: list[Block], side: list[Block], merged: str) -> bool:
     """Whether all that a side added or moved stands under what it stood under there."""
     own, result = list(placed(side)), list(placed(split(merged).blocks))
+    if not any(scope for scope, _ in own + result):
+        return True
     scopes: dict[str, list[tuple[str, ...]]] = {}
     for scope, passage in result:
         scopes.setdefault(passage.key, []).append(scope)

@@ -39,11 +39,11 @@ def merge_ledger_file(texts: Versions[str]) -> Merged:
     return _merge_file(texts, lambda plain: [merge_ledger(plain.ours, plain.theirs)])
 
 
-def merge_json_file(texts: Versions[str]) -> Merged:
+def merge_json_file(texts: Versions[str], has_entity: Callable[[str], bool]) -> Merged:
     from memlint.merge.sidecars import merge_json
 
     try:
-        return _merge_file(texts, merge_json)
+        return _merge_file(texts, lambda plain: merge_json(plain, has_entity))
     except (ValueError, RecursionError):
         raise UnmergeableError("a version of it is not a JSON object") from None
 

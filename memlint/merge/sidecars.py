@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 from memlint.core.findings import quote
@@ -21,12 +22,33 @@ class _Disputed(NamedTuple):
     values: Versions[Any]
 
 
-def merge_json(texts: Versions[str]) -> list[Piece]:
+class Listed(NamedTuple):
+    """An anchor or a derivation of an entity."""
+
+    # The key of the file that holds it.
+    name: str
+    entity: str
+    identity: str
+    # As JSON.
+    whole: str
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.name, self.entity, self.identity
+
+
+def merge_json(texts: Versions[str], has_entity: Callable[[str], bool]) -> list[Piece]:
     """Raises ValueError if a version is not a JSON object. An empty base means that both sides made the file."""
     values = texts.map(lambda text: json.loads(text or "{}", object_pairs_hook=_without_repeats))
     if not all(isinstance(value, dict) for value in values):
         raise ValueError("not a JSON object")
-    merged = _merge_objects(values, "")
+    followed = values.map(dict)
+    for name in _BY_ENTITY:
+        entries = values.map(methodcaller("get", name))
+        if all(isinstance(version, dict) for version in entries):
+            for value, renamed in zip(followed, _following_renames(entries, has_entity), strict=True):
+                value[name] = renamed
+    merged = _merge_objects(followed, "")
     for side, text in ((values.ours, texts.ours), (values.theirs, texts.theirs)):
         if merged == side:
             return [text]
@@ -47,35 +69,42 @@ def with_present_ids(text: str, renames: Mapping[str, str]) -> tuple[str, dict[s
     return _rewritten(value, like=text), followed
 
 
-def without_revived(
-    text: str, versions: Versions[str], result: str, renames: Mapping[str, str]
-) -> tuple[str, list[tuple[str, str]]]:
-    """The text without what a side removed from a renamed entity and `result` has again. Raises ValueError.
+def revived_entries(versions: Versions[str], result: str, renames: Mapping[str, str]) -> set[Listed]:
+    """What a side removed from a renamed entity, and `result` has again. Raises ValueError."""
+    base, ours, theirs = versions.map(lambda text: _listed(text, renames))
+    in_both = {entry.key for entry in ours} & {entry.key for entry in theirs}
+    unchanged = base & _listed(result, renames)
+    return {entry for entry in unchanged if entry.entity in renames.values() and entry.key not in in_both}
 
-    With it comes the id and the identity of each such entry.
-    """
 
-    def entries(source: str) -> set[tuple[str, str, str]]:
-        lists = _lists_by_entity(json.loads(source or "{}"))
-        return {(name, renames.get(id, id), _whole(member)) for name, id, members in lists for member in members}
+def stray_entries(versions: Versions[str], result: str, renames: Mapping[str, str]) -> set[Listed]:
+    """What a side gave to one entity, and git's merge by lines to another. Raises ValueError."""
+    base, ours, theirs = versions.map(lambda text: _listed(text, renames))
+    present = _listed(result, renames)
+    lost = {entry.whole for entry in (ours | theirs) - base - present}
+    return {entry for entry in present - ours - theirs if entry.whole in lost}
 
-    def identities(source: str) -> set[tuple[str, str, str]]:
-        return {(name, id, _identity(json.loads(member))) for name, id, member in entries(source)}
 
-    in_both = identities(versions.ours) & identities(versions.theirs)
-    unchanged = entries(versions.base) & entries(result)
+def without_entries(text: str, entries: Container[Listed]) -> tuple[str, list[Listed]]:
+    """The text without these entries, and those that it had. Raises ValueError."""
     value = json.loads(text, object_pairs_hook=_without_repeats)
-    revived = []
+    removed = []
     for name, id, members in _lists_by_entity(value):
-        if id not in renames.values():
-            continue
         for member in list(members):
-            if (name, id, _whole(member)) in unchanged and (name, id, _identity(member)) not in in_both:
-                revived.append((id, _identity(member)))
+            if (entry := Listed(name, id, _identity(member), _whole(member))) in entries:
+                removed.append(entry)
                 members.remove(member)
                 if not members:
                     del value[name][id]
-    return _rewritten(value, like=text), revived
+    return _rewritten(value, like=text) if removed else text, removed
+
+
+def _listed(text: str, renames: Mapping[str, str]) -> set[Listed]:
+    return {
+        Listed(name, renames.get(id, id), _identity(member), _whole(member))
+        for name, id, members in _lists_by_entity(json.loads(text or "{}"))
+        for member in members
+    }
 
 
 def _lists_by_entity(value: Any) -> list[tuple[str, str, list[Any]]]:
@@ -144,8 +173,6 @@ def _merge(values: Versions[Any], name: str) -> Any:
 
 
 def _merge_objects(objects: Versions[dict[Any, Any]], name: str) -> dict[Any, Any]:
-    if name in _BY_ENTITY:
-        objects = _following_renames(objects)
     keys = merged_order(objects.map(list))
     if name in _BY_ENTITY and all(list(side) == sorted(side) for side in objects[1:]):
         keys.sort()
@@ -153,14 +180,19 @@ def _merge_objects(objects: Versions[dict[Any, Any]], name: str) -> dict[Any, An
     return {key: value for key, value in merged.items() if value is not _ABSENT}
 
 
-def _following_renames(objects: Versions[dict[str, Any]]) -> Versions[dict[str, Any]]:
-    """With the new id in each version, where one side has an entry unchanged under another id."""
+def _following_renames(
+    objects: Versions[dict[str, Any]], has_entity: Callable[[str], bool]
+) -> Versions[dict[str, Any]]:
+    """With the new id in each version, where one side has an entry unchanged under another id.
+
+    If both entities exist, that side only moved an anchor from one to the other.
+    """
     base, ours, theirs = objects
     renames = {}
     for side, other in ((ours, theirs), (theirs, ours)):
         gone = [key for key in base if key not in side]
         for new in side.keys() - base.keys() - other.keys():
-            olds = [old for old in gone if base[old] == side[new]]
+            olds = [old for old in gone if base[old] == side[new] and not (has_entity(old) and has_entity(new))]
             if len(olds) == 1 and (olds[0] in other or other.keys() <= base.keys()):
                 renames[olds[0]] = new
     if not renames:

@@ -1,6 +1,6 @@
 """What a side of a merge added or changed, that clashed with nothing, and that the result lacks."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,7 +15,14 @@ from memlint.merge.losses import losses
 from memlint.merge.outcome import UnmergeableError
 from memlint.merge.outline import title_of
 from memlint.merge.resolution import Merge
-from memlint.merge.sidecars import lost_entries, with_present_ids, without_revived
+from memlint.merge.sidecars import (
+    Listed,
+    lost_entries,
+    revived_entries,
+    stray_entries,
+    with_present_ids,
+    without_entries,
+)
 from memlint.merge.versions import Versions
 from memlint.workspace.model import Mem
 
@@ -101,12 +108,13 @@ def _entries(outcome: Outcome) -> Iterator[Fault]:
     try:
         lost = lost_entries(base, settled, _results(outcome), renames)
         from_theirs = set(lost_entries(base, settled, [ours], renames))
+        strays = stray_entries(outcome.versions, outcome.result, renames)
     except (ValueError, RecursionError):
         # JSON that does not parse has a finding of its own, or is no file of the engine's.
         return
     # The values of one anchor are one loss.
     entries = {keys[:3]: keys in from_theirs for keys in lost if not any(key in outcome.deleted for key in keys)}
-    fix = _restoration(outcome, settled) if entries else None
+    fix = _restoration(outcome, settled, strays) if entries else None
     for keys, is_theirs in entries.items():
         what = f"the entry {quote(' > '.join(keys), 200)}"
         yield _fault(outcome, outcome.document.line_span(0), what, _SIDES[is_theirs], fix, stake="\n".join(keys))
@@ -137,11 +145,12 @@ def _revived_entries(outcome: Outcome) -> Iterator[Fault]:
     if not outcome.renames:
         return
     try:
-        text, revived = without_revived(document.text, outcome.versions, outcome.result, outcome.renames)
+        entries = revived_entries(outcome.versions, outcome.result, outcome.renames)
+        text, revived = without_entries(document.text, entries)
     except (ValueError, RecursionError):
         return
     fix = rewrite(document, "remove the entry again", text, Versions(document.text, document.text, text), safe=True)
-    for id, identity in revived:
+    for _, id, identity, _ in revived:
         yield document.fault(
             document.line_span(max(document.text.find(f'"{id}"'), 0)),
             f"{outcome.name} brought back the entry {quote(identity, 200)}, which one side removed "
@@ -157,7 +166,7 @@ def _results(outcome: Outcome) -> list[str]:
     return list(dict.fromkeys([outcome.result, outcome.document.text]))
 
 
-def _restoration(outcome: Outcome, settled: str) -> Fix | None:
+def _restoration(outcome: Outcome, settled: str, strays: Collection[Listed] = ()) -> Fix | None:
     """Merge what clashed with nothing into the result, and that into what later commits made of the result."""
     versions = Versions(outcome.versions.base, outcome.result, settled)
     restored = outcome.merge(versions)
@@ -166,7 +175,10 @@ def _restoration(outcome: Outcome, settled: str) -> Fix | None:
         restored = outcome.merge(versions)
     if restored.clashes:
         return None
-    return rewrite(outcome.document, "put back what the merge lost", restored.taking("ours"), versions, safe=False)
+    text = restored.taking("ours")
+    if strays:
+        text, _ = without_entries(text, strays)
+    return rewrite(outcome.document, "put back what the merge lost", text, versions, safe=False)
 
 
 def _place_for(fact: Fact, document: Document) -> Span:

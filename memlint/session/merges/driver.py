@@ -2,10 +2,12 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 
 from memlint.config.settings import SettingsFinder
 from memlint.core import limits
 from memlint.edit.writer import overwrite
+from memlint.entity import ids
 from memlint.errors import UsageError
 from memlint.merge.files import kind_of, merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.outcome import Merged, Style, UnmergeableError
@@ -38,10 +40,16 @@ def _merge(files: Versions[str], location: str) -> Merged | None:
     if kind == "ledger":
         return merge_ledger_file(texts)
     if kind == "json":
-        return merge_json_file(texts)
+        return merge_json_file(texts, partial(_is_beside, location))
     if kind == "entity" and (mem := _mem_of(location)):
         return merge_entity_file(texts, mem.name, mem.schema)
     return None
+
+
+def _is_beside(sidecar: str, id: str) -> bool:
+    """Whether the mem whose `.memstead` folder holds a file has this entity."""
+    folder = sidecar.rpartition(f"{os.sep}.memstead{os.sep}")[0]
+    return os.path.isfile(os.path.join(folder, f"{ids.path_of(id)}.md"))
 
 
 def _text(file: str) -> str:

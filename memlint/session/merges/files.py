@@ -59,4 +59,4 @@ class Files:
     def _merge(self, path: str, texts: Versions[str]) -> Merged:
         if entity := self.entity(path):
             return merge_entity_file(texts, entity[0].name, entity[0].schema)
-        return merge_ledger_file(texts) if kind_of(path) == "ledger" else merge_json_file(texts)
+        return merge_ledger_file(texts) if kind_of(path) == "ledger" else merge_json_file(texts, self.has_entity)
