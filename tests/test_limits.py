@@ -109,3 +109,12 @@ def test_a_file_with_too_many_fixes_is_reported_and_left_alone(tmp_path, monkeyp
     root = workspace(tmp_path, {"pot.md": memo(rows="* **USES**: [[cup]]\n* **SUPPORTS**: [[cup]]"), "cup.md": CUP})
     assert found(root, "--fix") == [("pot.md", "malformed-row")] * 2
     assert "[*]" not in check(root).out
+
+
+def test_many_kinds_of_damage_in_one_file_are_not_searched_for_each(tmp_path):
+    calls = []
+    for size in (20, 500, 2000):
+        with cProfile.Profile() as profile:
+            check(build(tmp_path / str(size), "fields", size), "--no-cache", "--select", "unknown-field")
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+    assert calls[2] < 5 * calls[1]

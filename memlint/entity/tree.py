@@ -3,8 +3,9 @@
 Each layer is built when it is first asked for, so a healthy file pays only for the reading.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from memlint.core import limits
 from memlint.core.lazy import lazy
@@ -60,10 +61,22 @@ class Tree(Reading):
 
     def of(self, kind: type[Cause]) -> Iterator[Cause]:
         """The causes of one kind."""
-        return (damage.cause for damage in self.damage if isinstance(damage.cause, kind))
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [damage.cause for damage in self.damage if isinstance(damage.cause, kind)]
+        return iter(self._by_kind[kind])
+
+    @lazy
+    def _by_kind(self) -> dict[type, list[Any]]:
+        return {}
 
     def is_damaged(self, offset: int) -> bool:
-        return any(start <= offset < end for damage in self.damage for start, end in damage.spans)
+        starts, ends = self._damage_edges
+        return bisect_right(starts, offset) > bisect_right(ends, offset)
+
+    @lazy
+    def _damage_edges(self) -> tuple[list[int], list[int]]:
+        spans = [span for damage in self.damage for span in damage.spans]
+        return sorted(start for start, _ in spans), sorted(end for _, end in spans)
 
     def damage_of(self, cause: object) -> Damage:
         return self._by_cause[id(cause)]
