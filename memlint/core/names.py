@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -23,6 +24,10 @@ def canonical(name: str) -> str:
     return re.sub(r"(?<=[^\s_-])[\s_-]++(?=.)", "-", normalize("NFC", name.strip()).lower())
 
 
+# The same known names are compared with one misspelling after another.
+_known_spelling = lru_cache(maxsize=2**16)(canonical)
+
+
 def same_name(text: str, names: Iterable[str]) -> str | None:
     """The one name that the text spells."""
     wanted = canonical(text)
@@ -34,7 +39,8 @@ def similar(text: str, names: Iterable[str]) -> str | None:
     """The nearest name that may be a slip of the finger away, and that says no other number and not the opposite."""
     wanted = canonical(text)
     most = max(1, len(wanted) // 3)
-    spellings = ((canonical(name), name) for name in names if abs(len(name) - len(wanted)) <= most and name != text)
+    candidates = (name for name in names if abs(len(name) - len(wanted)) <= most and name != text)
+    spellings = ((_known_spelling(name), name) for name in candidates)
     near = sorted((distance(wanted, spelling), spelling, name) for spelling, name in spellings)
     for steps, spelling, name in near:
         if steps <= most and steps < len(wanted) and not _contradicts(wanted, spelling):
