@@ -111,9 +111,8 @@ def test_repairs_settle_and_keep_every_word(case, tmp_path):
         after = contents(root)
     if case["most"] == 0 or case.get("untouched"):
         assert after == before
-    # An unsafe fix may replace a misspelt name or rename a file, and no more.
-    left_in = {path: path if path in after else max(after.keys() - before.keys()) for path in before}
-    gone = [word for _, word in words({left_in[path]: before[path] for path in before}) - words(after)]
+    # An unsafe fix may replace a misspelt name, and no more.
+    gone = [word for _, word in words(before) - words(after)]
     assert len(gone) <= 2
     assert not set(gone) & set(case.get("keep", []))
     if "repair" in case:

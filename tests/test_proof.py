@@ -208,7 +208,8 @@ def test_the_proof_checks_for_itself_what_is_taken_for_a_wrapper(wrapper, old, r
     [("C++", "c", 2), ("C", "c", 1), ("-5", "5", 1), ("v1.5", "v1-5", 1), ("Ann's Pot (red)", "anns-pot-red", 0)],
 )
 def test_a_move_loses_no_sign_and_wakes_no_link(old, new, reasons, tmp_path):
-    root = workspace(tmp_path.resolve(), {f"{old}.md": memo(), "kernel.md": memo(rows="- **USES**: [[c]]")})
+    kernel = memo(rows=f"- **USES**: [[c]]\n- **USES**: [[{old}]]")
+    root = workspace(tmp_path.resolve(), {f"{old}.md": memo(), "kernel.md": kernel})
     [target] = discover([str(root)], Disk(), LoadOptions())
     fix = Fix("a move", False, (), ((f"{old}.md", f"{new}.md"),), ((f"kb--{old}", f"kb--{new}"),))
     assert len(list(moves.objections(Project(target.workspace, cache=False).graph, fix))) == reasons

@@ -32,11 +32,13 @@ def unlinkable_name(tree: Tree, context: Context) -> Iterator[Fault]:
         help = f"choose a name other than {quote(better, 200)}, and run {rename_command('entity', tree.id, 'NAME')}"
     # A link that dangles at the new name may mean another entity.
     is_sure = is_free and not _has_a_sign(path) and not context.graph.referrers({new_id})
+    # A new name is a new id, which is worth having only if something tries to point at the entity.
+    is_wanted = bool(context.graph.referrers({tree.id}))
     yield tree.fault(
         tree.line_span(0),
         f"the engine drops every row that points at {quote(path)}: a name has only small letters, digits and `-`",
         help=help,
-        fix=_move(context, better) if is_sure and context.may_move(tree.id) else None,
+        fix=_move(context, better) if is_sure and is_wanted and context.may_move(tree.id) else None,
     )
 
 
