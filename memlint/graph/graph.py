@@ -163,9 +163,9 @@ class Graph:
         return sorted(name for name in names if name != "_default" and not self.verdict(node, name, target).reason)
 
     def copy_at(self, node: Node) -> "Copy | None":
-        """What a file is a copy of, if a tool has left it behind. Only Logseq's names for one can be linked to."""
+        """What a file is a copy of, if a tool has left it behind."""
         path = ids.path_of(node.id)
-        if ids.is_linkable(path) and "logseq/" not in path:
+        if not is_odd_path(path):
             return None
         from memlint.entity.copies import copy_at
 
@@ -253,6 +253,11 @@ class Graph:
         """Have the named properties worked out again, after a change to the nodes."""
         for name in derived:
             vars(self).pop(name, None)
+
+
+def is_odd_path(path: str) -> bool:
+    """Whether a file may be misnamed, or a tool's copy. Only Logseq's names for a copy can be linked to."""
+    return not ids.is_linkable(path) or "logseq/" in path
 
 
 def fits(relation: Relation, source_type: str, target_type: str) -> bool:

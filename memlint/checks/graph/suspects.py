@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 
 from memlint.checks.table import rules_in
 from memlint.entity import ids
-from memlint.graph.graph import Graph, Node
+from memlint.graph.graph import Graph, Node, is_odd_path
 
 
 def suspects(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> set[str]:
@@ -22,7 +22,7 @@ def in_breach(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> 
 def odd_files(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
     """Stray files, and those whose name no row can point at or that may be a tool's copy."""
     for node in nodes:
-        if node.summary.state == "stray" or not ids.is_linkable(ids.path_of(node.id)) or "logseq/" in node.id:
+        if node.summary.state == "stray" or is_odd_path(ids.path_of(node.id)):
             yield node
 
 
