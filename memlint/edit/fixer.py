@@ -99,6 +99,14 @@ def objections_to(project: Project, changes: list[Change], fix: Fix) -> list[Obj
     return found
 
 
+def prove(project: Project, fix: Fix) -> tuple[list[Change], list[Objection]]:
+    """A fix that a rule proposes as a change set, and all that speaks against it."""
+    if found := list(objections_to_moves(project.graph, fix)):
+        return [], found
+    changes = changes_of(project, fix)
+    return changes, objections_to(project, changes, fix)
+
+
 def hold(project: Project, changes: list[Change]) -> None:
     """Have the project take its files to be as the changes leave them."""
     for change in changes:
@@ -156,11 +164,8 @@ def _moves_together(project: Project, moves: list[Fix], *, unsafe: bool) -> list
 
 
 def _if_proved(project: Project, fix: Fix, *, unsafe: bool) -> list[Change]:
-    if any(objections_to_moves(project.graph, fix)):
-        return []
-    changes = changes_of(project, fix)
-    is_proved = all(unsafe and one.is_about_grade for one in objections_to(project, changes, fix))
-    return changes if is_proved else []
+    changes, found = prove(project, fix)
+    return changes if all(unsafe and one.is_about_grade for one in found) else []
 
 
 def _path_of(edit: Edit) -> str:

@@ -74,10 +74,9 @@ def _grades_of_wide(project: Project, fixes: list[Fix]) -> dict[int, bool | None
 
 
 def _grade_of_wide(project: Project, fix: Fix) -> bool | None:
-    from memlint.edit.fixer import changes_of, objections_to
-    from memlint.edit.proof import moves
+    from memlint.edit.fixer import prove
 
-    found = [*moves.objections(project.graph, fix), *objections_to(project, changes_of(project, fix), fix)]
+    _, found = prove(project, fix)
     return fix.safe and not found if all(one.is_about_grade for one in found) else None
 
 
