@@ -101,7 +101,8 @@ class Checker:
         graph = self.graph
         if any((before.state, before.type) != (node.summary.state, node.summary.type) for node, before in edits):
             return False
-        self._noisy, self._suspects, self._lasting, self.proofs = earlier[:4]
+        self._noisy, self._suspects = earlier.noisy, earlier.suspects
+        self._lasting, self.proofs = earlier.found, earlier.proofs
         self._stale = earlier.in_cycles | earlier.in_breach | earlier.first_unchecked
         if earlier.past and not self._past.resume(earlier.past, edits):
             self._stale |= self._suspects
