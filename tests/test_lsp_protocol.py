@@ -99,19 +99,31 @@ def test_exit_without_shutdown_is_a_failure(root):
         assert client.process.wait() == 1
 
 
+COUNTING_SERVER = """
+import gc, sys
+from memlint.lsp.features import create_server
+
+server = create_server()
+
+@server.feature("blocks")
+def blocks(params):
+    gc.collect()
+    # Python's cache of attribute names takes hundreds of edits to fill, and would look like a leak until then.
+    getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
+    return sys.getallocatedblocks()
+
+server.start_io()
+"""
+
+
 def test_an_edit_leaves_nothing_behind(root):
-    counting = (
-        "import gc, sys, memlint.lsp.features as module\n"
-        "server = module.create_server()\n"
-        "server.feature('blocks')(lambda params: (gc.collect(), sys.getallocatedblocks())[1])\n"
-        "server.start_io()\n"
-    )
-    with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", counting]) as client:
+    edits = 60
+    with Client(workspace(root, {"pot.md": memo()}), command=[sys.executable, "-c", COUNTING_SERVER]) as client:
         blocks = []
-        for _ in range(5):
-            for number in range(60):
+        for _ in range(7):
+            for number in range(edits):
                 client.change("pot.md", memo(claim=f"It pours {number} cups into [[cup]]."))
                 client.settled()
             blocks.append(client.request("blocks"))
         # A leak shows in every round. What a look at the disk holds while it runs shows only in some.
-        assert min(after - before for before, after in pairwise(blocks)) < 60
+        assert min(after - before for before, after in pairwise(blocks)) < edits / 2
