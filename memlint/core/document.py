@@ -1,7 +1,7 @@
 """A file's text, and the one place where offsets become lines and columns."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -66,8 +66,8 @@ class Document:
         """Replace `span` with `text`. Within a line only what differs is touched; new lines end as their neighbour."""
         old = self.text[span[0] : span[1]]
         if "\n" not in old and "\n" not in text:
-            head = _shared_start(old, text)
-            tail = _shared_start(old[head:][::-1], text[head:][::-1])
+            head = shared_start(old, text)
+            tail = shared_start(old[head:][::-1], text[head:][::-1])
             span, text = (span[0] + head, span[1] - tail), text[head : len(text) - tail]
         elif "\n" in text:
             line_end = self.text.find("\n", span[0])
@@ -117,7 +117,8 @@ class Document:
         )
 
 
-def _shared_start(first: str, second: str) -> int:
+def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many items the two have in common at their start."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
 

@@ -16,7 +16,7 @@ Side = Literal["base", "ours", "theirs"]
 
 USUAL_SIZE = 7
 
-_MAY_HOLD_MARKER = r"[<>|=](?:[<>|=]{6}|[ \\][<>]|(?<=<)<<)"
+_MAY_HOLD_MARKER = r"\n(?:<<<|[>|=]{7}|(?:#+ )?(?:\\?<){7}|> > >)"
 _MARKER = (
     r"(?m)^(?:(?P<run>(?P<sign>[<>|%+\\-])(?P=sign){2,}+)(?: .*|\r)?|(?P<separator>={3,}+)[^\S\n]*"
     # These two are what a formatter makes of the outer markers.
@@ -49,7 +49,8 @@ class Conflict(NamedTuple):
 
 def find_markers(text: str) -> list[Marker]:
     """The lines that are markers: those of whole conflicts, and those that can be nothing else."""
-    if not ("<" in text or ">" in text or "|" in text or "=" in text) or not re.search(_MAY_HOLD_MARKER, text):
+    has_a_sign = "<" in text or ">" in text or "|" in text or "=" in text
+    if not has_a_sign or not re.search(_MAY_HOLD_MARKER, f"\n{text}"):
         return []
     candidates = list(re.finditer(_MARKER, text))
     in_conflicts = {marker.start() for conflict in find_conflicts(text, candidates) for marker in conflict.markers}

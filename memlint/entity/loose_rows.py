@@ -76,6 +76,12 @@ def read_row(line: str, folder: str = "") -> LooseRow | None:
     return LooseRow(rel_type, targets.links, targets.rest, marked, targets.guessed, targets.escaped, has_links)
 
 
+def read_listed_row(line: str, schema: Schema) -> LooseRow | None:
+    """The row that a line is meant as, if it has a bullet and one of the schema's types."""
+    row = read_row(line) if re.match(rf"\s*{BULLET}", line) else None
+    return row if row and row.type in relation_names(schema) else None
+
+
 def read_targets(text: str, folder: str = "") -> Targets:
     """The links that the text starts with."""
     links, position, guessed, escaped = [], 0, False, False

@@ -34,6 +34,16 @@ def links_after_a_label(reading: Reading) -> list[int]:
     return [start for start in starts if "*" in text[start - 5 : start] or text[start - 2] == ":"]
 
 
+def _has_a_row_in_prose(reading: Reading) -> bool:
+    starts = links_after_a_label(reading)
+    if not starts:
+        return False
+    from memlint.entity.loose_rows import read_listed_row
+
+    lines = map(reading.source, set(map(reading.line_span, starts)))
+    return any(read_listed_row(line, reading.schema) for line in lines)
+
+
 def _has_plain_fields(reading: Reading) -> bool:
     front_matter, values = reading.parsed.front_matter, reading.parsed.values
     if not (front_matter and front_matter.plain):
@@ -79,4 +89,4 @@ def _has_plain_text(reading: Reading) -> bool:
     for fence in parsed.fences:
         if not fence.closed or reading.headings_in(fence):
             return False
-    return not links_after_a_label(reading) and not any(row.tail for row in parsed.rows)
+    return not _has_a_row_in_prose(reading) and not any(row.has_stray_tail for row in parsed.rows if row.tail)

@@ -10,23 +10,25 @@ from collections.abc import Iterable
 from memlint.core.findings import Span
 from memlint.markdown.model import Fence
 
-_PLAIN_SPAN = re.compile(r"`(?<![`\\]`)[^`\r\n]+`(?!`)")
+# For more than one character, `re` searches in half the time of `in`.
+_THREE_BACKTICKS = re.compile("```")
+_PLAIN_SPAN = r"`(?<![`\\]`)[^`\r\n]+`(?!`)"
 _DEEP_INDENT = r"(?:^|[\r\n])[ >*+\-0-9.)]*?(?:\t| {4})"
 # A tag or an arrow after a word, and a bare URL: neither starts a block or can hold a backtick.
 _HARMLESS = r"(?:(?<=[^\W\d_])|(?<=[^\W\d_] ))<(?:[\w/-]*+>|[=-]? )|\]\([^\s`()<\\]*+\)"
 # What may be the line below a table's header.
-_DELIMITER_ROW = r"(?m)^[|: >]*+-[-|: \t]*+\r?$"
+_DELIMITER_ROW = r"(?m)\n[|: >]*+-[-|: \t]*+\r?$"
 _FENCE_OPENER = r"(?m)^(`{3,}+)[^`\n]*+\n"
 _FENCE_CLOSER = r"\n {0,3}(`{3,}+) *+(?=(\r?\n|\Z))"
 
 
 def has_fence(text: str) -> bool:
-    return "```" in text or ("~" in text and "~~~" in text)
+    return _THREE_BACKTICKS.search(text) is not None or ("~" in text and "~~~" in text)
 
 
 def without_code(text: str) -> str:
     """The text with its code blocks and code spans blanked, as by `mask_code_blocks_and_spans`."""
-    is_one_line_of_prose = "\n" not in text and "\r" not in text and text[:1].isalpha()
+    is_one_line_of_prose = text[:1].isalpha() and not _has_line_end(text)
     if is_one_line_of_prose:
         blanked = _without_plain_spans(text)
     elif has_fence(text):
@@ -117,20 +119,32 @@ def _without_unfenced_code(text: str) -> str | None:
 
 
 def _without_plain_spans(text: str) -> str | None:
+    """A plain span lies within one line, between single backticks of which the first is not escaped."""
     if "`" not in text:
         return text
-    blanked = _PLAIN_SPAN.sub(_spaces, text)
-    # So can HTML or a URL. A search for one character is far quicker than one for two.
+    pieces = text.split("`")
+    spans = pieces[1::2]
+    if len(pieces) % 2 == 0 or not all(pieces[1:-1]) or _has_line_end("".join(spans)):
+        return None
+    if "\\" in text and any(prose.endswith("\\") for prose in pieces[:-1:2]):
+        return None
+    pieces[1::2] = [" " * len(span) for span in spans]
+    blanked = " ".join(pieces)
+    # HTML or a URL can take a backtick away from a span. One character is far quicker to search for than two.
     if "<" in blanked or ("(" in blanked and "](" in blanked):
         harmless = re.compile(_HARMLESS).match
         if not all(harmless(text, opener.start()) for opener in re.finditer(r"<|\]\(", blanked)):
             return None
-    return None if "`" in blanked else blanked
+    return blanked
+
+
+def _has_line_end(text: str) -> bool:
+    return "\n" in text or "\r" in text
 
 
 def _may_define_a_link(text: str) -> bool:
     """A definition's label holds no bare bracket, so `[[link]]:` is none."""
-    if "]:" not in text:
+    if ":" not in text or "]:" not in text:
         return False
     return "]:" in text.replace("]]:", "") or "\\]]:" in text
 
@@ -154,7 +168,7 @@ def _is_plain_row(row: str, most_pipes: int) -> bool:
         return False
     if row.count("|") > most_pipes or "\r" in row:
         return False
-    return not any("|" in span for span in _PLAIN_SPAN.findall(row))
+    return not any("|" in span for span in re.findall(_PLAIN_SPAN, row))
 
 
 def _spaces_for(text: str) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
+from unicodedata import normalize
 
-from memlint.core.names import canonical
 from memlint.core.words import keeps_words
 from memlint.edit.proof.version import Objection, Version
 from memlint.entity import ids
@@ -84,7 +84,7 @@ class _Written:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", canonical(text)))
+    return set(re.findall(r"[^\W_]+", normalize("NFC", text).lower()))
 
 
 def _against_row(row: Row, after: Version, written: _Written) -> str | None:

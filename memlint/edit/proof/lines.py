@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlint.core.findings import Span
 from memlint.edit.proof.tokens import tokens
 from memlint.edit.proof.version import Version, split_lines
-from memlint.entity.model import RELATIONSHIPS
+from memlint.entity.model import RELATIONSHIPS, make
 from memlint.entity.recovery.frames import Frame, frames
 from memlint.entity.recovery.front_matter import MadeAHeading, SecondBlock
 from memlint.entity.recovery.hidden import OpenFence
@@ -40,7 +40,7 @@ class Line(NamedTuple):
 
 
 def lines_of(version: Version, levels: Mapping[str, int]) -> list[Line]:
-    """`levels` holds the lines that are meant as headings without being any, by name."""
+    """Those that are not empty. `levels` holds the lines that are meant as headings without being any, by name."""
     tree = version.tree
     text = tree.text
     uncoded = _without_code(tree)
@@ -55,7 +55,8 @@ def lines_of(version: Version, levels: Mapping[str, int]) -> list[Line]:
     for index, frame in enumerate(_frames(tree, lines, without_code, levels)):
         if frame:
             under[index] = under[index]._replace(frame=frame)
-    return list(map(Line._make, zip(lines, without_code, without_asides, kept, under, strict=True)))
+    columns = zip(lines, without_code, without_asides, kept, under, strict=True)
+    return [make(Line, line) for line in columns if line[0]]
 
 
 def _frames(tree: Tree, lines: list[str], uncoded: list[str], levels: Mapping[str, int]) -> list[Frame]:

@@ -98,6 +98,8 @@ class Proof:
 
 def _is_only_unescaped(before: str, after: str) -> bool:
     """Whether the texts are equal but for backslashes before square brackets, which are markup."""
+    if "\\" not in before:
+        return False
     old, new = (one.replace("\\[", "[").replace("\\]", "]") for one in (before, after))
     return old == new
 

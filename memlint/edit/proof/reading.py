@@ -157,6 +157,7 @@ def _nothing_is_buried(old: Tree, new: Tree) -> Iterator[Objection]:
 
 
 def _fields_in_prose(tree: Tree) -> int:
-    keys = set(map(canonical, tree.layout.fields))
-    labels = re.compile(r"(?m)^ *+([\w-]++): ").finditer(tree.parsed.unfenced, tree.preamble[1])
-    return sum(canonical(label[1]) in keys and tree.is_prose(label.start()) for label in labels)
+    labels = re.compile(r"\n *+([\w-]++): ").finditer(tree.parsed.unfenced, tree.preamble[1])
+    in_prose = [label[1] for label in labels if tree.is_prose(label.start(1))]
+    keys = set(map(canonical, tree.layout.fields)) if in_prose else set()
+    return sum(canonical(name) in keys for name in in_prose)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memlint.core.document import shared_start
 from memlint.edit.proof.lines import Line, Under, heading_level, lines_of, name_of
 from memlint.edit.proof.tokens import FENCE, tokens, words_of
 from memlint.edit.proof.version import Objection, Version
@@ -18,6 +19,8 @@ from memlint.entity.writing import NOTES_HEADING
 # In the lines of one version that the other lacks. Each word of them takes time and memory.
 _MOST_CHARACTERS = 150_000
 _ANY_LINK = r"!?\\?\[[^\]]*+\](?:\([^()]*+\)|\\?\])?"
+
+_Identity = tuple[str, Under | None]
 
 
 class Word(NamedTuple):
@@ -41,7 +44,7 @@ class _Passage(NamedTuple):
 def objections(before: Version, after: Version, renamed: Sequence[tuple[str, str]]) -> Iterator[Objection]:
     levels = _meant_as_headings(before, after)
     old_lines, new_lines = lines_of(before, levels), lines_of(after, {})
-    changed = list(_only_in(old_lines, new_lines)), list(_only_in(new_lines, old_lines))
+    changed = _differing(old_lines, new_lines)
     if any(sum(len(line.text) for line in lines) > _MOST_CHARACTERS for lines in changed):
         yield Objection("too much text would change to prove it")
         return
@@ -71,11 +74,20 @@ def _meant_as_headings(before: Version, after: Version) -> dict[str, int]:
     return {line: levels[name] for line in old - new if (name := name_of(line)) in levels} if levels else {}
 
 
+def _differing(old: list[Line], new: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines that only the one has, and those that only the other has."""
+    # Most of a file stays as it is, and comparing lines is much quicker than hashing them.
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    return list(_only_in(old, new)), list(_only_in(new, old))
+
+
 def _only_in(lines: list[Line], others: list[Line]) -> Iterator[Line]:
     unmatched = Counter(others)
     for line in lines:
         unmatched[line] -= 1
-        if unmatched[line] < 0 and line.text:
+        if unmatched[line] < 0:
             yield line
 
 
@@ -119,9 +131,7 @@ def _passage(line: Line, names: set[str]) -> _Passage:
 def _may_go(gone: list[_Passage], old: list[Line], new: list[Line], names: set[str], before: Version) -> Counter[str]:
     """The closed list, less what a merge removes and what was renamed."""
     markers = {marker[0].rstrip("\r") for marker in find_markers(before.tree.parsed.unfenced) if sign_of(marker)}
-    remaining = Counter([_identity(line) for line in new if line.text])
-    repeats = Counter([identity for line in old if line.text and (identity := _identity(line)) in remaining])
-    repeats.subtract(remaining)
+    repeats = _repeats(gone, old, new)
     latest = max((line.text for line in new if "modified" in line.text and later_modification(line.text)), default="")
     fields = before.tree.parsed.front_matter.fields if before.tree.parsed.front_matter else []
     repeated_keys = tuple(f"{key}:" for key, count in Counter(field.key for field in fields).items() if count > 1)
@@ -141,7 +151,18 @@ def _may_go(gone: list[_Passage], old: list[Line], new: list[Line], names: set[s
     return may_go
 
 
-def _identity(line: Line) -> tuple[str, Under | None]:
+def _repeats(gone: list[_Passage], old: list[Line], new: list[Line]) -> Counter[_Identity]:
+    """How many copies have gone of each line that is still there."""
+    texts = {passage.line.text.strip() for passage in gone}
+
+    def count(lines: list[Line]) -> Counter[_Identity]:
+        return Counter([_identity(line) for line in lines if line.text.startswith("## ") or line.text.strip() in texts])
+
+    remaining = count(new)
+    return Counter({identity: had - remaining[identity] for identity, had in count(old).items() if remaining[identity]})
+
+
+def _identity(line: Line) -> _Identity:
     """What a line and its repeat have in common."""
     return (name_of(line.text), None) if line.text.startswith("## ") else (line.text.strip(), line.under)
 

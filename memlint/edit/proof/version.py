@@ -52,4 +52,4 @@ class Version:
 
 
 def split_lines(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").split("\n")
+    return (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")

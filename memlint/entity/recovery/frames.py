@@ -27,8 +27,9 @@ _REMARK = re.compile(r"(?!\s|## |[<>|]{3})\W*+\w")
 _ROW_WITH_NO_TAIL = re.compile(r"\]\s*+$")
 _SUBHEADING = r"#{3,6} .*|(\*\*|__)[^*]+\1\s*"
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*+)(?:\s[^<>]*+)?(?<!/)>|%%|<!--|-->|^:::|^~~(?!~)|(?<!~)~~\s*+$")
-# These two only save time: most sections have no colon at a line's end, no text above an item, and nothing but rows.
-_MAY_HAVE_A_LEAD_IN = re.compile(rf"[:：][*_ \t\r]*+(?:\n|\Z)|\n[^\S\n]*+[*_(]*+[^\W\d_].*+\n[^\S\n]*+{BULLET}")
+# These only save time: most sections have no colon at a line's end, no text above an item, and nothing but rows.
+_COLON_AT_AN_END = re.compile(r":[*_ \t\r]*+(?:\n|\Z)")
+_TEXT_ABOVE_AN_ITEM = re.compile(rf"\n[^\S\n]*+[*_(]*+[^\W\d_].*+\n[^\S\n]*+{BULLET}")
 _MAY_HAVE_A_REMARK = re.compile(r"\n(?![-*+] [^\[\n]*+\[)[^\S\n]*+\S")
 # A browser lets these run on to the end. Any other tag that is never closed is more likely a placeholder.
 _NEEDS_NO_END = ("details", "del", "strike")
@@ -137,7 +138,7 @@ def _by_section(lines: Sequence[str], visible: Sequence[str], schema: Schema) ->
         among_rows = section == RELATIONSHIPS
         text = "\n".join(shown)
         own: list[Frame] = [()] * len(shown)
-        if _MAY_HAVE_A_LEAD_IN.search(text) or (among_rows and _MAY_HAVE_A_REMARK.search(text)):
+        if _may_have_a_lead_in(text) or (among_rows and _MAY_HAVE_A_REMARK.search(text)):
             own = list(_lead_ins(lines[start:end], shown, schema, among_rows=among_rows))
         if section and section in seen:
             # A section that comes again right below `### Superseded` or `It used to say:` is what that line heads.
@@ -146,6 +147,10 @@ def _by_section(lines: Sequence[str], visible: Sequence[str], schema: Schema) ->
         seen.add(section)
         found += own
     return found
+
+
+def _may_have_a_lead_in(text: str) -> bool:
+    return bool("：" in text or _COLON_AT_AN_END.search(text) or _TEXT_ABOVE_AN_ITEM.search(text))
 
 
 def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema, *, among_rows: bool) -> Iterator[Frame]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memlint.core.findings import Span
 from memlint.entity import ids
-from memlint.entity.loose_rows import BULLET, LooseRow, read_row, read_targets, relation_names
+from memlint.entity.loose_rows import BULLET, LooseRow, read_listed_row, read_row, read_targets, relation_names
 from memlint.entity.model import RELATIONSHIPS, Row, Section
 from memlint.entity.plain import links_after_a_label
 from memlint.entity.reading import Reading
@@ -138,8 +138,8 @@ def misplaced_rows(recovery: Recovery) -> None:
     related = {target for _, target in present}
     for span in dict.fromkeys(map(reading.line_span, starts)):
         line = reading.source(span)
-        row = read_row(line) if re.match(rf"\s*{BULLET}", line) and not recovery.explains(span[0]) else None
-        if not row or row.type not in relation_names(reading.schema):
+        row = None if recovery.explains(span[0]) else read_listed_row(line, reading.schema)
+        if not row:
             continue
         meant = _meant(reading, row)
         are_related = all(target in related for _, target in meant)
