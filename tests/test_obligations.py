@@ -10,6 +10,7 @@ from memlint.sources.disk import Disk
 from memlint.workspace.discovery import discover
 from memlint.workspace.ledgers import CHANGES, CHECKS, Ledgers
 from memlint.workspace.model import LoadOptions, Mem, Workspace
+from memlint.workspace.store import Store
 from tests.command import check
 from tests.entities import findings
 from tests.support import PIN, memo, mount, workspace, write
@@ -141,7 +142,7 @@ def test_a_branchs_commits_name_its_authors_across_a_rename():
                 (1, "memstead: create kb--old\n\nTool: create\nIdentity: first"),
             ]
 
-    changes = Ledgers(Workspace("", [], {}, False, [], None)).changes(Mem("kb", Branch(), [], None, False, None))
+    changes = Ledgers(Workspace(Store("", ()), None)).changes(Mem("kb", Branch(), [], None, False, None))
     assert sorted(changes["kb--new"]) == [(1, "first"), (2, "second"), (3, "third")]
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from differential.entity_mutations import MARKER, Mutator
 from differential.entity_samples import build
+from memlint.checks.table import rules_in
 from memlint.entity.plain import is_plain
 from memlint.project.inspector import open_entities
 from memlint.project.project import Project
@@ -119,6 +120,7 @@ def test_the_tests_on_summaries_hide_no_graph_finding(seed, tmp_path, monkeypatc
     build(tmp_path, Random(seed), 300, PINS, damage=0.4)
     filtered = project(tmp_path).findings()
     monkeypatch.setattr("memlint.project.checker.suspects", lambda nodes, *_: {node.id for node in nodes})
+    monkeypatch.setattr("memlint.project.inspector.rules_for", lambda *_: rules_in("graph"))
     assert project(tmp_path).findings() == filtered
 
 

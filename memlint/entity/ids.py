@@ -9,7 +9,7 @@ from memlint.core.whitespace import ANY_SPACE, SPACE
 
 _ASCII_PATH = re.compile(r"[a-z0-9-]+(?:/[a-z0-9-]+)*")
 _PATH = r"[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+(?:/[\p{Ll}\p{Lo}\p{Lm}\p{Mn}\p{Mc}\p{N}-]+)*"
-_DECORATION = re.compile(r"[\s\[|#.]")
+_DECORATION = r"[\s\[|#.]"
 
 
 def entity_id(mem: str, file_path: str) -> str:
@@ -48,7 +48,9 @@ def is_mem_name(name: str) -> bool:
 @lru_cache(maxsize=16384)
 def resolve(link: str, mem: str) -> str:
     """The id that the text between a link's brackets names."""
-    name = undecorated(link) if _DECORATION.search(link) else link
+    if "--" not in link and _ASCII_PATH.fullmatch(link):
+        return normalize("NFC", f"{mem}--{link}")
+    name = undecorated(link) if re.search(_DECORATION, link) else link
     prefix, _, path = name.partition(":")
     if not (prefix and path and "::" not in name):
         prefix, _, path = name.partition("--")
@@ -79,7 +81,8 @@ def link_to(id: str, mem: str) -> str:
 
 def slug(title: str) -> str:
     """The file name that the engine gives a title."""
-    lowered = "".join(character.lower() for character in normalize("NFC", title))
+    # One at a time, since the small form of a sigma would otherwise depend on its place.
+    lowered = "".join(map(str.lower, normalize("NFC", title)))
     spaced = re.sub(rf"{ANY_SPACE}|-", " ", lowered)
     kept = re.sub("[^a-z0-9 ]", lambda other: other[0] if _is_alphanumeric(other[0]) else "", spaced)
     return "-".join(kept.split())

@@ -66,7 +66,10 @@ def _name_and_key(heading_line: str) -> tuple[str, str]:
 def _title_and_headings(body: str, offset: int) -> tuple[Span | None, list[Span]]:
     body, offset = "\n" + body, offset - 1
     title = _TITLE.search(body)
-    headings = [_line(match, offset) for match in _HEADING.finditer(body)]
+    if "\r" in body:
+        headings = [_line(match, offset) for match in _HEADING.finditer(body)]
+    else:
+        headings = [(match.start(1) + offset, match.end() + offset) for match in _HEADING.finditer(body)]
     return _line(title, offset) if title else None, headings
 
 

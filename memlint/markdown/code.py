@@ -31,10 +31,10 @@ def without_code(text: str) -> str:
     is_one_line_of_prose = text[:1].isalpha() and not _has_line_end(text)
     if is_one_line_of_prose:
         blanked = _without_plain_spans(text)
-    elif has_fence(text):
+    elif "~" in text and "~~~" in text:
+        blanked = None
+    elif (blanked := _without_unfenced_code(text)) is None and has_fence(text):
         blanked = _without_plain_fences(text)
-    else:
-        blanked = _without_unfenced_code(text)
     return parsed_without_code(text) if blanked is None else blanked
 
 

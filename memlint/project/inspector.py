@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from memlint.checks import table
 from memlint.checks.graph.context import Context
+from memlint.checks.graph.suspects import rules_for
 from memlint.checks.graph.targets import Names
 from memlint.checks.obligations.breach import Breach
 from memlint.core import limits
@@ -66,14 +67,13 @@ class Inspector:
     def inspect(
         self, nodes: list[Node], breaches: Mapping[str, Sequence[Breach]]
     ) -> Iterator[tuple[str, list[Finding]]]:
-        every_rule = table.rules_in("graph")
         for node, content in _contents(nodes):
             own_breaches = breaches.get(node.id, ())
             outside = self._open, self._fate, self._may_move, self._has_file
             context = Context(node, own_breaches, self._graph, self._names, *outside, self._acknowledged)
             self._has_looked_further |= isinstance(content, OSError)
             is_entity = node.summary.state in ("typed", "untyped")
-            rules = every_rule if is_entity else [rule for rule in every_rule if rule.about_the_file]
+            rules = [rule for rule in rules_for(node, self._graph, breaches) if is_entity or rule.about_the_file]
             with OneFile():
                 is_read = node.summary.state != "unread"
                 findings = table.run(rules, "graph", tree_of(node, content), context) if is_read else []

@@ -249,7 +249,7 @@ class _Discovery:
     def _target(self, request: _Request, nesting: "_Nesting") -> Target:
         workspace = load(request.store, self.storage, self.options, request.mems)
         nested = [loaded.mount for loaded in workspace.loaded if nesting.is_nested(loaded.mount, request.store)]
-        workspace = workspace._replace(anomalies=workspace.anomalies._replace(nested=nested))
+        workspace.anomalies = workspace.anomalies._replace(nested=nested)
         folders = [*request.folders, os.path.join(workspace.root, ".memstead")]
         prefixes = [os.path.join(folder, "") for folder in folders]
         for mem in workspace.mems:
@@ -263,15 +263,17 @@ class _Discovery:
 
         tier = packages.tier_of(folder, self.disk)
         held = Held(self.storage.package(folder, tier), validated=tier == "authored")
-        workspace = self._without_mems(folder)._replace(schemas=Schemas([held]))
+        workspace = self._without_mems(folder)
+        workspace.schemas = Schemas([held])
         return Target(workspace, (), [os.path.join(folder, "")])
 
     def _unentered_target(self, folder: str, error: OSError) -> Target:
-        workspace = self._without_mems(folder)._replace(anomalies=WorkspaceAnomalies(unentered=error))
+        workspace = self._without_mems(folder)
+        workspace.anomalies = WorkspaceAnomalies(unentered=error)
         return Target(workspace, [folder], ())
 
     def _without_mems(self, folder: str) -> Workspace:
-        return Workspace(folder, (), {}, True, Store(folder, ()), Folder(folder, self.disk))
+        return Workspace(Store(folder, ()), Folder(folder, self.disk), bare=True)
 
 
 class _Nesting:

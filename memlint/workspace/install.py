@@ -85,7 +85,8 @@ def archive_target(path: str, home: Store | None, storage: Storage, options: Loa
         raise UsageError(f"cannot read {quote(os.path.basename(path))}: {(error.strerror or '').lower()}") from None
     store = Store(path, ())
     archive = LoneArchive(source, home or store, storage, options)
-    workspace = Workspace(path, [archive.mem] if archive.mem else [], {}, True, store, source, archive=archive)
+    workspace = Workspace(store, source, [archive.mem] if archive.mem else [], bare=True)
+    workspace.archive = archive
     return Target(workspace, [path], [source.location("")])
 
 

@@ -18,7 +18,7 @@ def load(store: Store, storage: Storage, options: LoadOptions, named: Container[
     """`options.schema` replaces the pins of the writable mems that are `named`."""
     source = Folder(store.root, storage.disk)
     if store.errors:
-        return Workspace(store.root, (), {}, False, store, source)
+        return Workspace(store, source)
     catalogue = Catalogue(store, storage, options.schema_paths)
     chosen = catalogue.choose(options.schema) if options.schema else None
     skipped = set(options.skip_mems)
@@ -37,18 +37,19 @@ def load(store: Store, storage: Storage, options: LoadOptions, named: Container[
             mems.append(mem)
         else:
             absent[one.mount.name] = UNLOADABLE
-    anomalies = WorkspaceAnomalies(
+    workspace = Workspace(store, source, mems, bare=store.bare)
+    workspace.absent, workspace.loaded = absent, loaded
+    workspace.anomalies = WorkspaceAnomalies(
         has_no_mounts=not store.mounts,
         read_mems=list(read_mems.migrated),
         read_mem_hosts=list(read_mems.hosts) if read_mems.migrated else (),
         unignoring_repository=_unignoring_repository(store, storage.disk),
     )
-    schemas = None
     if catalogue.installed or catalogue.registry or any(map(_has_package, loaded)):
         from memlint.workspace.schemas import gather
 
-        schemas = gather(catalogue, loaded)
-    return Workspace(store.root, mems, absent, store.bare, store, source, loaded, anomalies, schemas)
+        workspace.schemas = gather(catalogue, loaded)
+    return workspace
 
 
 def _has_package(loaded: LoadedMount) -> bool:

@@ -37,35 +37,36 @@ class WorkspaceAnomalies(NamedTuple):
 
     has_no_mounts: bool = False
     # The mounts whose folders lie inside a mem of another workspace.
-    nested: "Sequence[Mount]" = ()
+    nested: Sequence["Mount"] = ()
     # Why the root could not be searched for mems.
     unentered: OSError | None = None
     # The names in the `readMems` of old configs that the engine will move to mounts.json, and the mems that give them.
     read_mems: Sequence[str] = ()
-    read_mem_hosts: "Sequence[LoadedMount]" = ()
+    read_mem_hosts: Sequence["LoadedMount"] = ()
     # The top of the repository around the workspace, if that does not ignore the mem-repo.
     unignoring_repository: str | None = None
 
 
-class Workspace(NamedTuple):
+class Workspace:
     """A bare mem is a workspace of one mem, and a schema package or a refused workspace one of none."""
 
-    root: str
-    # The mems that load, in mount order.
-    mems: Sequence[Mem]
-    # Mounted names that are not in `mems`, and why. Links into them cannot be checked.
-    absent: Mapping[str, str]
-    # Whether there are no mounts to tell which other mems exist.
-    bare: bool
-    store: "Store"
-    source: Source
-    # How the loading of each mount went, unless it was skipped.
-    loaded: "Sequence[LoadedMount]" = ()
-    anomalies: WorkspaceAnomalies = WorkspaceAnomalies()
-    # None where there are only built-in schemas.
-    schemas: "Schemas | None" = None
-    # Set for a lone archive, which is judged as `memstead install` would judge it.
-    archive: "LoneArchive | None" = None
+    def __init__(self, store: "Store", source: Source, mems: Sequence[Mem] = (), *, bare: bool = False) -> None:
+        self.root = store.root
+        self.store = store
+        self.source = source
+        # The mems that load, in mount order.
+        self.mems = mems
+        # Whether there are no mounts to tell which other mems exist.
+        self.bare = bare
+        # Mounted names that are not in `mems`, and why. Links into them cannot be checked.
+        self.absent: Mapping[str, str] = {}
+        # How the loading of each mount went, unless it was skipped.
+        self.loaded: Sequence[LoadedMount] = ()
+        self.anomalies = WorkspaceAnomalies()
+        # None where there are only built-in schemas.
+        self.schemas: Schemas | None = None
+        # Set for a lone archive, which is judged as `memstead install` would judge it.
+        self.archive: LoneArchive | None = None
 
     @property
     def mounts(self) -> "Sequence[Mount]":

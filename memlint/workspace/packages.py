@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from memlint.core import limits
 from memlint.sources.disk import Disk
@@ -17,11 +17,12 @@ MANIFEST = "schema.yaml"
 SEAL = "schema-format.json"
 
 
-class Located(NamedTuple):
-    package: "Package"
-    source: Source
-    # The manifest first.
-    files: Sequence[str]
+class Located:
+    def __init__(self, package: "Package", source: Source, files: Sequence[str]) -> None:
+        self.package = package
+        self.source = source
+        # The manifest first.
+        self.files = files
 
     @property
     def manifest(self) -> str:

@@ -22,7 +22,7 @@ class Context(NamedTuple):
     # Parses another entity again, to point at a line of it. None if it can no longer be read.
     open: Callable[[Node], Tree | None]
     # What git knows of a missing entity, given its id and the mem that asks.
-    fate: "Callable[[str, Mem], Fate | None]"
+    fate: Callable[[str, Mem], "Fate | None"]
     # Whether this run may afford a fix that moves the entity.
     may_move: Callable[[str], bool]
     # Whether a mem's folder has a file of any kind at this path.

@@ -11,10 +11,9 @@ from memlint.entity.tree import Tree
 
 
 def stray_file(tree: Tree, context: Context) -> Iterator[Fault]:
-    # Asking the tree would run all of recovery again.
-    if context.node.summary.state != "stray" or context.graph.copy_at(context.node):
-        return
     for stray in tree.of(StrayFile):
+        if context.graph.copy_at(context.node):
+            continue
         is_furniture = stray.is_furniture and not context.graph.referrers({tree.id})
         move, add_type = "move it out of the mem's folder", "start it with front matter that has a `type`"
         first, second = (move, add_type) if is_furniture else (add_type, move)

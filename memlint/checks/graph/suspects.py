@@ -1,8 +1,8 @@
 """Telling from summaries alone which entities may have a graph finding. Only those are parsed again."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from memlint.checks.table import rules_in
+from memlint.checks.table import Rule, rules_in
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node, is_odd_path
 
@@ -15,22 +15,33 @@ def suspects(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> s
     return {node.id for test in tests for node in globals()[str(test)](nodes, graph, breached)}
 
 
-def in_breach(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
-    return (node for node in nodes if node.id in breached)
+def rules_for(node: Node, graph: Graph, breached: Container[str]) -> list[Rule]:
+    """The graph rules that want to see a node. Of two files with one id, all see the one that is shadowed."""
+    rules = rules_in("graph")
+    if graph.nodes.get(node.id) is not node:
+        return rules
+    tests = {rule.suspects for rule in rules}
+    met = {test for test in tests if test is None or any(globals()[test]([node], graph, breached))}
+    return [rule for rule in rules if rule.suspects in met]
 
 
-def odd_files(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
+def in_breach(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> Iterable[Node]:
+    return (node for node in nodes if node.id in breached) if breached else ()
+
+
+def odd_files(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> Iterable[Node]:
     """Stray files, and those whose name no row can point at or that may be a tool's copy."""
-    for node in nodes:
-        if node.summary.state == "stray" or is_odd_path(ids.path_of(node.id)):
-            yield node
+    # Sound paths are still sound when they are joined, and one test is quicker than many.
+    if not is_odd_path("/".join([ids.path_of(node.id) for node in nodes])):
+        return [node for node in nodes if node.summary.state == "stray"]
+    return [node for node in nodes if node.summary.state == "stray" or is_odd_path(ids.path_of(node.id))]
 
 
-def first_unchecked(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
-    return (node for node in nodes if node.id in graph.first_unchecked)
+def first_unchecked(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> Iterable[Node]:
+    return (node for node in nodes if node.id in graph.first_unchecked) if graph.first_unchecked else ()
 
 
-def odd_references(nodes: Iterable[Node], graph: Graph, breached: Container[str]) -> Iterator[Node]:
+def odd_references(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> Iterable[Node]:
     """The nodes with a row or a link that is not plainly sound."""
     cycles = graph.cycles
     # Rows of one type between entities of the same mems and types get the same verdict.
