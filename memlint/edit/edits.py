@@ -67,6 +67,6 @@ class _Taken:
     def _collides(self, span: Span, headings: tuple[str, ...]) -> bool:
         start, end = span
         if start < end:
-            return any(self._replaced[start:end]) or any(self._inserted[start + 1 : end])
+            return 1 in self._replaced[start:end] or 1 in self._inserted[start + 1 : end]
         is_inside = start > 0 and self._replaced[start - 1] and self._replaced[start]
         return bool(is_inside) or self._headings.get(start, headings) != headings

@@ -1,6 +1,7 @@
 """Links in a body that a formatter has escaped, so that the engine no longer sees them."""
 
 import re
+from operator import itemgetter
 
 from memlint.core.findings import Span
 from memlint.entity.reading import Reading
@@ -26,4 +27,4 @@ def escaped_links(reading: Reading) -> list[tuple[Span, str]]:
 
 def unescaped(link: str) -> str:
     """A link's text less a formatter's backslashes, the one before its closing bracket too."""
-    return re.sub(r"\\([!-/:-@\[-`{-~]|$)", r"\1", link)
+    return re.sub(r"\\([!-/:-@\[-`{-~]|$)", itemgetter(1), link)

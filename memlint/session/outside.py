@@ -9,12 +9,12 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from memlint.config.policy import Policy
 from memlint.core import limits
-from memlint.core.findings import Finding, Fix, Place, quote
+from memlint.core.findings import Finding, Fix, Place, Related, quote
 from memlint.core.paths import relative, upward, within
 from memlint.session.jobs import Job, place_of
 from memlint.sources.boundary import container_of
@@ -63,11 +63,15 @@ class Outside:
         """The findings that may be shown, and those that stand in for the rest."""
         inside = []
         behind: dict[_Doorway, list[Finding]] = {}
+        # A file may have many findings, and each question about it goes to the disk.
+        is_outside = cache(self.holds)
         for finding in findings:
-            if doorway := self._doorway(finding):
+            may_be_behind = self._mounts or is_outside(finding.place.path)
+            if may_be_behind and (doorway := self._doorway(finding)):
                 behind.setdefault(doorway, []).append(finding)
             else:
-                inside.append(self._without_outside_names(finding))
+                related = tuple(one for one in finding.related if not is_outside(one.place.path))
+                inside.append(self._without_outside_names(finding, related))
         return inside, [self._stand_in(doorway, withheld) for doorway, withheld in behind.items()]
 
     @cached_property
@@ -164,8 +168,8 @@ class Outside:
         paths = dict.fromkeys(relative(path, here) for path in (self._job.workspace.root, *targets))
         return f"`memlint check {shlex.join(path or '.' for path in paths)}`"
 
-    def _without_outside_names(self, finding: Finding) -> Finding:
-        related = tuple(one for one in finding.related if not self.holds(one.place.path))
+    def _without_outside_names(self, finding: Finding, related: tuple[Related, ...]) -> Finding:
+        """`related` are those of its related places that lie inside."""
         if not self.is_used:
             return finding if len(related) == len(finding.related) else finding._replace(related=related)
         # What another file has to say may have gone into the message.

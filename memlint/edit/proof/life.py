@@ -14,6 +14,8 @@ from memlint.entity.recovery.frames import has_elements, is_set_apart
 from memlint.entity.tree import Tree
 from memlint.graph.fates import Edge
 
+_SHORT_LINE = 100
+
 
 def objections(
     before: Version, after: Version, renamed: Mapping[str, str], barred: Container[Edge]
@@ -62,7 +64,9 @@ class _Written:
         self.related.update(renamed[link.target] for link in before.tree.parsed.links if link.target in renamed)
 
     def spells(self, name: str) -> bool:
-        return name in self._new_names or _words(name) <= self._words
+        words = _words(name)
+        # Splitting the whole text is slow, and a row's words are nearly always on a short line.
+        return name in self._new_names or words <= self._words_of_short_lines or words <= self._words
 
     def names(self, target: str) -> bool:
         """A word that was not written as a link becomes a target only if that entity exists."""
@@ -72,6 +76,11 @@ class _Written:
 
     def links_to(self, target: str) -> bool:
         return target in self._tree.references
+
+    @cached_property
+    def _words_of_short_lines(self) -> set[str]:
+        lines = [line for line in self._tree.lines if len(line) < _SHORT_LINE]
+        return _words(" ".join(lines).replace("%20", " "))
 
     @cached_property
     def _words(self) -> set[str]:
