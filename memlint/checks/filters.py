@@ -4,12 +4,31 @@ from collections.abc import Iterable, Iterator
 
 from memlint.checks.table import LOAD_WARNINGS, RULES
 from memlint.core.findings import Finding, Related
-from memlint.graph.graph import Graph
+from memlint.graph.graph import Graph, Node
+from memlint.workspace.ledgers import Ledgers
 
 _MOST_RELATED = 100
 
 
-def for_read_only(findings: Iterable[Finding]) -> list[Finding]:
+def for_entity(node: Node, graph_findings: Iterable[Finding], graph: Graph, ledgers: Ledgers) -> list[Finding]:
+    """The findings of a file's summary and of the graph rules, as its place in the workspace lets them stand."""
+    findings = [*node.summary.findings, *graph_findings]
+    if graph.copy_at(node):
+        findings = _for_a_copy(findings)
+    if node.mem.read_only:
+        return _for_read_only(findings)
+    if node.mem.previous_schema:
+        from memlint.checks.workspace.migration import with_rename_advice
+
+        findings = [with_rename_advice(finding, node.mem, node.summary.type) for finding in findings]
+    if not ledgers.acknowledgements:
+        return findings
+    from memlint.checks.ledger.acknowledgements import acknowledge
+
+    return [acknowledge(finding, ledgers) for finding in findings]
+
+
+def _for_read_only(findings: Iterable[Finding]) -> list[Finding]:
     """Someone else's mem cannot be repaired here, so only what the engine says of it is passed on."""
     return [
         finding._replace(severity="warning", fix=None, suggestions=())
@@ -18,7 +37,7 @@ def for_read_only(findings: Iterable[Finding]) -> list[Finding]:
     ]
 
 
-def for_a_copy(findings: Iterable[Finding]) -> list[Finding]:
+def _for_a_copy(findings: Iterable[Finding]) -> list[Finding]:
     """A copy is to be deleted and not repaired, so beside that only what the engine says of it is passed on."""
     kept = (finding for finding in findings if finding.code in LOAD_WARNINGS or _is_about_the_file(finding))
     return [finding._replace(fix=None, suggestions=()) for finding in kept]

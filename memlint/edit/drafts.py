@@ -15,16 +15,16 @@ class Refused(OSError):
         super().__init__(None, reason)
 
 
-def require_writable(path: str) -> None:
-    mode = os.stat(path).st_mode
+def require_writable(path: str) -> os.stat_result:
+    status = os.stat(path)
     # The mode counts even for root, whom `access` lets write anything.
-    if not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
+    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
         raise Refused("it is read-only")
+    return status
 
 
 def require_replaceable(path: str) -> None:
-    require_writable(path)
-    if os.stat(path).st_nlink > 1:
+    if require_writable(path).st_nlink > 1:
         raise Refused("it has other hard links, which would keep the old text")
 
 

@@ -240,41 +240,20 @@ class Checker:
         return self._known_findings(node)
 
     def _known_findings(self, node: Node) -> list[Finding]:
-        return self._shown(node, [*node.summary.findings, *self._found.get(node.id, ())])
-
-    def _shown(self, node: Node, findings: list[Finding]) -> list[Finding]:
-        if self.graph.copy_at(node):
-            findings = filters.for_a_copy(findings)
-        if node.mem.read_only:
-            return filters.for_read_only(findings)
-        if node.mem.previous_schema:
-            from memlint.checks.workspace.migration import with_rename_advice
-
-            findings = [with_rename_advice(finding, node.mem, node.summary.type) for finding in findings]
-        if not self._ledgers.acknowledgements:
-            return findings
-        from memlint.checks.ledger.acknowledgements import acknowledge
-
-        return [acknowledge(finding, self._ledgers) for finding in findings]
+        return filters.for_entity(node, self._found.get(node.id, ()), self.graph, self._ledgers)
 
     def _shared_findings(self) -> Iterator[Finding]:
         """Those that belong to no one entity."""
         for twin in self.graph.shadowed:
             # The engine may load either of two files with one id, so both are checked.
             [(_, found)] = self._inspector_for_now().inspect([twin], {})
-            yield from self._shown(twin, [*twin.summary.findings, *found])
+            yield from filters.for_entity(twin, found, self.graph, self._ledgers)
         for ledger in self._ledgers.files.values():
-            if self._ledgers.acknowledgements or not _is_plain(ledger):
+            if self._ledgers.acknowledgements or not ledger.is_plain:
                 from memlint.checks.ledger.context import Context
 
                 context = Context(self.graph, self._ledgers, self._findings_of)
                 yield from table.run(table.rules_in("ledger"), "ledger", ledger, context)
-
-
-def _is_plain(ledger: Ledger) -> bool:
-    """Whether each line starts with a brace, as a record does and a conflict marker does not."""
-    lines = b"\n" + ledger.content.rstrip(b"\n")
-    return not ledger.excess and (not ledger.content or lines.count(b"\n") == lines.count(b"\n{"))
 
 
 def _points_into(findings: list[Finding], locations: set[str]) -> bool:

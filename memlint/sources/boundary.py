@@ -13,27 +13,30 @@ class Boundary:
     def __init__(self, places: Iterable[str], quotable: Iterable[str] = ()) -> None:
         """What lies in the `quotable` folders may be shown, and yet never written."""
         self._places = frozenset(places)
-        self._quotable = frozenset(quotable)
-        self._resolved_folders: dict[str, str] = {}
+        self._shown_places = self._places.union(quotable)
+        self._folders: dict[tuple[str, frozenset[str]], tuple[str, bool]] = {}
 
     def holds(self, location: str) -> bool:
         """Whether a file may be quoted and named."""
-        return _lies_in(self._resolve(container_of(location)), self._places | self._quotable)
+        return self._leads_into(container_of(location), self._shown_places)
 
     def is_writable(self, path: str) -> bool:
-        return _lies_in(self._resolve(path), self._places)
+        return self._leads_into(path, self._places)
 
     def allows_writing(self, path: str) -> bool:
         """As `is_writable`, for the moment of writing: it trusts nothing that it has seen earlier."""
         return _lies_in(resolve(path), self._places)
 
-    def _resolve(self, path: str) -> str:
+    def _leads_into(self, path: str, places: frozenset[str]) -> bool:
+        """Many files share a folder, so each folder is resolved and judged once."""
         folder, name = os.path.split(path)
         if os.path.islink(path) or name == os.pardir:
-            return resolve(path)
-        if folder not in self._resolved_folders:
-            self._resolved_folders[folder] = resolve(folder)
-        return os.path.join(self._resolved_folders[folder], name)
+            return _lies_in(resolve(path), places)
+        if (folder, places) not in self._folders:
+            resolved = resolve(folder)
+            self._folders[folder, places] = resolved, _lies_in(resolved, places)
+        resolved, is_inside = self._folders[folder, places]
+        return (is_inside and not is_gits_own(name)) or os.path.join(resolved, name) in places
 
 
 def around(folder: str) -> Boundary:

@@ -80,6 +80,12 @@ class Ledger:
         """The limit that the file is past, in words that follow "this ledger"."""
         return self._read[1]
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether each line starts with a brace, as a record does and a conflict marker does not."""
+        lines = b"\n" + self.content.rstrip(b"\n")
+        return not self.excess and (not self.content or lines.count(b"\n") == lines.count(b"\n{"))
+
     @cached_property
     def document(self) -> Document:
         return Document(self.location, to_text(self.content))
