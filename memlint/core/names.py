@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from memlint.core.suggest import distance
+from memlint.core.suggest import within_slips
 
 # Starts of words, and whole words, that turn a name into its opposite.
 _PREFIXES = frozenset({"", "a", "anti", "de", "dis", "en", "ex", "il", "im", "in", "ir", "non", "post", "pre", "un"})
@@ -31,7 +31,7 @@ _known_spelling = lru_cache(maxsize=2**16)(canonical)
 def same_name(text: str, names: Iterable[str]) -> str | None:
     """The one name that the text spells."""
     wanted = canonical(text)
-    same = [name for name in names if canonical(name) == wanted]
+    same = [name for name in names if _known_spelling(name) == wanted]
     return same[0] if len(same) == 1 else None
 
 
@@ -39,11 +39,11 @@ def similar(text: str, names: Iterable[str]) -> str | None:
     """The nearest name that may be a slip of the finger away, and that says no other number and not the opposite."""
     wanted = canonical(text)
     most = max(1, len(wanted) // 3)
-    candidates = (name for name in names if abs(len(name) - len(wanted)) <= most and name != text)
-    spellings = ((_known_spelling(name), name) for name in candidates)
-    near = sorted((distance(wanted, spelling), spelling, name) for spelling, name in spellings)
-    for steps, spelling, name in near:
-        if steps <= most and steps < len(wanted) and not _contradicts(wanted, spelling):
+    candidates = [name for name in names if abs(len(name) - len(wanted)) <= most and name != text]
+    spellings = list(map(_known_spelling, candidates))
+    near = [(steps, spellings[index], candidates[index]) for steps, index in within_slips(wanted, spellings, most)]
+    for steps, spelling, name in sorted(near):
+        if steps < len(wanted) and not _contradicts(wanted, spelling):
             return name
     return None
 

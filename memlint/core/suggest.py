@@ -1,6 +1,6 @@
 """The nearest valid name for a misspelt one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
@@ -14,8 +14,12 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
     return best[0] if best else None
 
 
-def distance(first: str, second: str) -> int:
-    """How many slips of the finger lie between two names. Swapping two letters is one."""
+def within_slips(name: str, candidates: Sequence[str], most: int) -> list[tuple[int, int]]:
+    """The distance and index of each candidate that is at most so many slips away. Swapping two letters is one."""
+    if not candidates:
+        return []
     from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
 
-    return OSA.distance(first, second)
+    found = extract(name, candidates, scorer=OSA.distance, score_cutoff=most, limit=None)
+    return [(steps, index) for _, steps, index in found]

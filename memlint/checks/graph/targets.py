@@ -73,7 +73,7 @@ class Names:
 
     def _similar(self, node: Node, mem: str, path: str) -> Meant | None:
         forwards, backwards = self._sorted.get(mem, ([], []))
-        near = {*_around(forwards, path), *(name[::-1] for name in _around(backwards, path[::-1]))}
+        near = {*_around(forwards, path), *[name[::-1] for name in _around(backwards, path[::-1])]}
         best = similar(path, near - {ids.path_of(node.id)})
         return Meant(f"{mem}--{best}", "likeness") if best and self.may_link(node, f"{mem}--{best}") else None
 

@@ -56,7 +56,7 @@ def against_the_type(recovery: Recovery) -> None:
     ends = {one.cause.field: one.cause.end for one in recovery.damage if isinstance(one.cause, UnderUnknownKey)}
     unused = [key for key in layout.fields if key not in parsed.values]
     missing = [declared for declared in layout.required_fields if declared.key not in parsed.values]
-    unknown = [key for key in parsed.values if key not in layout.fields and key not in RESERVED]
+    unknown = {key for key in parsed.values if key not in layout.fields and key not in RESERVED}
     # One unknown name beside one missing name is better evidence than any likeness.
     pair = Match(missing[0].key, False) if len(missing) == len(unknown) == 1 else None
     for field in parsed.front_matter.fields:
