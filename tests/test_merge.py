@@ -50,7 +50,7 @@ CLAIMS = {
     "neighbouring bullets": ("- a\n- b", "- a one\n- b", "- a\n- b two", "- a one\n- b two"),
     "a removal beside an addition": ("- a\n- b", "- a", "- a\n- b\n- c", "- a\n- c"),
     "a child stays with its parent": ("- a", "- a\n- b", "- a\n  - c", "- a\n  - c\n- b"),
-    "two children": ("- a\n  - b", "- a\n  - b\n  - c", "- a!\n  - b\n  - d", "- a!\n  - b\n  - c\n  - d"),
+    "two children": ("- a\n  - b", "- a\n  - b\n  - c", "- a\n  - b\n  - d", "- a\n  - b\n  - c\n  - d"),
     "paragraphs at the top": ("Old.", "One.\n\nOld.", "Two.\n\nOld.", "One.\n\nTwo.\n\nOld."),
     "a bullet stays in its list": ("- a", "- a\n\nAfter.", "- a\n- b", "- a\n- b\n\nAfter."),
     "text stays under its heading": ("A.", "A.\n\n### New\nB.", "A.\n\nC.", "A.\n\nC.\n\n### New\nB."),
@@ -69,13 +69,18 @@ CLAIMS = {
     ),
     "one new list": ("A.", "A.\n\nDo:\n- p\n\nNever:\n- c", "A.\n\nDo:\n- q", "A.\n\nDo:\n- p\n- q\n\nNever:\n- c"),
     "a first item": ("Do:", "Do:\n\nNever:\n- p", "Do:\n- q", "Do:\n- q\n\nNever:\n- p"),
-    "a reworded lead-in": ("Steps:\n- a", "Steps to take:\n- a", "Steps:\n- a\n- b", "Steps to take:\n- a\n- b"),
-    "a new heading over a change": ("### Pro\n- a", "### For\n- a", "### Pro\n- a b", "### For\n- a b"),
-    "a column's new name": (
-        TABLE,
-        TABLE.replace("Tea", "Sort"),
-        f"{TABLE}\n| Red | 5 |",
-        TABLE.replace("Tea", "Sort") + "\n| Red | 5 |",
+    "a new heading over a removal": ("### Pro\n- a\n- b", "### For\n- a\n- b", "### Pro\n- a", "### For\n- a"),
+    "a new heading beside an addition": (
+        "A.\n\n### Pro\n- a",
+        "A.\n\n### For\n- a",
+        "A.\n\nB.\n\n### Pro\n- a",
+        "A.\n\nB.\n\n### For\n- a",
+    ),
+    "changed, and moved under another heading": (
+        "### Open\n- a x\n- b\n\n### Done\n- c\n- d",
+        "### Open\n- b\n\n### Done\n- c\n- d\n- a x",
+        "### Open\n- a x y\n- b\n\n### Done\n- c\n- d",
+        "### Open\n- b\n\n### Done\n- c\n- d\n- a x y",
     ),
     "one paragraph": ("A.\n\nOld.", "A.\n\nOne.", "B.\n\nTwo.", "B.\n\n" + clash("One.\n", "Two.\n")),
     "one child": ("- a\n  - b", "- a\n  - c", "- a\n  - d", "- a\n" + clash("  - c\n", "  - d\n")),
@@ -101,6 +106,12 @@ CONTRADICTIONS = {
     "relinked and changed": ("Ann owns [[a]].", "Ann owns [[b]].", "Ann sold [[a]]."),
     "a child for a replaced item": ("- Ann owns it", "- Never boil milk", "- Ann owns it\n  - since May"),
     "an item under a replaced heading": ("### Pro\n- a", "### Con\n- a", "### Pro\n- a\n- b"),
+    "an item under a reversed heading": ("### To adopt\n- a", "### Not to adopt\n- a", "### To adopt\n- a\n- b"),
+    "a change under a reversed heading": ("### To adopt\n- a", "### Not to adopt\n- a", "### To adopt\n- a, and b"),
+    "an item under a reversed lead-in": ("Do this:\n- a", "Never do this:\n- a", "Do this:\n- a\n- b"),
+    "a child for a reversed item": ("- Boil it", "- Never boil it", "- Boil it\n  - when it is green"),
+    "an item under a relinked heading": ("### For [[a]]\n- a", "### For [[b]]\n- a", "### For [[a]]\n- a\n- b"),
+    "a row under a renamed column": (TABLE, TABLE.replace("Minutes", "Hours"), f"{TABLE}\n| Red | 5 |"),
     "an item under a new heading": ("- a\n- b\n- c", "- a\n\n### Rejected\n- b\n- c", "- a\n- b\n- n\n- c"),
     "an item for a removed list": ("Do:\n- a\n\nNever:\n- b", "Do:\n- a", "Do:\n- a\n\nNever:\n- b\n- c"),
     "an item for a moved list": ("Do:\n- a\n\nNot:\n- b", "Not:\n- b\n\nDo:\n- a", "Do:\n- a\n- n\n\nNot:\n- b\n- c"),
@@ -124,6 +135,15 @@ def test_changes_that_only_seem_apart_clash(name):
     for ours, theirs in (sides, sides[::-1]):
         result = merge(base, ours, theirs)
         assert (result.taking("ours").split(), result.taking("theirs").split()) == (ours.split(), theirs.split())
+
+
+def test_a_section_with_a_new_heading_takes_no_new_text_from_the_other_side():
+    base = memo(end="## Reasons to adopt\n- a\n- b")
+    renamed, longer = base.replace("to adopt", "not to adopt"), f"{base}- c\n"
+    for ours, theirs in ((renamed, longer), (longer, renamed)):
+        result = merge(base, ours, theirs)
+        assert (result.taking("ours"), result.taking("theirs")) == (ours, theirs)
+    assert merged(base, renamed, base.replace("- b\n", "")) == renamed.replace("- b\n", "")
 
 
 def test_a_passage_that_moved_to_another_section_clashes_with_its_removal():
@@ -400,10 +420,27 @@ def test_settling_each_clash_either_way_is_no_loss():
             assert losses(Versions(base, ours, theirs), result, [result.taking(side)], CONTEXT) == []
 
 
-def test_taking_one_side_whole_loses_what_the_other_added():
+def test_taking_one_side_whole_loses_what_the_other_did():
     for base, ours, theirs in triples():
         if not merge(base, ours, theirs).clashes:
             lost = losses(Versions(base, ours, theirs), merge(base, ours, theirs), [ours], CONTEXT)
             quoted = " ".join(f"{loss.fact.name} {loss.fact.text}" for loss in lost)
             assert set(own_words(theirs)) - set(own_words(base)) <= set(own_words(quoted))
             assert {loss.side for loss in lost} <= {"theirs"}
+
+
+def test_each_removal_that_is_undone_is_a_loss():
+    undone = 0
+    for base, ours, _ in triples(60):
+        for line in re.findall(r"(?m)^(?:- \*\*|note: |\| w.*\n(?!\|-)|   - w).*\n", base):
+            theirs = base.replace(line.partition("\n")[0] + "\n", "")
+            result = merge(base, ours, theirs)
+            if line in ours and not result.clashes:
+                undone += 1
+                [loss] = losses(Versions(base, ours, theirs), result, [ours], CONTEXT)
+                assert (loss.change, loss.side, own_words(loss.fact.text)[0]) == (
+                    "removal",
+                    "theirs",
+                    own_words(line)[0],
+                )
+    assert undone > 100

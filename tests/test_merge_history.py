@@ -212,17 +212,98 @@ def test_the_mems_are_checked_once_their_mounts_are_merged(tmp_path):
     assert json.loads(text_of(root, name)) == {**mounts, "a": 1, "b": 1}
 
 
-@pytest.mark.parametrize("command", [("merge", "topic"), ("cherry-pick", "topic")])
+@pytest.mark.parametrize("command", [("merge", "topic"), ("merge", "--squash", "topic"), ("cherry-pick", "topic")])
 def test_taking_one_side_whole_is_a_loss(tmp_path, command):
     take_ours(stopped(tmp_path, command=command))
-    topic = git(tmp_path, "rev-parse", "--short", "topic").stdout.strip()
-    lost = [
-        message.removeprefix(f"this {command[0]} lost ").partition(f", which came from {topic}")
-        for message in messages(tmp_path)
+    origin = (
+        f"came from {git(tmp_path, 'rev-parse', '--short', 'topic').stdout.strip()} (Change) and clashed with nothing"
+    )
+    assert sorted(messages(tmp_path)) == [
+        f"this {command[0]} brought back the row `USES [[cup]]`, whose removal {origin}",
+        f"this {command[0]} lost the passage `- c`, which {origin}",
+        f"this {command[0]} lost the row `USES [[jug]]`, which {origin}",
+        f"this {command[0]} lost the tag `y`, which {origin}",
     ]
-    assert sorted(what for what, _, _ in lost) == ["the passage `- c`", "the row `USES [[jug]]`", "the tag `y`"]
     assert check(tmp_path, "--fix").code == 1
     assert (check(tmp_path, "--fix", "--unsafe-fixes").code, text_of(tmp_path)) == (0, BOTH)
+
+
+@pytest.mark.parametrize("ending", [("reset", "--hard"), ("commit", "--allow-empty", "--message=Squash")])
+def test_a_squash_is_over_once_it_is_committed_or_reset(tmp_path, ending):
+    git(take_ours(stopped(tmp_path, command=("merge", "--squash", "topic"))), *ending)
+    assert found(tmp_path) == []
+
+
+FULL = memo(
+    claim="### Do\n- a\n- b\n\n### Never\n- c\n- d\n\nSee [[jug]].",
+    rows=rows("cup") + rows("jug", type="REFERENCES"),
+    fields="tags: x, y",
+    end="## Outcome\n\nGood.\n\nVery.",
+)
+UNDONE = {
+    "brought back the row `USES [[cup]]`": FULL.replace(rows("cup"), ""),
+    "brought back the tag `y`": FULL.replace("x, y", "x"),
+    "brought back the field `status: active`": FULL.replace("status: active\n", ""),
+    "brought back the section `Outcome`": FULL.partition("\n## Outcome")[0],
+    "brought back the passage `- b`": FULL.replace("- b\n", ""),
+    "brought back the passage `See [[jug]].`": FULL.replace("\nSee [[jug]].\n", "").replace(
+        rows("jug", type="REFERENCES"), ""
+    ),
+    "lost the passage `Very much.`": FULL.replace("Very.", "Very much."),
+    "lost the field `status: closed`": FULL.replace("active", "closed"),
+    "lost a move of passages of the section `Claim`": FULL.replace("- b\n", "").replace("- d\n", "- d\n- b\n"),
+    "lost a move of passages of the section `Outcome`": FULL.replace("## Outcome", "## Substance"),
+}
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize("what", UNDONE)
+def test_undoing_any_change_of_the_other_side_is_one_loss(tmp_path, what, is_committed):
+    ours = stamped(FULL.replace("kitchen", "shed"), 11)
+    git(stopped(tmp_path, FULL, ours, stamped(UNDONE[what], 12)), "checkout", "--ours", "pot.md")
+    git(tmp_path, "add", "pot.md")
+    options = ["--since", "HEAD~1"] if is_committed and commit(tmp_path) else []
+    [message] = messages(tmp_path, *options)
+    assert f" {what}, wh" in message
+    assert check(tmp_path, "--fix", "--unsafe-fixes", *options).code == 0
+    assert text_of(tmp_path) == stamped(UNDONE[what].replace("kitchen", "shed"), 12)
+
+
+@pytest.mark.parametrize("side", ["main", "topic"])
+def test_a_file_that_git_merged_by_itself_can_lose_too(tmp_path, side):
+    diverged(tmp_path, FULL, FULL.replace("- a\n", ""), FULL.replace("Very.", "Very.\n\nTruly."))
+    git(tmp_path, "merge", "--no-commit", "topic")
+    assert found(tmp_path) == []
+    git(tmp_path, "checkout", side, "--", "pot.md")
+    assert found(tmp_path) == [("pot.md", "lost-in-merge")]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_clash_that_git_passed_over_is_reported_until_someone_has_seen_it(tmp_path, is_committed):
+    diverged(tmp_path, FULL, FULL.replace("### Do", "### Do not"), FULL.replace("- b\n", "- b\n- new\n"))
+    git(tmp_path, "merge", "--no-edit" if is_committed else "--no-commit", "topic")
+    options = ["--since", "HEAD~1"] if is_committed else []
+    [message] = messages(tmp_path, *options)
+    assert "although they clash: both sides changed related passages of `Claim`" in message
+    assert found(write(tmp_path, {"pot.md": stamped(text_of(tmp_path), 20)}), *options) == []
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_deleted_entity_comes_back_only_for_a_new_link(tmp_path, is_linked, is_committed):
+    diverged(tmp_path, BASE, OURS if is_linked else stamped(BASE, 11), {"urn.md": None})
+    git(tmp_path, "merge", "--no-commit", "--strategy=ours", "topic")
+    options = ["--since", "HEAD~1"] if is_committed and commit(tmp_path) else []
+    assert found(tmp_path, *options) == ([] if is_linked else [("urn.md", "lost-in-merge")])
+
+
+def test_a_removed_anchor_does_not_come_back_with_one_side(tmp_path):
+    diverged(tmp_path, listed(cup="12"), listed(cup="12", jug="3"), listed(cup="1"))
+    git(tmp_path, "merge", "--no-commit", "--strategy=ours", "topic")
+    [message] = messages(tmp_path)
+    assert "brought back the entry `entities > kb--cup > 2 url" in message
+    assert check(tmp_path, "--fix", "--unsafe-fixes").code == 0
+    assert {ANCHORS: text_of(tmp_path, ANCHORS)} == listed(cup="1", jug="3")
 
 
 def test_a_rebase_can_lose_as_well(tmp_path):
@@ -311,7 +392,7 @@ def test_since_finds_what_a_merge_commit_lost_until_it_is_put_back(tmp_path):
     commit(take_ours(stopped(tmp_path)))
     change(tmp_path, OURS.replace("- b\n", ""))
     assert found(tmp_path) == []
-    assert found(tmp_path, "--since", "HEAD~2") == [("pot.md", "lost-in-merge")] * 3
+    assert found(tmp_path, "--since", "HEAD~2") == [("pot.md", "lost-in-merge")] * 4
     assert check(tmp_path, "--since", "HEAD~2", "--fix", "--unsafe-fixes").code == 0
     assert text_of(tmp_path) == BOTH.replace("- b\n", "")
 

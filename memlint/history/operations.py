@@ -35,6 +35,10 @@ def in_progress(top: str, *, runs_hook: bool) -> Operation | None:
         return Operation("revert", commits)
     if _rebase_has_stopped(folder) and (commits := commits_in("REBASE_HEAD")):
         return Operation("rebase", commits)
+    # `git merge --squash` names the other side only in the message that it proposes, which lists the newest first.
+    message = _text(os.path.join(folder, "SQUASH_MSG"))
+    if message.startswith("Squashed commit") and (commits := _COMMIT.findall(message)):
+        return Operation("merge", commits[:1])
     return None
 
 

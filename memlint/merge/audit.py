@@ -5,12 +5,11 @@ list whose heading the other takes away. Each shows in the result, however it ca
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
 from memlint.core.words import words
-from memlint.entity.links import LINK
 from memlint.merge.alignment import ALIKE, align, likeness
 from memlint.merge.blocks import Block, passages, split
 from memlint.merge.outcome import Merged, Piece
@@ -81,41 +80,32 @@ def _keys_in(text: str) -> list[str]:
 
 
 def _keeps_scopes(base: list[Block], side: list[Block], merged: str) -> bool:
-    """Whether all that a side added or moved stands under what it stood under there."""
+    """Whether all that a side added, changed or moved stands under the very words that it stood under there.
+
+    One word can reverse a heading, so a heading that is much like another is no evidence.
+    """
     own, result = list(placed(side)), list(placed(split(merged).blocks))
     if not any(scope for scope, _ in own + result):
         return True
     scopes: dict[str, list[tuple[str, ...]]] = {}
     for scope, passage in result:
         scopes.setdefault(passage.key, []).append(scope)
-    in_both = {passage.key for _, passage in own} & scopes.keys()
 
-    def is_same(scope: tuple[str, ...], other: tuple[str, ...]) -> bool:
-        return len(scope) == len(other) and all(
-            old == new or (old not in in_both and new not in in_both and _is_reworded(old, new))
-            for old, new in zip(scope, other, strict=True)
-        )
-
-    return all(
-        any(is_same(scope, other) for other in scopes[passage.key])
-        for scope, passage in _newly_placed(list(placed(base)), own)
-        if passage.key in scopes
-    )
-
-
-def _newly_placed(base: list[Placed], side: list[Placed]) -> Iterator[Placed]:
-    """A passage that a side changed where it stood is left out, as it may follow the other side's move."""
-    known = Counter((scope, passage.key) for scope, passage in base)
-    alignment = align([passage for _, passage in base], [passage for _, passage in side])
-    changed = {kept[0].key for kept in alignment.kept if kept} - {passage.key for _, passage in base}
-    for scope, passage in side:
+    old = list(placed(base))
+    known = Counter((scope, passage.key) for scope, passage in old)
+    changed = _changed_in_place(old, own)
+    for scope, passage in own:
         if known[scope, passage.key]:
             known[scope, passage.key] -= 1
-        elif passage.key not in changed:
-            yield Placed(scope, passage)
+        elif passage.key in scopes and scope not in scopes[passage.key]:
+            # A change may follow the other side's move of the passage, away from headings that are still there.
+            follows_move = passage.key in changed and all(opener in scopes for opener in scope)
+            if not follows_move:
+                return False
+    return True
 
 
-def _is_reworded(old: str, new: str) -> bool:
-    """Whether they share half the words of the shorter. A rename changes a link, so links do not count."""
-    one, other = words(LINK.sub("", old)), words(LINK.sub("", new))
-    return len(one & other) >= ALIKE * min(len(one), len(other))
+def _changed_in_place(base: list[Placed], side: list[Placed]) -> set[str]:
+    """The keys of a side's new versions of passages."""
+    alignment = align([passage for _, passage in base], [passage for _, passage in side])
+    return {kept[0].key for kept in alignment.kept if kept} - {passage.key for _, passage in base}

@@ -169,7 +169,8 @@ def _merge_within(block: Versions[Block], where: str) -> list[Piece] | None:
     parts = block.map(parts_of)
     if not parts.base:
         return None
-    if kind == "table" and not _rows_fit(parts):
+    # A column with a new name, such as seconds for minutes, gives the other side's rows another sense.
+    if kind == "table" and parts.ours[0].key != parts.theirs[0].key:
         return None
     if kind == "code" and _adds_beside_a_removal(parts):
         return None
@@ -188,24 +189,6 @@ def _adds_beside_a_removal(lines: Versions[list[Block]]) -> bool:
         for remover, adder in ((ours, theirs), (theirs, ours))
         for index in range(len(lines.base))
     )
-
-
-def _rows_fit(parts: Versions[list[Block]]) -> bool:
-    """Whether each side's rows mean the same under the other's header."""
-    if parts.ours[0].key == parts.theirs[0].key:
-        return True
-    # A column with a new name and new values, such as seconds for minutes, is another column.
-    header, *rows = _keys(parts.base)
-    keeps_rows = all(set(rows) <= set(_keys(side)) for side in parts[1:] if side[0].key != header)
-    return keeps_rows and _same_columns(parts.ours[0], parts.theirs[0])
-
-
-def _same_columns(header: Block, other: Block) -> bool:
-    """Whether a row that is written for one header fits the other. A column may have a new name."""
-    names, other_names = header.key.split("|"), other.key.split("|")
-    if len(names) != len(other_names):
-        return False
-    return all(name == other or name not in other_names for name, other in zip(names, other_names, strict=True))
 
 
 def _merge_additions(above: Block | None, ours: list[Block], theirs: list[Block], where: str) -> Iterator[_Result]:

@@ -5,7 +5,7 @@ from memlint.core.words import words
 from memlint.entity.layout import Layout
 from memlint.merge.alignment import ALIKE, likeness
 from memlint.merge.audit import Audit
-from memlint.merge.blocks import Prose
+from memlint.merge.blocks import Prose, passages
 from memlint.merge.outcome import Clash, Merged, Piece
 from memlint.merge.outline import PREAMBLE, ROWS, Key, Outline, Part
 from memlint.merge.prose import as_one_clash, merge_prose
@@ -20,7 +20,7 @@ ROWS_ORIGINS = ((ROWS, False), (ROWS, True))
 def merge_sections(outlines: Versions[Outline], layout: Layout, rows: list[Piece]) -> list[Piece]:
     """All below the fields, given the merged rows."""
     parts = outlines.map(lambda outline: by_origin(outlines.base, outline))
-    both_retyped = outlines.base.entity.type not in (outlines.ours.entity.type, outlines.theirs.entity.type)
+    types = outlines.map(lambda outline: outline.entity.type)
     ranks = _engine_order(layout)
 
     def rank(origin: Origin) -> int:
@@ -28,7 +28,7 @@ def merge_sections(outlines: Versions[Outline], layout: Layout, rows: list[Piece
 
     order = merged_order(parts.map(list), rank)
     sections = {origin: Versions(*(version.get(origin) for version in parts)) for origin in order}
-    texts = _merge_texts({origin: sections[origin] for origin in order if origin not in ROWS_ORIGINS}, both_retyped)
+    texts = _merge_texts({origin: sections[origin] for origin in order if origin not in ROWS_ORIGINS}, types)
     pieces: list[Piece] = []
     for origin, versions in sections.items():
         if merged := _merge_rows_part(versions, rows) if origin in ROWS_ORIGINS else texts[origin]:
@@ -36,9 +36,9 @@ def merge_sections(outlines: Versions[Outline], layout: Layout, rows: list[Piece
     return pieces
 
 
-def _merge_texts(sections: dict[Origin, Versions[Part | None]], both_retyped: bool) -> dict[Origin, list[Piece]]:
+def _merge_texts(sections: dict[Origin, Versions[Part | None]], types: Versions[str]) -> dict[Origin, list[Piece]]:
     """Each section merged by itself, and then a clash in each that no longer says what the sides said."""
-    merged = {origin: _merge_part(parts, both_retyped) for origin, parts in sections.items()}
+    merged = {origin: _merge_part(parts, types) for origin, parts in sections.items()}
     blocks = {origin: _prose(parts).map(lambda prose: prose.blocks) for origin, parts in sections.items()}
     changed = {origin: one for origin, one in blocks.items() if not one.base == one.ours == one.theirs}
     # The first piece is the heading, unless the section clashes whole.
@@ -114,7 +114,7 @@ def _engine_order(layout: Layout) -> dict[str, int]:
     return {key: rank for rank, key in enumerate([PREAMBLE[0], *required, ROWS[0], *optional])}
 
 
-def _merge_part(parts: Versions[Part | None], both_retyped: bool) -> list[Piece]:
+def _merge_part(parts: Versions[Part | None], types: Versions[str]) -> list[Piece]:
     texts = parts.map(lambda part: part.text if part else "")
     if not texts.differ:
         part = parts.pick_by(texts)
@@ -125,10 +125,30 @@ def _merge_part(parts: Versions[Part | None], both_retyped: bool) -> list[Piece]
         # A new heading alone is no change that a removal would lose.
         is_unchanged = present.ours.prose.keys == present.theirs.prose.keys
         return [] if is_unchanged else [Clash(f"the section {quote(heading)}", *texts)]
+    both_retyped = types.base not in (types.ours, types.theirs)
     if not parts.base and both_retyped and parts.ours.prose.keys != parts.theirs.prose.keys:
         # These may be two versions of one section, whose text no longer shows its old heading.
         return [Clash(f"the section {quote(heading)}", *texts)]
+    if parts.base and _writes_under_old_heading(present, types):
+        return [Clash(f"the section {quote(parts.base.heading)}", *texts)]
     return [_merge_heading(present), *merge_prose(_prose(parts), _where(heading))]
+
+
+def _writes_under_old_heading(parts: Versions[Part], types: Versions[str]) -> bool:
+    """Whether one side has new text for a heading that the other replaced. A retype's headings keep their sense."""
+    old_heading, old_passages = parts.base.heading.lower(), _passage_keys(parts.base)
+    for renamer, renamer_type, writer in (
+        (parts.ours, types.ours, parts.theirs),
+        (parts.theirs, types.theirs, parts.ours),
+    ):
+        is_replaced = renamer.heading.lower() not in (old_heading, writer.heading.lower())
+        if is_replaced and renamer_type == types.base and _passage_keys(writer) - old_passages:
+            return True
+    return False
+
+
+def _passage_keys(part: Part) -> set[str]:
+    return {passage.key for passage in passages(part.prose.blocks)}
 
 
 def _merge_heading(parts: Versions[Part]) -> Piece:

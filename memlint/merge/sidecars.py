@@ -125,13 +125,23 @@ def _rewritten(value: Any, like: str) -> str:
 
 def lost_entries(base: str, merged: str, results: Sequence[str], renames: Mapping[str, str]) -> list[tuple[str, ...]]:
     """The keys down to each value that `merged` has, and neither the base nor a result. Raises ValueError."""
+    known = {leaf for text in (base, *results) for leaf in _leaves_of(text, renames)}
+    return [leaf[:-1] for leaf in _leaves_of(merged, renames) if leaf not in known]
 
-    def leaves(text: str) -> dict[tuple[str, ...], None]:
-        found = _leaves(json.loads(text.removeprefix(BOM) or "{}"), ())
-        return dict.fromkeys(tuple(renames.get(key, key) for key in leaf) for leaf in found)
 
-    known = {leaf for text in (base, *results) for leaf in leaves(text)}
-    return [leaf[:-1] for leaf in leaves(merged) if leaf not in known]
+def unremoved_entries(
+    base: str, merged: str, results: Sequence[str], renames: Mapping[str, str]
+) -> list[tuple[str, ...]]:
+    """The keys down to each value of the base that each result has, and `merged` has not. Raises ValueError."""
+    kept = {leaf[:-1] for leaf in _leaves_of(merged, renames)}
+    present = [set(_leaves_of(result, renames)) for result in results]
+    removed = (leaf for leaf in _leaves_of(base, renames) if leaf[:-1] not in kept)
+    return [leaf[:-1] for leaf in removed if all(leaf in leaves for leaves in present)]
+
+
+def _leaves_of(text: str, renames: Mapping[str, str]) -> list[tuple[str, ...]]:
+    found = _leaves(json.loads(text.removeprefix(BOM) or "{}"), ())
+    return [tuple(renames.get(key, key) for key in leaf) for leaf in found]
 
 
 def _leaves(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

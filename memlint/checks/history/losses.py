@@ -1,4 +1,4 @@
-"""What a side of a merge added or changed, that clashed with nothing, and that the result lacks."""
+"""What a side of a merge did, that clashed with nothing, and that the result has undone."""
 
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import suppress
@@ -8,11 +8,12 @@ from memlint.checks.conflicts import rewrite
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.entity.conflicts import Side
+from memlint.history.lines import merged_by_lines
 from memlint.merge.files import FileKind
 from memlint.merge.knowledge import Context, Fact
 from memlint.merge.ledgers import lost_lines
-from memlint.merge.losses import losses
-from memlint.merge.outcome import UnmergeableError
+from memlint.merge.losses import Loss, losses
+from memlint.merge.outcome import Merged, UnmergeableError
 from memlint.merge.outline import title_of
 from memlint.merge.resolution import Merge
 from memlint.merge.sidecars import (
@@ -20,6 +21,7 @@ from memlint.merge.sidecars import (
     lost_entries,
     revived_entries,
     stray_entries,
+    unremoved_entries,
     with_present_ids,
     without_entries,
 )
@@ -63,8 +65,12 @@ def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
             yield from _entries(outcome)
             yield from _stranded_entries(outcome)
             yield from _revived_entries(outcome)
+        elif outcome.versions.base and not all(outcome.versions):
+            yield from _revived_entity(outcome)
         elif outcome.mem and outcome.result:
-            yield from _facts(outcome, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
+            merged = outcome.merge(outcome.versions)
+            yield from _unseen_clashes(outcome, merged)
+            yield from _facts(outcome, merged, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
         elif not outcome.document.text:
             yield _entity(outcome)
 
@@ -78,17 +84,49 @@ def _entity(outcome: Outcome) -> Fault:
     return _fault(outcome, (0, 0), what, side, fix, stake=text)
 
 
-def _facts(outcome: Outcome, context: Context) -> Iterator[Fault]:
-    merged = outcome.merge(outcome.versions)
+def _revived_entity(outcome: Outcome) -> Iterator[Fault]:
+    """One side deleted the entity, and the other neither changed it nor linked to it."""
+    if outcome.result:
+        side: Side = "theirs" if outcome.versions.ours else "ours"
+        yield _removal_fault(outcome, outcome.document.line_span(0), "this entity", side, None, outcome.result)
+
+
+def _unseen_clashes(outcome: Outcome, merged: Merged) -> Iterator[Fault]:
+    """git stops only where changes touch. If the file is still just its merge by lines, nobody has seen the clash."""
+    if not merged.clashes or not outcome.versions.base:
+        return
+    by_lines = merged_by_lines(outcome.versions)
+    if by_lines is None or by_lines.split() != outcome.document.text.split():
+        return
+    for clash in merged.clashes:
+        first_line = (clash.ours or clash.theirs).partition("\n")[0]
+        yield outcome.document.fault(
+            outcome.document.line_span(outcome.document.text.find(f"\n{first_line}") + 1),
+            f"{outcome.name} joined two changes line by line, although they clash: {clash.account()}",
+            help="make the text say what is right; if it does already, update `last_modified`",
+            stake=f"{clash.ours}\n{clash.theirs}",
+        )
+
+
+def _facts(outcome: Outcome, merged: Merged, context: Context) -> Iterator[Fault]:
     if outcome.result in (merged.taking("ours"), merged.taking("theirs")):
         return
     lost = losses(outcome.versions, merged, _results(outcome), context, outcome.deleted)
-    # Rows that are each sound may form a forbidden cycle together, and then one of them has to go.
-    lost = [loss for loss in lost if loss.fact.kind != "relation" or not outcome.closes_cycle(*loss.fact.key[1:3])]
+    lost = [loss for loss in lost if not _closes_cycle(loss, outcome)]
     fix = _restoration(outcome, merged.taking("base")) if lost else None
-    for fact, side in lost:
-        stake = f"{fact.name}\n{fact.text}"
-        yield _fault(outcome, _place_for(fact, outcome.document), fact.in_words(), side, fix, stake=stake)
+    for change, fact, side in lost:
+        span, stake = _place_for(fact, outcome.document), f"{fact.name}\n{fact.text}"
+        if change == "removal":
+            yield _removal_fault(outcome, span, fact.in_words(), side, fix, stake)
+        elif change == "move":
+            yield _fault(outcome, span, f"a move of passages of {fact.in_words()}", side, fix, stake)
+        else:
+            yield _fault(outcome, span, fact.in_words(), side, fix, stake)
+
+
+def _closes_cycle(loss: Loss, outcome: Outcome) -> bool:
+    """Rows that are each sound may form a forbidden cycle together, and then one of them has to go."""
+    return loss.change == "addition" and loss.fact.kind == "relation" and outcome.closes_cycle(*loss.fact.key[1:3])
 
 
 def _ledger_lines(outcome: Outcome) -> Iterator[Fault]:
@@ -107,17 +145,25 @@ def _entries(outcome: Outcome) -> Iterator[Fault]:
     settled, renames = outcome.merge(outcome.versions).taking("base"), outcome.renames
     try:
         lost = lost_entries(base, settled, _results(outcome), renames)
-        from_theirs = set(lost_entries(base, settled, [ours], renames))
+        revived = unremoved_entries(base, settled, _results(outcome), renames)
+        from_theirs = {
+            *lost_entries(base, settled, [ours], renames),
+            *unremoved_entries(base, settled, [ours], renames),
+        }
         strays = stray_entries(outcome.versions, outcome.result, renames)
     except (ValueError, RecursionError):
         # JSON that does not parse has a finding of its own, or is no file of the engine's.
         return
+    # `_revived_entries` tells of those of a renamed entity.
+    revived = [keys for keys in revived if set(renames.values()).isdisjoint(keys)]
     # The values of one anchor are one loss.
-    entries = {keys[:3]: keys in from_theirs for keys in lost if not any(key in outcome.deleted for key in keys)}
+    entries = {keys[:3]: keys for keys in (*revived, *lost) if not any(key in outcome.deleted for key in keys)}
     fix = _restoration(outcome, settled, strays) if entries else None
-    for keys, is_theirs in entries.items():
-        what = f"the entry {quote(' > '.join(keys), 200)}"
-        yield _fault(outcome, outcome.document.line_span(0), what, _SIDES[is_theirs], fix, stake="\n".join(keys))
+    lost_keys = set(lost)
+    for entry, keys in entries.items():
+        fault = _fault if keys in lost_keys else _removal_fault
+        what, side = f"the entry {quote(' > '.join(entry), 200)}", _SIDES[keys in from_theirs]
+        yield fault(outcome, outcome.document.line_span(0), what, side, fix, "\n".join(entry))
 
 
 def _stranded_entries(outcome: Outcome) -> Iterator[Fault]:
@@ -176,9 +222,12 @@ def _restoration(outcome: Outcome, settled: str, strays: Collection[Listed] = ()
     if restored.clashes:
         return None
     text = restored.taking("ours")
+    if text == settled and outcome.document.text in outcome.versions:
+        # This is the merge itself. Its own sides show the proof a removal that an addition of like lines would mask.
+        versions = outcome.versions
     if strays:
         text, _ = without_entries(text, strays)
-    return rewrite(outcome.document, "put back what the merge lost", text, versions, safe=False)
+    return rewrite(outcome.document, "make the changes that the merge lost", text, versions, safe=False)
 
 
 def _place_for(fact: Fact, document: Document) -> Span:
@@ -193,6 +242,16 @@ def _fault(outcome: Outcome, span: Span, what: str, side: Side, fix: Fix | None,
         span,
         f"{outcome.name} lost {what}, which came from {outcome.author(side)} and clashed with nothing",
         help="put it back; if it is meant to go, remove it in a commit of its own after the merge",
+        fix=fix,
+        stake=stake,
+    )
+
+
+def _removal_fault(outcome: Outcome, span: Span, what: str, side: Side, fix: Fix | None, stake: str) -> Fault:
+    return outcome.document.fault(
+        span,
+        f"{outcome.name} brought back {what}, whose removal came from {outcome.author(side)} and clashed with nothing",
+        help="remove it again; if it is meant to stay, add it in a commit of its own after the merge",
         fix=fix,
         stake=stake,
     )

@@ -8,7 +8,9 @@ from memlint.checks import table
 from memlint.checks.history.losses import Outcome
 from memlint.core.document import Document
 from memlint.core.findings import Finding
+from memlint.entity import ids
 from memlint.entity.conflicts import Side
+from memlint.entity.links import LINK
 from memlint.history.merges import Changes, Course, File, History, Merge
 from memlint.history.successors import successors
 from memlint.markdown.model import TooDeepError
@@ -60,7 +62,7 @@ class Outcomes:
         return [course for courses in self._courses.values() for course in courses]
 
     def _losses_from(self, base: str, wanted: Callable[[str], bool]) -> list[Finding]:
-        courses = [course for course in self._courses[base] if not course.is_deleted]
+        courses = [course for course in self._courses[base] if not course.is_deleted or self._may_be_revived(course)]
         if commit := self._merge.commit:
             results = self._history.changes(base, commit)
             # A JSON file that one side alone changed may still name an entity that the other renamed.
@@ -75,6 +77,30 @@ class Outcomes:
             if wanted(path) and self._files.kind(path):
                 found += self._judged(base, course, path, result, self._files.text(path))
         return found
+
+    def _may_be_revived(self, course: Course) -> bool:
+        """Whether an entity that a side deleted is there, although the other side neither changed it nor linked it."""
+        path = course.paths[0]
+        id = self._files.id(path)
+        if not id or course.versions.differ or not self._files.text(path):
+            return False
+        return id not in self._newly_linked
+
+    @cached_property
+    def _newly_linked(self) -> set[str]:
+        """The targets of the links and rows that either side added."""
+        texts = self._history.texts(file.blob for course in self._all_courses for file in course.versions if file)
+
+        def targets(file: File | None) -> set[str]:
+            if not file or not (entity := self._files.entity(file.path)):
+                return set()
+            return {ids.resolve(link[1], entity[0].name) for link in LINK.finditer(texts[file.blob] or "")}
+
+        linked: set[str] = set()
+        for course in self._all_courses:
+            base, ours, theirs = course.versions.map(targets)
+            linked |= (ours | theirs) - base
+        return linked
 
     def _in_work_tree(self, course: Course) -> tuple[str, str | None]:
         """Where the file is, and its text."""
