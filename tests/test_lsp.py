@@ -245,31 +245,59 @@ def test_a_workspace_that_cannot_be_checked_at_all_says_so(root):
         assert (severity, "mounts no mems" in message) == (1, True)
 
 
-@pytest.mark.parametrize("history", ["opened", "saved", "undone", "reloaded", "line ends", "restored"])
+MUG = memo("Mug")
+# The text that the tab opens with, and what then happens. `cup.md` starts as CUP.
+HISTORIES = {
+    "opened": (CUP, ["delete"]),
+    "saved": (CUP, [MUG, "save", "delete"]),
+    "undone": (CUP, [MUG, CUP, "delete"]),
+    "undone after the deletion": (CUP, [MUG, "delete", CUP]),
+    "undone past a save": (CUP, [MUG, "save", CUP, "delete"]),
+    "reloaded": (CUP, ["write", MUG, "delete"]),
+    "reloaded late": (CUP, ["write", "delete", MUG]),
+    "opened with other line ends": (CUP.replace("\n", "\r\n"), ["delete"]),
+    "given other line ends": (CUP, ["delete", CUP.replace("\n", "\r\n")]),
+    "given a BOM": (CUP, ["delete", f"\ufeff{CUP}"]),
+    "opened with another last line end": (f"{CUP}\n", ["delete"]),
+    "opened with an older text": (MUG, ["delete"]),
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES)
 def test_a_tab_without_unsaved_changes_does_not_keep_a_deleted_entity_alive(root, history):
-    pot = memo(rows="- **REFERENCES**: [[cup]]")
-    with Client(workspace(root, {"pot.md": pot, "cup.md": CUP})) as client:
-        if history == "restored":
-            # This is how the extension tells of a tab whose file went before the server started.
-            (root / "cup.md").unlink()
-            client.open("cup.md", CUP)
-            client.notify("textDocument/didSave", textDocument={"uri": client.uri("cup.md")})
-        else:
-            client.open("cup.md", CUP.replace("\n", "\r\n") if history == "line ends" else CUP)
-            if history == "saved":
-                client.change("cup.md", memo("Mug"))
+    opened, steps = HISTORIES[history]
+    with Client(workspace(root, {"pot.md": memo(rows="- **REFERENCES**: [[cup]]"), "cup.md": CUP})) as client:
+        client.open("cup.md", opened)
+        for step in steps:
+            client.settled()
+            if step == "delete":
+                (root / "cup.md").unlink()
+                client.report(DELETED, "cup.md")
+            elif step == "write":
+                write(root, {"cup.md": MUG})
+                client.report(CHANGED, "cup.md")
+            elif step == "save":
                 client.save("cup.md")
-            elif history == "undone":
-                client.change("cup.md", memo("Mug"))
-                client.change("cup.md", CUP)
-            elif history == "reloaded":
-                write(root, {"cup.md": memo("Mug")})
-                client.change("cup.md", memo("Mug"))
-            assert client.rules() == []
-            (root / "cup.md").rename(root / "mug.md")
-            client.report(DELETED, "cup.md")
+            else:
+                client.change("cup.md", step)
         assert client.rules() == [("pot.md", "dangling-relation")]
         client.change("cup.md", memo("Beaker"))
+        assert client.rules() == []
+
+
+@pytest.mark.parametrize("witness", ["git", "the extension"])
+def test_a_tab_whose_file_went_before_the_server_started_is_no_entity(root, witness):
+    workspace(root, {"pot.md": memo(rows="- **REFERENCES**: [[cup]]"), "cup.md": CUP})
+    if witness == "git":
+        commit(root)
+    (root / "cup.md").unlink()
+    with Client(root) as client:
+        client.open("cup.md", CUP.replace("\n", "\r\n"))
+        if witness == "the extension":
+            client.notify("textDocument/didSave", textDocument={"uri": client.uri("cup.md")})
+        assert client.rules() == [("pot.md", "dangling-relation")]
+        client.close("cup.md")
+        client.open("cup.md", MUG)
         assert client.rules() == []
 
 
@@ -457,6 +485,8 @@ def test_after_any_edits_the_diagnostics_equal_a_check_of_the_same_text(root, se
             elif action == "settings":
                 write(live, {"memlint.toml": rng.choice(["", 'ignore = ["dangling-link"]', 'exclude = ["cup.md"]'])})
                 client.report(CHANGED, "memlint.toml")
+            elif name not in client.texts and (live / name).exists():
+                client.open(name)
             elif action == "type" or name not in client.texts:
                 client.change(name, random_text(rng))
             elif action != "fix":

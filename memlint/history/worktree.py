@@ -68,6 +68,14 @@ class WorkTree:
             raise GitError(self._why_unread(name, blob))
         return self._from_lfs(content, limit)
 
+    def has_blob(self, content: bytes) -> bool:
+        """Whether a file with just this content was ever committed or staged."""
+        # git fails if it lacks the object.
+        with suppress(GitError):
+            self.run("cat-file", "-e", self.run("hash-object", "--no-filters", "--stdin", input=content).strip())
+            return True
+        return False
+
     def prefetch(self, blobs: Iterable[str]) -> None:
         """Get, in one request, those of the blobs that a partial clone lacks. Reading one then tells of a failure."""
         if self._programs.can_fetch:

@@ -9,7 +9,8 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from memlint.core import limits
-from memlint.core.paths import relative, within
+from memlint.core.paths import relative, repository_root, within
+from memlint.history.worktree import WorkTree
 from memlint.lsp.text import Text
 from memlint.sources.disk import Disk, resolve
 
@@ -24,9 +25,15 @@ class Buffer(NamedTuple):
     text: str
     # The last text that the buffer shared with the disk. None if it never did.
     saved_text: str | None
+    is_on_disk: bool
+    # The fingerprints of the texts that the file is known to have had.
+    unedited: frozenset[int]
 
     @property
     def is_unsaved(self) -> bool:
+        """A tab that kept a deleted entity alive would hide dangling links, so that takes words that were typed."""
+        if not self.is_on_disk:
+            return _fingerprint(self.text) not in self.unedited
         return self.text != self.saved_text
 
 
@@ -50,9 +57,13 @@ class Editor:
         return bool(window and window.show_document and window.show_document.support)
 
     def open(self, path: str, uri: str, version: int, text: str) -> None:
+        content = read_saved(path)
         # The editor may have read a file that is not UTF-8 in any encoding, so the two cannot be compared.
-        saved_text = None if is_utf8(read_saved(path) or b"") else text
-        self.buffers[path] = Buffer(uri, version, text, saved_text)
+        saved_text = None if is_utf8(content or b"") else text
+        # Without a file, the tab is a new entity's or else a deleted one's that the editor has restored.
+        is_new = content is None and not (text and _was_committed(path, text))
+        unedited = frozenset(() if is_new else [_fingerprint(text)])
+        self.buffers[path] = Buffer(uri, version, text, saved_text, content is not None, unedited)
         self.compare_with_disk(path)
 
     def change(self, path: str, version: int, text: str) -> None:
@@ -62,12 +73,18 @@ class Editor:
     def save(self, path: str) -> None:
         """The user may have typed on during the save, so the disk has the last word where it can be compared."""
         content = read_saved(path)
-        if content is None or not is_utf8(content) or self._shows(path, content):
+        if content is None or not is_utf8(content):
             self._mark_saved(path)
+        self.compare_with_disk(path)
 
     def compare_with_disk(self, path: str) -> None:
         """An open file that has come to equal the one on disk has no unsaved changes, whoever wrote it."""
-        if path in self.buffers and self._shows(path, read_saved(path)):
+        if not (buffer := self.buffers.get(path)):
+            return
+        content = read_saved(path)
+        unedited = buffer.unedited | {_fingerprint(as_shown(content))} if content else buffer.unedited
+        self.buffers[path] = buffer._replace(is_on_disk=content is not None, unedited=unedited)
+        if self._shows(path, content):
             self._mark_saved(path)
 
     def content(self, path: str) -> bytes | None:
@@ -125,7 +142,9 @@ class Editor:
 
     def _mark_saved(self, path: str) -> None:
         buffer = self.buffers[path]
-        self.buffers[path] = buffer._replace(saved_text=buffer.text)
+        self.buffers[path] = buffer._replace(
+            saved_text=buffer.text, unedited=buffer.unedited | {_fingerprint(buffer.text)}
+        )
 
     def _shows(self, path: str, content: bytes | None) -> bool:
         """Editors make a file's line ends all alike as they open it. Some take a lone CR for one, and some do not."""
@@ -172,6 +191,20 @@ def is_utf8(content: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def _was_committed(path: str, text: str) -> bool:
+    top = repository_root(os.path.dirname(path))
+    if not top:
+        return False
+    plain = _with_plain_line_ends(text)
+    ways_to_save = [bom + lines for bom in ("", "\ufeff") for lines in (plain, plain.replace("\n", "\r\n"))]
+    return any(WorkTree(top).has_blob(way.encode(errors="surrogatepass")) for way in ways_to_save)
+
+
+def _fingerprint(text: str) -> int:
+    """The same whatever an editor does unasked to a BOM, line ends and other white space."""
+    return hash(tuple(text.removeprefix("\ufeff").split()))
 
 
 def _with_plain_line_ends(text: str) -> str:
