@@ -4,6 +4,7 @@ import json
 import os
 import re
 from contextlib import chdir
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -11,8 +12,10 @@ from markdown_it import MarkdownIt
 
 from memlint.checks.table import RULES
 from memlint.core.document import Document
+from memlint.core.findings import quote
 from memlint.core.printable import UNSAFE
-from memlint.report import github, sarif
+from memlint.merge.differences import Difference
+from memlint.report import github, knowledge, sarif
 from memlint.report.report import FORMATS, Report
 from memlint.session.result import Result
 from tests.command import DANGLING, check, commit, linux_only
@@ -222,6 +225,18 @@ def test_the_job_summary_holds_no_markup_from_a_mem():
     assert set(re.findall(r"<(\w+)", html)) == {"h2", "p", "table", "thead", "tbody", "tr", "th", "td", "code"}
     assert html.count("<td>") == 5
     assert html.count("&lt;b&gt;|[a](b)") == 3
+
+
+@pytest.mark.parametrize("text", ["run `make` as @ann", "one ` alone", "``a`` and `b`", "`"])
+def test_a_users_backticks_do_not_turn_their_text_into_ours(text):
+    def as_code(markdown):
+        html = MarkdownIt().enable("table").render(markdown)
+        return [unescape(piece) for piece in re.findall(r"<code>(.*?)</code>", html)]
+
+    message = f"the engine drops {quote(text)} and {quote(text)}"
+    assert message in as_code(github.job_summary(report(finding(message=message))))
+    changed = Difference("changed", "passage", f"kb--{text}", text, f"Old {text}", text)
+    assert as_code(knowledge.markdown([changed])) == [f"kb--{text}", text, f"Old {text}", text]
 
 
 def test_the_job_summary_holds_what_fits():

@@ -27,9 +27,9 @@ class Clash(NamedTuple):
 
     def account(self) -> str:
         """What each side did."""
-        ours, theirs = from_first_difference(self.ours, self.theirs)
+        ours, theirs = (quote(text) if text else "nothing" for text in from_first_difference(self.ours, self.theirs))
         if self.base is None:
-            return f"our side has {ours or 'nothing'} where theirs has {theirs or 'nothing'}"
+            return f"our side has {ours} where theirs has {theirs}"
         if not self.ours:
             return f"our side removed {self.unit}, and theirs {self._change(self.theirs)}"
         if not self.theirs:
@@ -41,7 +41,7 @@ class Clash(NamedTuple):
     def _change(self, text: str) -> str:
         if not self.base:
             return f"added {quote(text)} to it"
-        return f"changed it to {from_first_difference(text, self.base)[0]}"
+        return f"changed it to {quote(from_first_difference(text, self.base)[0])}"
 
 
 Piece = str | Clash
@@ -86,12 +86,9 @@ def _marked(clash: Clash, style: Style) -> str:
 
 
 def from_first_difference(one: str, other: str) -> tuple[str, str]:
-    """Both texts quoted, from a few words before they part. Long passages often differ only at their ends."""
+    """Both texts from a few words before they part. Long passages often differ only at their ends."""
     words, other_words = one.split(), other.split()
     shared = shared_start(words, other_words)
-    start = shared - 3 if shared > 6 else 0
-
-    def quoted(all_words: list[str]) -> str:
-        return quote("…" * bool(start) + " ".join(all_words[start:])) if all_words else ""
-
-    return quoted(words), quoted(other_words)
+    if shared <= 6:
+        return " ".join(words), " ".join(other_words)
+    return "…" + " ".join(words[shared - 3 :]), "…" + " ".join(other_words[shared - 3 :])

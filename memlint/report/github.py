@@ -22,13 +22,14 @@ def render(report: Report) -> str:
 
 def job_summary(report: Report, appendix: str = "") -> str:
     """Every finding that fits, worst first, and then some markdown that is kept whole."""
-    parts = ["## memlint\n\n", *(f"{prose(line)}\n\n" for line in summary.render(report).splitlines())]
+    parts = ["## memlint\n\n", *(f"{_literal(printable(line))}\n\n" for line in summary.render(report).splitlines())]
     if report.listed:
         parts.append("| Severity | Place | Rule | Finding | Help |\n|---|---|---|---|---|\n")
     room = _SUMMARY_BYTES - len("".join([*parts, appendix]).encode())
     for index, finding in enumerate(report.worst_first):
         where = position(report.repository_path(finding.place.path), finding.place)
-        cells = (finding.severity, _code(where), finding.rule, prose(finding.message), prose(finding.help))
+        # A message is code as a whole, since nothing tells its own backticks from those in the text that it quotes.
+        cells = (finding.severity, code(where), finding.rule, code(finding.message), code(finding.help))
         row = f"| {' | '.join(cells)} |\n"
         room -= len(row.encode())
         if room < 0:
@@ -59,17 +60,9 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def prose(text: str) -> str:
-    """Our words as text, and what they quote as code."""
-    pieces = printable(text).split("`")
-    # A user's own backticks upset the alternation, and then nothing can be told apart.
-    if len(pieces) % 2 == 0:
-        return _code(printable(text))
-    return "".join(_code(piece) if index % 2 else _literal(piece) for index, piece in enumerate(pieces))
-
-
-def _code(text: str) -> str:
-    return f"<code>{_literal(text)}</code>"
+def code(text: str) -> str:
+    """A user's text. Outside code, GitHub would make mentions, references and emoji of it, however it is escaped."""
+    return f"<code>{_literal(printable(text))}</code>"
 
 
 def _literal(text: str) -> str:

@@ -1,7 +1,7 @@
 """What a change does to the knowledge, as text, JSON or markdown."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from memlint.core.findings import quote
@@ -9,7 +9,7 @@ from memlint.core.printable import dump, printable
 from memlint.merge.differences import ACTIONS, Difference
 from memlint.merge.outcome import from_first_difference
 from memlint.report.escape import for_log
-from memlint.report.github import prose
+from memlint.report.github import code
 
 _VERSION = 1
 _QUOTED = 120
@@ -19,7 +19,7 @@ _NOTHING = "The knowledge is unchanged."
 def text(differences: Sequence[Difference]) -> str:
     lines = []
     for action, group in groupby(differences, lambda difference: difference.action):
-        lines += [f"{action.capitalize()}:", *(f"  {one.entity}: {_in_words(one)}" for one in group), ""]
+        lines += [f"{action.capitalize()}:", *(f"  {one.entity}: {_in_words(one, _quoted)}" for one in group), ""]
     return for_log("".join(f"{printable(line)}\n" for line in [*lines, _totals(differences)]))
 
 
@@ -51,7 +51,7 @@ def _markdown_items(differences: Sequence[Difference]) -> Iterator[str]:
     for action, group in groupby(differences, lambda difference: difference.action):
         heading = f"\n### {action.capitalize()}\n\n"
         for one in group:
-            yield f"{heading}- {prose(f'`{one.entity}`: {_in_words(one)}')}\n"
+            yield f"{heading}- {code(one.entity)}: {_in_words(one, _as_code)}\n"
             heading = ""
 
 
@@ -68,18 +68,28 @@ def _counted(kind: str, number: int) -> str:
     return f"{number:,} {kind if number == 1 else plural}"
 
 
-def _in_words(difference: Difference) -> str:
+def _in_words(difference: Difference, show: Callable[[str], str]) -> str:
+    """`show` sets each piece of the user's text apart from our words."""
     action, kind, _, name, old, new = difference
+    old, new = old or "", new or ""
     if action == "renamed":
-        return f"{kind} {quote(old or '', _QUOTED)} is now {quote(new or '', _QUOTED)}"
+        return f"{kind} {show(old)} is now {show(new)}"
     subject: str = kind
     if kind == "passage" and name:
-        subject = f"passage of {quote(name)}"
+        subject = f"passage of {show(name)}"
     elif name and (kind, name) != ("tag", "tags"):
-        subject = f"{kind} {quote(name)}"
-    if action == "changed" and kind == "section" and (old or "").split() == (new or "").split():
+        subject = f"{kind} {show(name)}"
+    if action == "changed" and kind == "section" and old.split() == new.split():
         return f"{subject} in how its items are nested"
     if action == "changed":
-        before, after = from_first_difference(old or "", new or "")
-        return f"{subject} from {before or 'nothing'} to {after or 'nothing'}"
-    return f"{subject} {quote(old or new or '', _QUOTED)}" if old or new else subject
+        before, after = (show(text) if text else "nothing" for text in from_first_difference(old, new))
+        return f"{subject} from {before} to {after}"
+    return f"{subject} {show(old or new)}" if old or new else subject
+
+
+def _quoted(text: str) -> str:
+    return quote(text, _QUOTED)
+
+
+def _as_code(text: str) -> str:
+    return code(_quoted(text).removeprefix("`").removesuffix("`"))
