@@ -133,6 +133,7 @@ _RULES = (
         ("UNRESOLVED_STUB", "DANGLING_RELATION_TARGET_MISSING"),
         suspects="odd_references",
     ),
+    Rule("rebound-link", "error", ("history.moves",)),
     Rule("unrelated-link", "error", ("graph.links",), ("DANGLING_LINK_NOT_RELATED",), suspects="odd_references"),
     Rule("ungranted-relation", "error", ("graph.relations",), ("CROSS_MEM_EDGE_UNGRANTED",), suspects="odd_references"),
     # A schema's obligations. Each finding takes the grade that the schema gives it.

@@ -129,6 +129,14 @@ class History:
     def changes(self, old: str, new: str) -> Changes:
         """From one commit to another, with the renames that git detects."""
         listing = self._tree.run("diff-tree", "-r", "-z", "--find-renames", "--no-abbrev", old, new, may_fetch=True)
+        return self._parse_changes(listing)
+
+    def staged_since(self, revision: str) -> Changes:
+        """From a commit to the index. A rename is a deletion and an addition."""
+        options = "--cached", "-z", "--no-renames", "--no-abbrev", "--end-of-options"
+        return self._parse_changes(self._tree.run("diff-index", *options, revision, "--", may_fetch=True))
+
+    def _parse_changes(self, listing: str) -> Changes:
         words = iter(listing.split("\0")[:-1])
         changes: Changes = {}
         for header in words:

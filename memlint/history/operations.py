@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from memlint.sources.disk import Disk
 
-_COMMIT = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
+_COMMIT = r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b"
 _MOST_BYTES = 4096
 
 
@@ -21,13 +21,15 @@ def in_progress(top: str, *, runs_hook: bool) -> Operation | None:
     folder = _git_folder(top)
 
     def commits_in(name: str) -> list[str]:
-        return _COMMIT.findall(_text(os.path.join(folder, name)))
+        # Outside a merge, the pattern is not even compiled.
+        text = _text(os.path.join(folder, name))
+        return re.findall(_COMMIT, text) if text else []
 
     if commits := commits_in("MERGE_HEAD"):
         return Operation("merge", commits)
     # When git runs the pre-merge-commit hook it has not written MERGE_HEAD yet, and only these name the other side.
     named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    if runs_hook and (commits := list(filter(_COMMIT.fullmatch, named))):
+    if runs_hook and (commits := [name for name in named if re.fullmatch(_COMMIT, name)]):
         return Operation("merge", commits)
     if commits := commits_in("CHERRY_PICK_HEAD"):
         return Operation("cherry-pick", commits)
@@ -37,7 +39,7 @@ def in_progress(top: str, *, runs_hook: bool) -> Operation | None:
         return Operation("rebase", commits)
     # `git merge --squash` names the other side only in the message that it proposes, which lists the newest first.
     message = _text(os.path.join(folder, "SQUASH_MSG"))
-    if message.startswith("Squashed commit") and (commits := _COMMIT.findall(message)):
+    if message.startswith("Squashed commit") and (commits := re.findall(_COMMIT, message)):
         return Operation("merge", commits[:1])
     return None
 

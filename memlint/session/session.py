@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memlint.config.policy import Policy
 from memlint.core.findings import Finding, Fix
+from memlint.core.paths import repository_root
 from memlint.graph.graph import Graph, Node
 from memlint.project.project import Project
 from memlint.session.jobs import Job, PathFilter, find_jobs, reload
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from memlint.edit.changes import Change
     from memlint.edit.proof.version import Objection
     from memlint.history.revision import Revision
+    from memlint.session.moves import Moves
     from memlint.session.outside import Outside
 
 # Takes the number of files that have been read, and their total.
@@ -232,7 +234,22 @@ class Session:
         return places | {path for path in paths if not self._outside.holds(path)}
 
     def _found(self, wanted: PathFilter) -> list[Finding]:
-        return self.merges.amend(self.project.findings(wanted), wanted)
+        return self._with_history(self.project.findings(wanted), wanted)
+
+    def _with_history(self, findings: list[Finding], wanted: PathFilter) -> list[Finding]:
+        findings = self.merges.amend(findings, wanted)
+        return findings + self._moves.findings(wanted) if self._moves else findings
+
+    @cached_property
+    def _moves(self) -> "Moves | None":
+        """None in a run that starts no git, or where there is no other mem to move to."""
+        revision = self.options.since or ("HEAD" if self.options.tracked else None)
+        if not revision or len(self.workspace.mems) < 2:
+            return None
+        from memlint.session.moves import Moves
+
+        top = repository_root(self.job.checkout or self.workspace.root)
+        return Moves(self.project, top, revision) if top else None
 
     def _shown(self, findings: list[Finding]) -> tuple[list[Finding], int]:
         """The findings that pass the settings, the baselines and the boundary, and how many the baselines hide."""
@@ -257,7 +274,7 @@ class Session:
         return self.policy.unknown_to(findings, [known.knows(findings, self.workspace.root) for known in baselines])
 
     def _to_fix(self, findings: list[Finding]) -> list[Finding]:
-        shown, _ = self._shown(self.merges.amend(findings, self.job.includes))
+        shown, _ = self._shown(self._with_history(findings, self.job.includes))
         return [finding for finding in shown if self.options.notes or finding.severity != "note"]
 
 

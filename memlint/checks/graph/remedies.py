@@ -3,7 +3,6 @@
 import posixpath
 import re
 from typing import TYPE_CHECKING
-from urllib.parse import quote as as_url
 
 from memlint.checks.graph.context import Context
 from memlint.checks.graph.targets import Meant, Remedy, retarget
@@ -82,6 +81,8 @@ def _follow(tree: Tree, links: list[Span], row_links: list[Span], renamed: tuple
 
 def _attachment(tree: Tree, spans: list[Span], context: Context) -> Remedy:
     """A wiki link names only entities, so a picture or a document needs markdown's own syntax."""
+    from urllib.parse import quote as as_url
+
     name = ids.undecorated(tree.source(spans[0])[2:-2])
     folder = posixpath.dirname(context.node.path)
     paths = [posixpath.normpath(posixpath.join(folder, name)), name]

@@ -1,0 +1,67 @@
+"""A file that git moved to another mem, where its links name other entities."""
+
+import subprocess
+
+import pytest
+
+from tests.command import check, commit, found, git
+from tests.support import memo, mount, workspace, write
+
+POT = memo(claim="It fills [[cup|a cup]].", rows="- **REFERENCES**: [[cup]]")
+FILES = {
+    "kb/pot.md": POT,
+    "kb/cup.md": memo("Cup", claim="It holds tea.").replace("03-01T", "02-01T"),
+    "kb/urn.md": memo("Urn", claim="It stays here."),
+    "shed/cup.md": memo("Cup", claim="It was won at golf.").replace("03-01T", "01-01T"),
+    "shed/saw.md": memo("Saw", claim="It cuts."),
+}
+REBOUND = [("shed/pot.md", "rebound-link")]
+
+
+def repository(root, grants='kb = ["shed"]\nshed = ["kb"]'):
+    return commit(workspace(root, FILES, [mount("kb", "kb"), mount("shed", "shed")], grants))
+
+
+@pytest.mark.parametrize("options", [["--tracked"], ["--since", "HEAD"], ["--since", "HEAD~1"]])
+def test_a_moved_files_links_keep_their_meaning(tmp_path, options):
+    git(repository(tmp_path), "mv", "kb/pot.md", "shed/")
+    if "HEAD~1" in options:
+        commit(tmp_path)
+    assert found(tmp_path, "--fix", *options) == REBOUND
+    assert check(tmp_path, "--fix", "--unsafe-fixes", *options).code == 0
+    assert (tmp_path / "shed/pot.md").read_text("utf-8") == POT.replace("[[cup", "[[kb:cup")
+
+
+def test_a_file_that_is_renamed_and_edited_as_it_moves_is_followed(tmp_path):
+    git(repository(tmp_path), "mv", "kb/pot.md", "shed/teapot.md")
+    git(write(tmp_path, {"shed/teapot.md": POT.replace("note.", "note. It is red.")}), "add", ".")
+    assert found(tmp_path, "--tracked") == [("shed/teapot.md", "rebound-link")]
+
+
+def test_links_to_a_moved_entity_do_not_pass_to_a_namesake(tmp_path):
+    git(write(repository(tmp_path), {"kb/cup.md": FILES["shed/cup.md"], "shed/cup.md": FILES["kb/cup.md"]}), "add", ".")
+    assert found(tmp_path, "--tracked") == [("kb/pot.md", "rebound-link")]
+    assert check(tmp_path, "--tracked", "--fix", "--unsafe-fixes").code == 0
+    assert (tmp_path / "kb/pot.md").read_text("utf-8") == POT.replace("[[cup", "[[shed:cup")
+
+
+def test_naming_the_new_mem_says_that_its_entity_is_meant(tmp_path):
+    git(repository(tmp_path), "mv", "kb/pot.md", "shed/")
+    assert found(write(tmp_path, {"shed/pot.md": POT.replace("[[cup", "[[shed:cup")}), "--tracked") == []
+
+
+def test_a_target_that_moves_along_is_still_the_same(tmp_path):
+    git(repository(tmp_path), "mv", "--force", "kb/pot.md", "kb/cup.md", "shed/")
+    assert found(tmp_path, "--tracked") == []
+
+
+def test_without_a_grant_the_help_asks_for_one(tmp_path):
+    git(repository(tmp_path, grants=""), "mv", "kb/pot.md", "shed/")
+    done = check(tmp_path, "--tracked", "--fix", "--unsafe-fixes")
+    assert (done.code, "[cross_mem_links]" in done.out) == (1, True)
+
+
+def test_a_plain_check_of_two_mems_starts_no_process(tmp_path, monkeypatch):
+    repository(tmp_path)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert found(tmp_path) == []
