@@ -1,6 +1,7 @@
 """A link whose target git knows to be renamed or deleted."""
 
 import json
+import random
 import subprocess
 
 import pytest
@@ -167,6 +168,25 @@ def test_old_changes_are_narrowed_down_to_their_commits(root, monkeypatch):
         git(root, "commit", "--allow-empty", "--message=Change")
     assert_follows(root, "mug")
     assert deletion in the_finding(write(root, {"pot.md": pot("cups")}))["message"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_a_large_folder_each_deletion_is_found_whether_or_not_the_folder_shrank(root, monkeypatch, seed):
+    monkeypatch.setattr(timeline, "_BUDGET", 0)
+    monkeypatch.setattr(timeline, "_LEAST_FINENESS", 1)
+    rng = random.Random(seed)
+    names = [f"note-{number}" for number in range(40)]
+    commit(write(root, {f"{name}.md": memo(name, claim=f"All about {name}.") for name in names}))
+    deletions = {}
+    for name in rng.sample(names, 16):
+        (root / f"{name}.md").unlink()
+        if rng.random() < 0.3:
+            write(root, {f"longer-than-{name}.txt": "A note."})
+        deletions[name] = head(commit(root))
+    linked = rng.sample(sorted(deletions), [2, 5, 9, 16][seed])
+    write(root, {"pot.md": memo(rows="".join(f"- **USES**: [[{name}]]\n" for name in linked))})
+    findings = check(root, "--format", "json").json["findings"]
+    assert [finding["message"].rpartition(" ")[2] for finding in findings] == [deletions[name] for name in linked]
 
 
 @pytest.mark.parametrize("operation", ["merge --no-commit", "merge --no-edit", "rebase", "cherry-pick"])

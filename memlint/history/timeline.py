@@ -66,16 +66,23 @@ class Step:
 class _Search:
     """The search for the commit of a stretch that deleted a file."""
 
-    def __init__(self, step: Step, path: str) -> None:
+    def __init__(self, step: Step, path: str, suspects: Sequence[int]) -> None:
+        """`suspects` are the indexes of the commits to try first."""
         self.step = step
         self.path = path
+        self._suspects = suspects
         # The indexes of a commit that lacks the file, and of an older one that has it.
         self.absent = 0
         self.present = len(step.commits) - 1
 
-    @property
-    def middle(self) -> int:
-        return (self.absent + self.present) // 2
+    def next_index(self) -> int | None:
+        """The commit to look at next. None once one is left, which the comparison with its parent then confirms."""
+        suspects = [index for index in self._suspects if self.absent <= index < self.present]
+        if len(suspects) > 1:
+            return suspects[len(suspects) // 2]
+        if suspects:
+            self.absent, self.present = suspects[0], suspects[0] + 1
+        return (self.absent + self.present) // 2 if self.present - self.absent > 1 else None
 
 
 class Timeline:
@@ -93,6 +100,8 @@ class Timeline:
         self._branch_commits_left = _MOST_BRANCH_COMMITS
         # How git spells each path that was deleted.
         self._names: dict[str, str] = {}
+        # By git's name for the folder.
+        self._file_counts: Counter[str] = Counter()
         fineness = max(_LEAST_FINENESS, _BUDGET // (len(present) + 1))
         incoming = self._compare(self._branch(merging))
         unstaged = self._unstaged(present)
@@ -101,7 +110,7 @@ class Timeline:
 
     def narrow(self, paths: Set[str]) -> None:
         """Cut stretches until each deletion of one of the paths is a single commit's."""
-        while searches := [_Search(step, path) for step in self._stretches() for path in step.deleted.keys() & paths]:
+        while searches := self._searches(paths):
             self._bisect(searches)
             cuts: dict[Step, set[int]] = {}
             for search in searches:
@@ -109,19 +118,48 @@ class Timeline:
                 cuts.setdefault(search.step, set()).update(ends)
             self._cut(cuts)
 
-    def _stretches(self) -> list[Step]:
-        return [step for step in self.steps if step.is_stretch]
+    def _searches(self, paths: Set[str]) -> list[_Search]:
+        sought: dict[tuple[Step, str], list[str]] = defaultdict(list)
+        for step in (step for step in self.steps if step.is_stretch):
+            for path in step.deleted.keys() & paths:
+                sought[step, self._names[path].rpartition("/")[0]].append(path)
+        # In a small folder it is quicker to look for the files than to ask for every size.
+        large = [(step, folder) for step, folder in sought if self._file_counts[folder] >= len(step.commits)]
+        shrinking = self._shrinking(large)
+        searches = []
+        for (step, folder), gone in sought.items():
+            suspects = shrinking.get((step, folder), [])
+            if 0 < len(suspects) <= len(gone):
+                # The stretch will be cut at each of them, so it does not matter which file went in which.
+                searches += [_Search(step, path, [index]) for path, index in zip(gone, suspects, strict=False)]
+            else:
+                searches += [_Search(step, path, suspects) for path in gone]
+        return searches
+
+    def _shrinking(self, folders: list[tuple[Step, str]]) -> dict[tuple[Step, str], list[int]]:
+        """The indexes of a stretch's commits that made a folder's listing shorter, as most deletions do.
+
+        To look for a file, git must rebuild the listing from its deltas. It tells the size without that.
+        """
+        names = (f"{commit}:{folder}\n" for step, folder in folders for commit in step.commits)
+        answers = iter(self._ask(["cat-file", "--buffer", "--batch-check=%(objectsize)"], names).split("\n"))
+        found = {}
+        for step, folder in folders:
+            # For a commit without the folder, the answer is in words.
+            sizes = [int(answer) if answer.isdecimal() else 0 for answer in islice(answers, len(step.commits))]
+            found[step, folder] = [index for index, (after, before) in enumerate(pairwise(sizes)) if after < before]
+        return found
 
     def _bisect(self, searches: list[_Search]) -> None:
         """All searches advance together, so that git is started once for each halving."""
-        while searches := [search for search in searches if search.present - search.absent > 1]:
-            names = (f"{one.step.commits[one.middle]}:{self._names[one.path]}\n" for one in searches)
+        while looks := [(search, index) for search in searches if (index := search.next_index()) is not None]:
+            names = (f"{search.step.commits[index]}:{self._names[search.path]}\n" for search, index in looks)
             answers = self._ask(["cat-file", "--batch-check=%(objecttype)"], names)
-            for search, answer in zip(searches, answers.split("\n")[:-1], strict=True):
+            for (search, index), answer in zip(looks, answers.split("\n")[:-1], strict=True):
                 if answer == "blob":
-                    search.present = search.middle
+                    search.present = index
                 else:
-                    search.absent = search.middle
+                    search.absent = index
 
     def _cut(self, cuts: Mapping[Step, set[int]]) -> None:
         """`cuts` has the indexes of the commits at which a step's parts start and end."""
@@ -207,6 +245,7 @@ class Timeline:
             mode, blob, _ = header.split()
             if _is_markdown(mode, name) and not blob.startswith(_EMPTY_BLOBS):
                 indexed[self._path(name)] = blob
+                self._file_counts[name.rpartition("/")[0]] += 1
         step = Step()
         step.deleted = {path: blob for path, blob in indexed.items() if path not in present}
         step.added = {path: None for path in present if path not in indexed}
