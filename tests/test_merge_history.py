@@ -66,6 +66,19 @@ def test_fix_finishes_what_git_stopped_on(tmp_path, how, style):
     assert "git add -- pot.md" in done.out
 
 
+def test_many_files_merge_as_one_does(tmp_path):
+    """So many are shared between processes. Every other one has a clash, and one cannot be merged at all."""
+
+    def files(text, clashing):
+        named = {f"pot-{n}.md": text.replace("kitchen", clashing) if n % 2 else text for n in range(44)}
+        return {**named, "urn.md": f"{text}<<<<<<< a\nOne.\n=======\nTwo.\n>>>>>>> b\n"}
+
+    stopped(tmp_path, files(BASE, "kitchen"), files(OURS, "shed"), files(THEIRS, "hall"))
+    assert check(tmp_path, "--fix").code == 1
+    marked = BOTH.replace("A kitchen note.", "<<<<<<< HEAD\nA shed note.\n=======\nA hall note.\n>>>>>>> topic")
+    assert [text_of(tmp_path, f"pot-{n}.md") for n in range(44)] == [BOTH, marked] * 22
+
+
 def test_fix_finishes_a_rebase(tmp_path):
     stopped(tmp_path, BASE, THEIRS, OURS, command=("rebase", "topic"))
     assert (check(tmp_path, "--fix").code, text_of(tmp_path)) == (0, BOTH)

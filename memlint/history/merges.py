@@ -91,9 +91,9 @@ class History:
 
     @cached_property
     def as_git_wrote(self) -> dict[str, str]:
-        """The blob of each file as the merge left it, markers and all. An older git does not keep these."""
+        """The blob of each file that the merge wrote, markers and all. An older git does not keep these."""
         with suppress(GitError):
-            return self.files("AUTO_MERGE")
+            return {after.path: after.blob for _, after in self.changes("HEAD", "AUTO_MERGE").values() if after}
         return {}
 
     def merges_of(self, operation: Operation) -> list[Merge]:

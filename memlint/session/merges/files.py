@@ -1,15 +1,20 @@
 """The files of a project as the rules about merges see them."""
 
-from functools import cache
+from collections.abc import Mapping
 
+from memlint.core.plain import Plain, plain
 from memlint.entity import ids
 from memlint.graph.fates import closing_cycles
 from memlint.merge.files import BOM, FileKind, kind_of, merge_entity_file, merge_json_file, merge_ledger_file
-from memlint.merge.outcome import Merged
+from memlint.merge.outcome import Clash, Merged, UnmergeableError
 from memlint.merge.versions import Versions
+from memlint.project import forks
 from memlint.project.project import Project
 from memlint.sources.folder import Folder
 from memlint.workspace.model import Mem
+
+# A process must have this many merges to pay for its start.
+_MERGES_TO_FORK = 20
 
 
 class Files:
@@ -17,7 +22,7 @@ class Files:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.merge = cache(self._merge)
+        self._merged: dict[tuple[str, Versions[str]], Merged] = {}
 
     def kind(self, path: str) -> FileKind | None:
         return kind_of(path) if self._project.writable(path) else None
@@ -55,6 +60,29 @@ class Files:
 
     def entity_paths(self) -> list[str]:
         return [node.location for node in self._project.graph.nodes.values()]
+
+    def merge(self, path: str, texts: Versions[str]) -> Merged:
+        if (path, texts) not in self._merged:
+            self._merged[path, texts] = self._merge(path, texts)
+        return self._merged[path, texts]
+
+    def merge_ahead(self, files: Mapping[str, Versions[str]]) -> None:
+        """Make on several cores the merges that `merge` will be asked for."""
+        waiting = [file for file in files.items() if file not in self._merged]
+        processes = forks.processes_for(len(waiting), _MERGES_TO_FORK) if self._project.parallel else 1
+        if processes == 1:
+            return
+        for file, merged in forks.share(self._plain_merge, waiting, processes):
+            if merged:
+                pieces, line_end = merged
+                self._merged[file] = Merged([one if isinstance(one, str) else Clash(*one) for one in pieces], line_end)
+
+    def _plain_merge(self, file: tuple[str, Versions[str]]) -> Plain | None:
+        try:
+            pieces, line_end = self._merge(*file)
+        except UnmergeableError:
+            return None
+        return plain((tuple(pieces), line_end))
 
     def _merge(self, path: str, texts: Versions[str]) -> Merged:
         if entity := self.entity(path):

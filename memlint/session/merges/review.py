@@ -91,7 +91,9 @@ class Review:
             written = self._history.as_git_wrote
             self._history.texts(blob for path in paths for blob in (*unmerged[path], written.get(path)))
         rule = table.RULES["merge-conflict"]
-        stopped = filter(None, map(self._stopped, sorted(paths | self._broken)))
+        stopped = list(filter(None, map(self._stopped, sorted(paths | self._broken))))
+        complete = (file for file in stopped if all(file.stages))
+        self._files.merge_ahead({file.document.path: file.stages.map(str) for file in complete})
         found = {file.document.path: table.run([rule], "history", file) for file in stopped}
         return {path: findings for path, findings in found.items() if findings}
 
