@@ -18,7 +18,7 @@ from memlint.entity.writing import NOTES_HEADING
 
 # In the lines of one version that the other lacks. Each word of them takes time and memory.
 _MOST_CHARACTERS = 150_000
-_ANY_LINK = r"!?\\?\[[^\]]*+\](?:\([^()]*+\)|\\?\])?"
+_ANY_LINK = r"!?(?:\\?\[){1,3}+[^\[\]]*+\](?:\([^()]*+\)|\\?\])?"
 
 _Identity = tuple[str, Under | None]
 

@@ -18,7 +18,8 @@ _LEAD = re.compile(
 )
 _RULE = re.compile(r"[\s\ufeff\u200b]*+(?:[-–—−_*=+.#,;:\]\\][-–—−_*=+.#,;:\]\\\s]*+(?:ya?ml)?)?\s*+")
 _LINK = re.compile(r"[\[【［][^\[\]【】［］]*+(?:\]\([^()]*+\))?")
-_EMPHASIS = re.compile(r"(?<![\w*])([*_])(?=[^\s*_])[^*]*?(?<=\S)(\1)(?![^\W_])")
+# Without a bound, each mark that is never closed would be followed to the end of its line.
+_EMPHASIS = re.compile(r"(?<![\w*])([*_])(?=[^\s*_])[^*]{0,200}?(?<=\S)(\1)(?![^\W_])")
 _MARKUP = (
     r"[\s\u200b\u2060\ufeff\[\]【】［］()`\"'—，、：]++",
     r"\\(?=[!-/:-@\[-`{-~ ]|\r?$)",

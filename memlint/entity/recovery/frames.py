@@ -33,7 +33,7 @@ _TEXT_ABOVE_AN_ITEM = re.compile(rf"\n[^\S\n]*+[*_(]*+[^\W\d_].*+\n[^\S\n]*+{BUL
 _MAY_HAVE_A_REMARK = re.compile(r"\n(?![-*+] [^\[\n]*+\[)[^\S\n]*+\S")
 # A browser lets these run on to the end. Any other tag that is never closed is more likely a placeholder.
 _NEEDS_NO_END = ("details", "del", "strike")
-_LINK = r"\\?\[\\?\[[^\]]*+\]\\?\]"
+_LINK = r"\\?\[\\?\[[^\[\]]*+\]\\?\]"
 
 
 class _Element(NamedTuple):
