@@ -11,8 +11,8 @@ from memlint.cli.options import click_options, color_option, read_options
 from memlint.cli.streams import emit, is_terminal, say, wants_color
 from memlint.core.paths import repository_root
 from memlint.edit.rename.plan import Rename
-from memlint.edit.rename.vocabulary import Request
 from memlint.errors import UsageError
+from memlint.schema.migration import Renamed
 from memlint.session import rename as renames
 from memlint.session.options import Options
 from memlint.session.remarks import after_writing, count
@@ -44,7 +44,7 @@ def command(keep: Callable[[object], None], /, paths: Sequence[str], color: str,
 
     Exits with 0 if the rename was made or shown, and 2 if it was not.
     """
-    request, options = read_options(Request, values), read_options(Options, values)
+    request, options = read_options(Renamed, values), read_options(Options, values)
     _refuse_conflicts(request)
     session = _open(paths or [_default_path(request)], options)
     keep(session)
@@ -64,7 +64,7 @@ def command(keep: Callable[[object], None], /, paths: Sequence[str], color: str,
     return 0
 
 
-def _refuse_conflicts(request: Request) -> None:
+def _refuse_conflicts(request: Renamed) -> None:
     if request.kind == "value" and not request.field:
         raise UsageError("`rename value` needs --field KEY, to tell whose value it is")
     if request.kind != "value" and request.field:
@@ -73,7 +73,7 @@ def _refuse_conflicts(request: Request) -> None:
         raise UsageError("--type cannot be used with `rename entity`: every link must follow")
 
 
-def _default_path(request: Request) -> str:
+def _default_path(request: Renamed) -> str:
     is_a_path = request.kind == "entity" and (request.old.endswith(".md") or "/" in request.old)
     return request.old if is_a_path and os.path.exists(request.old) else os.curdir
 

@@ -8,13 +8,14 @@ from memlint.schema.model import EntityType, Schema
 
 
 class Renamed(NamedTuple):
-    # A kind of `memlint rename`.
+    """What one `memlint rename` is to do."""
+
     kind: str
     old: str
     new: str
     # For a value, its field's key in the new schema.
     field: str | None = None
-    # The type, by its new name, unless every type that had the name agrees.
+    # Only entities of this type, by its new name, change.
     type: str | None = None
 
 

@@ -9,8 +9,9 @@ from memlint.core.paths import upward
 from memlint.edit.rename import entities
 from memlint.edit.rename.arguments import new_ids_for
 from memlint.edit.rename.plan import Rename, Scope
-from memlint.edit.rename.vocabulary import Request, rename_uses
+from memlint.edit.rename.vocabulary import rename_uses
 from memlint.errors import UsageError
+from memlint.schema.migration import Renamed
 from memlint.session.session import Session
 from memlint.sources.folder import Folder
 
@@ -31,7 +32,7 @@ def move_files(session: Session, moves: Sequence[tuple[str, str]]) -> Rename:
     return entities.move_files(_scope(session), moves)
 
 
-def rename_in_entities(session: Session, request: Request) -> Rename:
+def rename_in_entities(session: Session, request: Renamed) -> Rename:
     """Rename a type, a section, a field, a relation or a value in the entities that the session's paths lead to."""
     nodes = [node for node in session.graph.nodes.values() if session.job.includes(node.location)]
     return rename_uses(_scope(session), nodes, request)

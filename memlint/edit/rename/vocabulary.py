@@ -16,17 +16,8 @@ from memlint.graph.graph import Graph, Node
 from memlint.graph.sidecars import RenameError
 from memlint.project.inspector import open_entities
 from memlint.schema import model
+from memlint.schema.migration import Renamed
 from memlint.schema.values import RESERVED_KEYS, value_fault
-
-
-class Request(NamedTuple):
-    kind: str
-    old: str
-    new: str
-    # Only entities of this type change.
-    type: str | None = None
-    # The field whose value is renamed.
-    field: str | None = None
 
 
 class _Use(NamedTuple):
@@ -39,7 +30,7 @@ class _Use(NamedTuple):
     renamed: tuple[str, str]
 
 
-def rename_uses(scope: Scope, nodes: Sequence[Node], request: Request) -> Rename:
+def rename_uses(scope: Scope, nodes: Sequence[Node], request: Renamed) -> Rename:
     """Rename each use among the nodes where the entity's schema allows the new name."""
     if request.old == request.new:
         raise RenameError("the old name and the new one are the same")
@@ -81,7 +72,7 @@ def rename_uses(scope: Scope, nodes: Sequence[Node], request: Request) -> Rename
     return proved(scope, fix, [*notes, *_passed_over(scope, nodes)])
 
 
-def _is_in_damaged_text(tree: Tree, request: Request) -> bool:
+def _is_in_damaged_text(tree: Tree, request: Renamed) -> bool:
     """Whether the old name is where the engine does not read it, and where a repair would bring it back."""
     if request.kind == "relation":
         return any(same_name(rel_type, [request.old]) for rel_type, _ in tree.meant_rows if rel_type)
@@ -91,7 +82,7 @@ def _is_in_damaged_text(tree: Tree, request: Request) -> bool:
     return request.kind == "field" and request.old in tree.meant_fields
 
 
-def _fields_lost(tree: Tree, request: Request) -> set[str]:
+def _fields_lost(tree: Tree, request: Renamed) -> set[str]:
     """The entity's fields that its type has and the new type does not."""
     if request.kind != "type" or not tree.names_its_type:
         return set()
@@ -107,7 +98,7 @@ def _passed_over(scope: Scope, nodes: Sequence[Node]) -> Iterator[str]:
         yield f"excluded files were not read, and may still have the old name: {excluded}"
 
 
-def _notes(scope: Scope, request: Request, not_allowed: list[Node], not_writable: list[Node]) -> Iterator[str]:
+def _notes(scope: Scope, request: Renamed, not_allowed: list[Node], not_writable: list[Node]) -> Iterator[str]:
     for nodes, reason in (
         (not_allowed, f"the schema does not allow the {_described(request, request.new)} there"),
         (not_writable, "memlint cannot change a read-only or branch mem"),
@@ -119,18 +110,18 @@ def _notes(scope: Scope, request: Request, not_allowed: list[Node], not_writable
             yield f"{quote(request.old)} stays in {quote(named[0].id, 200)}{others} (under {pins}): {reason}"
 
 
-def _described(request: Request, name: str) -> str:
+def _described(request: Renamed, name: str) -> str:
     return f"{request.kind} {quote(name)}" + (f" in {quote(request.field)}" if request.field else "")
 
 
-def _types(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[_Use]:
+def _types(tree: Tree, request: Renamed, node: Node, graph: Graph) -> Iterator[_Use]:
     text = written(request.new) if request.new in tree.schema.types else None
     for field in _fields_named(tree, "type"):
         if field.value == request.old:
             yield _Use(field.value_span, text, (request.old, request.new))
 
 
-def _sections(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[_Use]:
+def _sections(tree: Tree, request: Renamed, node: Node, graph: Graph) -> Iterator[_Use]:
     old_key, new_key = model.section_key(request.old), model.section_key(request.new)
     declared = [layout.sections[new_key] for layout in _layouts(tree) if new_key in layout.sections]
     heading = declared[0].heading if declared else None
@@ -143,7 +134,7 @@ def _sections(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterato
         yield _Use((start, start + len(section.heading)), heading, (section.heading, heading or request.new))
 
 
-def _fields(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[_Use]:
+def _fields(tree: Tree, request: Renamed, node: Node, graph: Graph) -> Iterator[_Use]:
     for field in _fields_named(tree, request.old):
         is_allowed = _declared_field(tree, request.new) is not None
         if is_allowed and request.new in tree.parsed.values:
@@ -151,7 +142,7 @@ def _fields(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[
         yield _Use(field.key_span, request.new if is_allowed else None, (request.old, request.new))
 
 
-def _relations(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[_Use]:
+def _relations(tree: Tree, request: Renamed, node: Node, graph: Graph) -> Iterator[_Use]:
     old, new = request.old.upper(), request.new.upper()
     for row in tree.parsed.rows:
         if row.type == old:
@@ -162,7 +153,7 @@ def _relations(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterat
             yield _Use(row.type_span, new if is_allowed else None, (old, new))
 
 
-def _values(tree: Tree, request: Request, node: Node, graph: Graph) -> Iterator[_Use]:
+def _values(tree: Tree, request: Renamed, node: Node, graph: Graph) -> Iterator[_Use]:
     assert request.field
     declared = _declared_field(tree, request.field)
     is_list = declared is not None and declared.serialization == "csv_array"
@@ -190,7 +181,7 @@ def _yaml_members(tree: Tree, field: Field) -> list[str]:
     return [member.strip(" \r[]\"'") for member in members]
 
 
-_USES: dict[str, Callable[[Tree, Request, Node, Graph], Iterator[_Use]]] = {
+_USES: dict[str, Callable[[Tree, Renamed, Node, Graph], Iterator[_Use]]] = {
     "type": _types,
     "section": _sections,
     "field": _fields,
@@ -215,7 +206,7 @@ def _fields_named(tree: Tree, key: str) -> list[Field]:
     return [field for field in fields if field.key == key]
 
 
-def _taken(tree: Tree, request: Request) -> RenameError:
+def _taken(tree: Tree, request: Renamed) -> RenameError:
     return RenameError(
         f"{shown(tree.path)} has the {_described(request, request.new)} already: join the two by hand, "
         "or leave its type out with --type"
