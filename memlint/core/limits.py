@@ -4,8 +4,13 @@ ENTITY_BYTES = 8 * 2**20
 ENTITY_LINES = 200_000
 # The links, fields and lines of markup in one entity, each of which may become a finding with a repair.
 ENTITY_MARKUP = 50_000
+# The findings of one entity from its own text, or from the graph. Past it the entity is `over-limit`.
+FINDINGS_IN_A_FILE = 10_000
 # A file with more fixes than this is checked, and none of them is proved or offered.
-FIXES_IN_A_FILE = 10_000
+FIXES_IN_A_FILE = 5_000
+# A larger entity is checked, and its findings have no fix.
+REPAIRED_BYTES = 2**20
+REPAIRED_LINES = 30_000
 SCHEMA_FILE_BYTES = 2**20
 # Levels of markdown containers: a quote takes one, a list two.
 MARKDOWN_NESTING = 100
