@@ -11,6 +11,10 @@ FIXES_IN_A_FILE = 5_000
 # A larger entity is checked, and its findings have no fix.
 REPAIRED_BYTES = 2**20
 REPAIRED_LINES = 30_000
+# A file gets no further round of repairs once this many fixes, or their worth in text, have gone into it.
+REPAIR_WORK = 6000
+# The accents and other marks on one letter, in an entity of over ENTITY_MARKUP characters.
+COMBINING_MARKS = 100
 SCHEMA_FILE_BYTES = 2**20
 # Levels of markdown containers: a quote takes one, a list two.
 MARKDOWN_NESTING = 100
