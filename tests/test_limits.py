@@ -111,6 +111,69 @@ def test_a_file_with_too_many_fixes_is_reported_and_left_alone(tmp_path, monkeyp
     assert "[*]" not in check(root).out
 
 
+@pytest.mark.parametrize(
+    ("part", "line"),
+    [("rows", "* **USES**: [[cup]]\n"), ("claim", "See [[gone-{}]].\n"), ("claim", "An empty [[]].\n")],
+    ids=["damage", "graph", "undamaged"],
+)
+def test_a_file_with_too_many_findings_has_one_that_a_baseline_ties_to_its_text(tmp_path, monkeypatch, part, line):
+    def write_pot(count):
+        return workspace(tmp_path, {"pot.md": memo(**{part: "".join(map(line.format, range(count)))}), "cup.md": CUP})
+
+    monkeypatch.setattr(limits, "FINDINGS_IN_A_FILE", 3)
+    assert len(found(write_pot(3), "--no-cache")) == 3
+    assert found(write_pot(4), "--no-cache") == [("pot.md", "over-limit")]
+    check(tmp_path, "--no-cache", "--write-baseline", "known.json")
+    assert found(tmp_path, "--no-cache", "--baseline", "known.json") == []
+    assert found(write_pot(5), "--no-cache", "--baseline", "known.json") == [("pot.md", "over-limit")]
+
+
+@pytest.mark.parametrize("limit", ["REPAIRED_BYTES", "REPAIRED_LINES"])
+def test_a_file_too_large_to_repair_is_reported_and_left_alone(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 5)
+    root = workspace(tmp_path, {"pot.md": memo(rows="* **USES**: [[cup]]"), "cup.md": CUP})
+    assert found(root, "--fix") == [("pot.md", "malformed-row")]
+    assert "[*]" not in check(root).out
+
+
+def test_repairs_that_uncover_each_other_stop_at_the_limit_and_the_next_run_goes_on(tmp_path, monkeypatch):
+    root = workspace(tmp_path, {"pot.md": memo(end="##Relationships\n* **USES**: [[cup]]\n"), "cup.md": CUP})
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "REPAIR_WORK", 1)
+        assert found(root, "--fix") == [("pot.md", "malformed-row")]
+    assert found(root, "--fix") == []
+
+
+@pytest.mark.parametrize("days", [[2] * 60, range(1, 29), range(28, 0, -1)])
+def test_many_repeats_of_last_modified_go_in_one_round(tmp_path, monkeypatch, days):
+    monkeypatch.setattr(limits, "REPAIR_WORK", 1)
+    stamps = [f"last_modified: 2030-01-{day:02}T09:00:00Z\n" for day in days]
+    root = workspace(tmp_path, {"pot.md": memo(fields="".join(stamps))})
+    errors = len(found(root))
+    assert f"Fixed {errors} findings" in check(root, "--fix").out
+    assert re.findall("last_modified.*\n", (root / "pot.md").read_text(encoding="utf-8")) == [max(stamps)]
+
+
+def test_a_heap_of_combining_marks_is_refused(tmp_path):
+    padding = "é" * limits.ENTITY_MARKUP
+    marks = "\u0301" * limits.COMBINING_MARKS
+    assert found(workspace(tmp_path, {"pot.md": memo(claim=f"{padding} a{marks}")})) == []
+    assert found(workspace(tmp_path, {"pot.md": memo(claim=f"{padding} a{marks}\u0316")})) == [("pot.md", "over-limit")]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "```json\n" + '  "key": 1,\n' * limits.ENTITY_MARKUP + "```",
+        f"![shot](data:image/png;base64,{'A+' * limits.MARKDOWN_CHARACTERS})\n\n- ```\n  [[code]]\n  ```",
+    ],
+    ids=["a dump in a fence", "an image"],
+)
+def test_a_note_with_something_large_pasted_into_it_is_checked(tmp_path, pasted):
+    root = workspace(tmp_path, {"pot.md": memo(claim=f"{pasted}\n\nSee `[[code]]` and [[gone]].")})
+    assert found(root) == [("pot.md", "dangling-link")]
+
+
 def test_many_kinds_of_damage_in_one_file_are_not_searched_for_each(tmp_path):
     calls = []
     for size in (20, 500, 2000):

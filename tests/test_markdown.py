@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from memlint.core import limits
 from memlint.markdown import budget, code, dialect, parser
 from memlint.markdown.model import TooDeepError
-from memlint.markdown.size import refuse_if_too_large
+from memlint.markdown.size import refuse_if_too_long, refuse_if_too_much_markup
 from tests.command import CUP, found
 from tests.support import memo, workspace
 
@@ -66,7 +66,7 @@ def test_a_long_table_is_checked(tmp_path):
 
 def test_a_text_too_long_for_the_parser_is_refused():
     with pytest.raises(TooDeepError, match="characters"):
-        parser.blocks("a" * (limits.MARKDOWN_CHARACTERS + 1))
+        parser.blocks("a " * limits.MARKDOWN_CHARACTERS)
 
 
 @pytest.mark.parametrize(("rows", "is_in_the_table"), [(510, True), (512, False)])
@@ -93,12 +93,12 @@ def test_a_quote_reads_the_same_however_few_lines_it_is_first_shown(lines):
     "piece", ["- a\n", "1. a\n", "## a\n", "key: a\n", "a [[a]] ", "a \\[\\[a\\]\\] ", "a <!-- -->"]
 )
 def test_the_limit_on_markup(piece):
-    refuse_if_too_large("Prose is free.\n" * 100 + piece * limits.ENTITY_MARKUP)
+    refuse_if_too_much_markup("Prose is free.\n" * 100 + piece * limits.ENTITY_MARKUP)
     with pytest.raises(TooDeepError, match="markup"):
-        refuse_if_too_large(piece * (limits.ENTITY_MARKUP + 1))
+        refuse_if_too_much_markup(piece * (limits.ENTITY_MARKUP + 1))
 
 
 def test_the_limit_on_lines():
-    refuse_if_too_large("a\r\n" * limits.ENTITY_LINES)
+    refuse_if_too_long("a\r\n" * limits.ENTITY_LINES)
     with pytest.raises(TooDeepError, match="lines"):
-        refuse_if_too_large("a\n" * (limits.ENTITY_LINES + 1))
+        refuse_if_too_long("a\n" * (limits.ENTITY_LINES + 1))

@@ -3,12 +3,15 @@
 `rules/<name>.md` explains each. A module is imported only when one of its rules has to run.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from typing import Literal, NamedTuple
 
+from memlint.core import limits
 from memlint.core.findings import Fault, Finding, Severity
+from memlint.markdown.size import refuse_if_too_many_faults
 
 # A scope is a package below `checks`, and says what a rule can see.
 Scope = Literal["file", "graph", "schema", "workspace", "archive", "ledger", "history"]
@@ -223,7 +226,18 @@ def rules_in(scope: Scope) -> list[Rule]:
 
 def run(rules: Iterable[Rule], scope: Scope, *inputs: object) -> list[Finding]:
     """The findings of some rules. They share no state, so their order does not matter."""
-    return [rule.finding(fault) for rule in rules for fault in _check(rule, scope)(*inputs)]
+    return list(_findings(rules, scope, *inputs))
+
+
+def run_on_entity(rules: Iterable[Rule], scope: Scope, *inputs: object) -> list[Finding]:
+    """The same, but it stops with `TooDeepError` at more findings than one entity may have."""
+    found = list(islice(_findings(rules, scope, *inputs), limits.FINDINGS_IN_A_FILE + 1))
+    refuse_if_too_many_faults(len(found))
+    return found
+
+
+def _findings(rules: Iterable[Rule], scope: Scope, *inputs: object) -> Iterator[Finding]:
+    return (rule.finding(fault) for rule in rules for fault in _check(rule, scope)(*inputs))
 
 
 _check = cache(Rule.check)

@@ -69,12 +69,14 @@ class Document:
             head = shared_start(old, text)
             tail = shared_start(old[head:][::-1], text[head:][::-1])
             span, text = (span[0] + head, span[1] - tail), text[head : len(text) - tail]
-        elif "\n" in text:
-            line_end = self.text.find("\n", span[0])
-            line_end = line_end if line_end >= 0 else self.text.rfind("\n")
-            if line_end > 0 and self.text[line_end - 1] == "\r":
-                text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        elif "\n" in text and self._ends_in_crlf(span[0]):
+            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
         return Edit(self.place(span), text)
+
+    def _ends_in_crlf(self, offset: int) -> bool:
+        """Whether the line at `offset` does, or else the last line that has an end."""
+        index = min(bisect_right(self.line_starts, offset), len(self.lines) - 1) - 1
+        return index >= 0 and self.lines[index].endswith("\r")
 
     def fix(self, title: str, *edits: tuple[Span, str], safe: bool = False) -> Fix:
         """Insertions at one offset keep the order they are given in."""

@@ -1,9 +1,11 @@
 """The one fixer. A rule proposes edits; this makes those that the proof lets through, and knows no rule."""
 
+from collections import Counter
 from collections.abc import Callable, Container
 from contextlib import nullcontext, suppress
 from itertools import groupby
 
+from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Edit, Finding, Fix
 from memlint.core.plain import Plain
@@ -19,7 +21,7 @@ from memlint.graph.fates import Edge, closing_cycles
 from memlint.project.project import PathFilter, Project
 
 # One repair can uncover the next, but not without end.
-_MOST_ROUNDS = 50
+_MOST_ROUNDS = 200
 
 # A file's content before and after and the number of fixes, if any was made; and the edges that come to life.
 _Step = tuple[tuple[bytes, bytes, int] | None, set[Edge]]
@@ -37,6 +39,7 @@ def _in_rounds(
     project: Project, shown: Callable[[list[Finding]], list[Finding]], may_fix: PathFilter, *, unsafe: bool
 ) -> list[Change]:
     changes = ChangeSet()
+    work: Counter[str] = Counter()
 
     def includes(path: str) -> bool:
         return may_fix(changes.origin(path))
@@ -45,13 +48,21 @@ def _in_rounds(
         findings = [one for one in shown(project.findings(includes)) if one.fix and includes(one.place.path)]
         findings = [one for one in findings if one.fix and (one.fix.safe or unsafe)]
         local, wide = by_reach(project, findings)
+        local = {path: own for path, own in local.items() if work[path] < limits.REPAIR_WORK}
         step = _within_files(project, local, unsafe=unsafe)
+        work.update({change.path: _work(change, local[change.path]) for change in step})
         hold(project, step)
         step = step or _across_files(project, wide, unsafe=unsafe)
         if not step:
             break
         changes.extend(step)
     return changes.sorted()
+
+
+def _work(change: Change, findings: list[Finding]) -> int:
+    """What a round has cost a file, counted in fixes."""
+    content = change.before or b""
+    return len(findings) + content.count(b"\n") // 4 + len(content) // 1000
 
 
 def changes_of(project: Project, fix: Fix) -> list[Change]:

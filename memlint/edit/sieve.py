@@ -33,14 +33,20 @@ class Accepted(NamedTuple):
 def sieve_for(project: Project, path: str) -> "Sieve | None":
     """None if the file has no text that may be changed."""
     with suppress(OSError):
-        if project.writable(path):
-            return Sieve(project, path)
+        if project.writable(path) and not _is_too_large(path, content := project.content(path)):
+            return Sieve(project, path, content)
     return None
 
 
+def _is_too_large(path: str, content: bytes) -> bool:
+    """Each trial of an entity's repair parses all of it again."""
+    is_large = len(content) > limits.REPAIRED_BYTES or content.count(b"\n") > limits.REPAIRED_LINES
+    return is_large and path.endswith(".md")
+
+
 class Sieve:
-    def __init__(self, project: Project, path: str) -> None:
-        self.before = project.content(path)
+    def __init__(self, project: Project, path: str, before: bytes) -> None:
+        self.before = before
         # The proof refuses a result in which a replaced byte is left.
         text = self.before.decode(errors="replace")
         self.document = Document(path, text.removeprefix(BOM))

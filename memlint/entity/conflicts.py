@@ -73,6 +73,10 @@ def find_conflicts(text: str, markers: Sequence[Marker]) -> Iterator[Conflict]:
                 while conflicts and conflicts[-1].span[1] > conflict.span[0]:
                     conflicts.pop()
                 conflicts.append(conflict)
+            elif sign == ">":
+                # Of the markers so far only a base's can still count, and searching them all again would be quadratic.
+                opening, *inner = open_by_size[size]
+                open_by_size[size] = [opening, *[one for one in inner if sign_of(one) == "|"][:1]]
     return iter(conflicts)
 
 

@@ -14,7 +14,7 @@ _CHARACTER_ESCAPE = (
     r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:(?!d[89a-f])[0-9a-f]{4})"
     r"|\\U000(?i:[0-9a-f]{5})|\\x(?i:[0-9a-f]{2})"
 )
-_QUOTED = r'"(?:[^"\\]|\\.)*"|\'[^\']*\''
+_QUOTED = r'"[^"\\]*+(?:\\.[^"\\]*+)*"|\'[^\']*\''
 
 
 def parse_front_matter(text: str, dropped: list[Span]) -> tuple[FrontMatter | None, int]:

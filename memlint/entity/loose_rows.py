@@ -29,6 +29,9 @@ _TARGET = (
 # Wide brackets, and characters of no width.
 _LOOK_ALIKES = str.maketrans("【】［］", "[][]", "\u200b\u2060\ufeff")
 _SEPARATOR = r"\s*+(?:[,;/&+，、]\s*+)?(?:and\s++)?"
+# These bound the work on one line. Links past the last target count as the row's tail.
+_MOST_TARGETS = 1000
+_LONGEST_BARE_TARGETS = 10_000
 
 
 class LooseRow(NamedTuple):
@@ -85,7 +88,7 @@ def read_listed_row(line: str, schema: Schema) -> LooseRow | None:
 def read_targets(text: str, folder: str = "") -> Targets:
     """The links that the text starts with."""
     links, position, guessed, escaped = [], 0, False, False
-    while match := re.compile(_SEPARATOR + _TARGET).match(text, position):
+    while len(links) < _MOST_TARGETS and (match := re.compile(_SEPARATOR + _TARGET).match(text, position)):
         if match["url"]:
             link = _markdown_link(match["label"], match["url"], folder)
         else:
@@ -118,7 +121,7 @@ def _as_a_name(link: str) -> str:
 def _bare_targets(text: str) -> Targets:
     """Names with no brackets: slugs, or a short title."""
     name = r"[`\"'<]?(\w[\w/:.-]*+)[`\"'>]?"
-    if "://" in text:
+    if "://" in text or len(text) > _LONGEST_BARE_TARGETS:
         return Targets([], text, False, False)
     if match := re.fullmatch(rf"({name}(?:, ?{name})*)(?P<tail>\s+(?:[—–(]|--? ).*)?\s*", text):
         links = [_as_a_name(link.rstrip(".")) for link in re.findall(name, match[1])]

@@ -9,13 +9,13 @@ from memlint.entity.layout import layout_for
 from memlint.entity.links import parse_joined_links, parse_links, parse_rows
 from memlint.entity.model import RELATIONSHIPS, Entity, Link, Row, Section
 from memlint.entity.sections import outline, split_sections
-from memlint.markdown.size import refuse_if_too_large
+from memlint.markdown.size import refuse_if_too_long, refuse_if_too_much_markup
 from memlint.schema.model import Schema
 
 
 def parse(text: str, mem: str, schema: Schema) -> Entity:
-    """Like the engine, this refuses no text for its form. It raises `TooDeepError` past the nesting limit."""
-    refuse_if_too_large(text)
+    """Like the engine, this refuses no text for its form. It raises `TooDeepError` past a limit."""
+    refuse_if_too_long(text)
     dropped: list[Span] = []
     front_matter, body_start = parse_front_matter(text, dropped)
     fields = front_matter.fields if front_matter else []
@@ -26,6 +26,8 @@ def parse(text: str, mem: str, schema: Schema) -> Entity:
 
     layout = layout_for(schema, layout_type(text, front_matter))
     unfenced, fences, title, headings = outline(text, body_start)
+    # Code costs next to nothing, unless its fence is left open and recovery has to read it.
+    refuse_if_too_much_markup(text if fences and not fences[-1].closed else unfenced)
     dropped.append((body_start, headings[0][0] if headings else len(text)))
     sections = split_sections(text, headings, layout, dropped)
     catch_all = layout.catch_all.key

@@ -22,6 +22,7 @@ from memlint.markdown.model import Fence
 _LINE_END = re.compile(r"\r\n?|\n")
 _TAB_AFTER_FENCE = re.compile(r"(?m)^([ >]*+(?:`{3,}+|~{3,}+) *+)\t")
 _BACKTICK = re.compile("`")
+_LONG_WORD = 10_000
 
 
 class Blocks(NamedTuple):
@@ -70,10 +71,18 @@ def _parse(text: str, budget: Budget) -> _Parsed:
     # For the engine, a tab after the marker keeps a line from closing a fence.
     source = _TAB_AFTER_FENCE.sub(r"\1.", text) if "\t" in text else text
     source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
+    if len(source) > _LONG_WORD:
+        # A pasted image is one huge word, whose middle has no bearing on the structure.
+        source = re.sub(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_LONG_WORD},}}+", _ends_of, source)
     environment: Environment = {}
     tokens = parse_blocks(_parser(), source, environment, budget)
     line_starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
     return _Parsed(text, tokens, line_starts, environment)
+
+
+def _ends_of(word: re.Match[str]) -> str:
+    """Together they are still too long for a link's label, as the word was."""
+    return word[0][:1000] + word[0][-1000:]
 
 
 def _blocks(parsed: _Parsed) -> Blocks:

@@ -15,9 +15,10 @@ from memlint.core import limits
 from memlint.core.findings import Finding
 from memlint.core.plain import Plain, plain
 from memlint.entity import ids
-from memlint.entity.tree import Tree, read_tree
+from memlint.entity.tree import Tree, read_tree, unread_tree
 from memlint.graph.graph import Graph, Node
 from memlint.markdown.budget import OneFile
+from memlint.markdown.model import TooDeepError
 from memlint.project import forks
 from memlint.project.past import Past
 from memlint.workspace.model import Mem
@@ -74,10 +75,8 @@ class Inspector:
             self._has_looked_further |= isinstance(content, OSError)
             is_entity = node.summary.state in ("typed", "untyped")
             rules = [rule for rule in rules_for(node, self._graph, breaches) if is_entity or rule.about_the_file]
-            with OneFile():
-                is_read = node.summary.state != "unread"
-                findings = table.run(rules, "graph", tree_of(node, content), context) if is_read else []
-            yield node.id, findings
+            is_read = node.summary.state != "unread"
+            yield node.id, _findings(rules, content, context) if is_read else []
 
     def _may_move(self, id: str) -> bool:
         self._has_looked_further = True
@@ -113,6 +112,16 @@ class Inspector:
                 self._opened.clear()
             self._opened.update(open_entities([node]))
         return self._opened[node]
+
+
+def _findings(rules: list[table.Rule], content: bytes | OSError, context: Context) -> list[Finding]:
+    node = context.node
+    try:
+        with OneFile():
+            return table.run_on_entity(rules, "graph", tree_of(node, content), context)
+    except TooDeepError as error:
+        tree = unread_tree(content, error, node.location, node.id, node.mem.name, node.mem.schema)
+        return table.run([table.RULES["over-limit"]], "file", tree)
 
 
 def open_entities(nodes: list[Node]) -> Iterator[tuple[Node, Tree | None]]:

@@ -15,7 +15,9 @@ from memlint.entity.tree import Tree
 
 def misread_field(tree: Tree) -> Iterator[Fault]:
     yield from (_several_lines(tree, value) for value in tree.of(SeveralLines))
-    yield from (_repeated(tree, key) for key in tree.of(RepeatedKey))
+    stamps = [key.field for key in tree.of(RepeatedKey) if key.is_whole and _is_a_stamp(tree, key.field)]
+    latest = max(stamps, key=lambda field: field.value, default=None)
+    yield from (_repeated(tree, key, latest) for key in tree.of(RepeatedKey))
     yield from (_comment(tree, value) for value in tree.of(CutAtComment))
     yield from (describe_value(tree, value) for value in tree.of(MisreadValue) if not value.refusal)
     for entry in tree.of(UnderUnknownKey):
@@ -90,9 +92,14 @@ def _line(tree: Tree, field: Field, value: str) -> str:
     return f"{field.key}: {text}".rstrip()
 
 
-def _repeated(tree: Tree, key: RepeatedKey) -> Fault:
+def _is_a_stamp(tree: Tree, field: Field) -> bool:
+    return later_modification(tree.source(field.span)) is not None
+
+
+def _repeated(tree: Tree, key: RepeatedKey, latest: Field | None) -> Fault:
+    """`latest` is the latest of the `last_modified` lines that the engine drops."""
     field, winner = key.field, key.winner
-    fix = _merge(tree, field, winner) if key.is_whole else None
+    fix = _merge(tree, field, winner, latest) if key.is_whole else None
     return tree.fault(
         field.span,
         f"{quote(field.key)} is repeated, so the engine drops {quote(field.value)} for {quote(winner.value)}",
@@ -103,9 +110,10 @@ def _repeated(tree: Tree, key: RepeatedKey) -> Fault:
     )
 
 
-def _merge(tree: Tree, field: Field, winner: Field) -> Fix | None:
-    if later := later_modification(tree.source(field.span), tree.source(winner.span)):
-        earlier = winner if tree.source(field.span) == later else field
+def _merge(tree: Tree, field: Field, winner: Field, latest: Field | None) -> Fix | None:
+    if _is_a_stamp(tree, field) and _is_a_stamp(tree, winner):
+        # Each of many repeats takes out another line, so that one round mends them all.
+        earlier = winner if field is latest and field.value > winner.value else field
         return tree.fix("keep the later time", repairs.cut(tree, earlier.span), safe=True)
     if field.value == winner.value and field.end == field.value_end:
         return tree.fix("delete the repeat", repairs.cut(tree, field.span), safe=True)

@@ -13,6 +13,7 @@ from memlint.entity.tree import Tree, read_tree, unread_tree
 from memlint.graph.summary import Summary
 from memlint.markdown.budget import OneFile
 from memlint.markdown.model import TooDeepError
+from memlint.markdown.size import refuse_if_too_many_faults
 from memlint.schema.model import Schema
 
 _RULES = table.rules_in("file")
@@ -30,11 +31,12 @@ def summarize(content: bytes | OSError, location: str, id: str, mem: str, schema
 
 def summary_of(tree: Tree, needs: Needs) -> Summary:
     parsed = tree.parsed
-    findings = table.run(_FOR_DAMAGE, "file", tree) if tree.damage else []
+    findings = table.run_on_entity(_FOR_DAMAGE, "file", tree) if tree.damage else []
     if tree.state not in ("typed", "untyped"):
         return Summary(tree.state, parsed.type if tree.state == "stray" else "", findings=tuple(findings))
     if not (tree.damage and tree.is_garbled):
         findings += [rule.finding(fault) for rule, check in _FOR_ANY_FILE for fault in check(tree)]
+        refuse_if_too_many_faults(len(findings))
 
     targets = [row.target for row in parsed.rows]
     related = {"", tree.id, *targets}

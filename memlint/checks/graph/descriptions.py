@@ -18,7 +18,7 @@ from memlint.entity.writing import row_text
 # A dash that touches what follows is a sign, as in `-5` or `--force`, unless it touches the link too.
 _DELIMITER = (
     r"\s*(&[mn]dash;|&#(?:821[12]|x201[34]);|â€[”“\"]|ΓÇ[öô]|[：,;—]|:(?![()])"
-    r"|(?>(?:\\?[-‐-―−])+)(?=\s|$)|^[-–]++(?=[^\W\d]))?\s*"
+    r"|(?>(?:\\?[-‐-―−]){1,80})(?=\s|$)|^[-–]++(?=[^\W\d]))?\s*"
 )
 _NEXT_ROW = r"- \*\*\w+\*\*: \[\["
 

@@ -16,7 +16,7 @@ from memlint.graph.graph import fits
 from memlint.schema import model
 from memlint.schema.values import value_fault
 
-_TYPE_LINE = r"(?m)^\s*+type:"
+_TYPE_LINE = r"(?m)^[^\S\n]*+type:"
 
 
 def objections(

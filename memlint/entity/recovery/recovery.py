@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from memlint.core.findings import Span
 from memlint.entity.model import Damage, Fate, State
 from memlint.entity.reading import Reading
+from memlint.markdown.size import refuse_if_too_many_faults
 
 
 class Recovery:
@@ -30,6 +31,7 @@ class Recovery:
     ) -> None:
         damage = Damage(cause, fate, spans, tuple(rows), tuple(sections), tuple(fields), state)
         self.damage.append(damage)
+        refuse_if_too_many_faults(len(self.damage))
         self.typed = self.typed and state is None
         self.meant_sections.update(damage.sections)
         self.meant_fields.update(damage.fields)
