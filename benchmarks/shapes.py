@@ -1,4 +1,4 @@
-"""Awkward input at two sizes, to show that time and memory grow in step with it: `python -m benchmarks.shapes`."""
+"""Awkward input at three sizes, to show that time and memory grow in step with it: `python -m benchmarks.shapes`."""
 
 import argparse
 import tempfile
@@ -11,6 +11,8 @@ from tests.support import memo, workspace, write
 
 # A fence that is not at the margin sends the whole text through the markdown parser.
 _PARSED = "\n\n ```\n ```\n[[kettle]]"
+# The second is just below the limit on one file's fixes, and the third just below that on its markup.
+_SIZES = (480, 4800, 48_000)
 _ROW = "- **USES**: [[kettle]]\n"
 
 
@@ -66,6 +68,14 @@ SHAPES: dict[str, Callable[[int], Files]] = {
     "YAML aliases": lambda n: _one(fields=f"tags:\n  - &a {'x' * 7 * n}\n" + "  - *a\n" * n),
     "list members": lambda n: _one(fields="tags:\n" + "  - a\n" * n),
     "conflicts": lambda n: _one(claim="<<<<<<< a\nx\n=======\nx\n>>>>>>> b\n" * n),
+    "conflicts that are never parted": lambda n: _one(claim="<<<<<<< a\n" + ">>>>>>> b\n" * n),
+    "a repeated `last_modified`": lambda n: _one(fields="last_modified: 2026-03-02T09:00:00Z\n" * n),
+    "nested unknown fields": lambda n: _one(fields="".join(f"key{i}:\n  a: b\n" for i in range(n // 2))),
+    "wrong delimiters": lambda n: _one(rows="".join(f"- **USES**: [[e{i}]] -- why\n" for i in range(n))),
+    "emphasis that is never closed": lambda n: _one(end="## Claim\n" + "_a " * 10 * n),
+    "markdown links in one row": lambda n: _one(rows="- USES: " + "[a](b) " * 20 * n),
+    "combining marks": lambda n: _one(claim="a" + "\u0301\u0316" * 5 * n, rows="* **USES**: [[kettle]]"),
+    "lines that end in CR": lambda n: {"pot.md": memo(claim="Some words.\n" * 4 * n).replace("\n", "\r")},
     "escaped links": lambda n: _one(claim="\\[[kettle]\\] " * n),
     "a much-changed file": lambda n: _one(claim="".join(f"\\[[kettle]\\] {i % 50}\n{i % 70}\n" for i in range(n))),
     "one harmful repair among many": _one_harmful_repair,
@@ -76,7 +86,7 @@ SHAPES: dict[str, Callable[[int], Files]] = {
     "links without rows": lambda n: (
         _one(claim=" ".join(f"[[e{i}]]" for i in range(n))) | {f"e{i}.md": memo() for i in range(n)}
     ),
-    "chain of `PART_OF`": lambda n: _chain(5 * n, closed=False),
+    "chain of `PART_OF`": lambda n: _chain(n, closed=False),
     "cycle of `PART_OF`": lambda n: _chain(n, closed=True),
     **WORKSPACE_SHAPES,
 }
@@ -90,22 +100,17 @@ def build(root: Path, name: str, size: int) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.shapes", description=__doc__)
-    parser.add_argument("--size", type=int, default=2000, help="the smaller size; the larger is ten times that")
     parser.add_argument("-k", default="", metavar="TEXT", help="only the shapes whose name holds TEXT")
     arguments = parser.parse_args()
-    sizes = (arguments.size, arguments.size * 10)
-    print(
-        f"| Shape | `check`, {sizes[0]:,} | `check`, {sizes[1]:,} | `--diff`, {sizes[0]:,} | `--diff`, {sizes[1]:,} |"
-    )
-    print("|---|--:|--:|--:|--:|")
+    print("| Shape |", *(f"{size:,} |" for size in _SIZES))
+    print("|---|" + "--:|" * len(_SIZES))
     for name in SHAPES | BARE_SHAPES:
         if arguments.k not in name:
             continue
         with tempfile.TemporaryDirectory() as folder:
-            roots = [build(Path(folder, str(size)), name, size) for size in sizes]
-            options = ([], ["--diff", "--unsafe-fixes"])
-            commands = [Command(memlint("--no-cache", *one), root, capped=True) for one in options for root in roots]
-            samples = measure(1, *commands)
+            roots = [build(Path(folder, str(size)), name, size) for size in _SIZES]
+            command = memlint("--no-cache", "--diff", "--unsafe-fixes")
+            samples = measure(1, *(Command(command, root, capped=True) for root in roots))
         print(f"| {name} |", *(f"{one.seconds:.2f} s, {one.mebibytes:.0f} MiB |" for one in samples), flush=True)
 
 

@@ -201,6 +201,7 @@ def test_a_workspace_with_no_mounts_is_an_error_from_above_and_from_inside(tmp_p
     assert ("mounts no mems" in finding.message, is_unread) == (True, True)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there `os.path` does not go through `os.stat`, which the test replaces")
 @pytest.mark.parametrize("locked", ["team", "team/.memstead"])
 def test_a_folder_that_cannot_be_searched_is_an_error_unless_it_is_excluded(tmp_path, monkeypatch, locked):
     write(tmp_path / "kb", BARE)

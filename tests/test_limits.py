@@ -137,7 +137,7 @@ def test_a_file_too_large_to_repair_is_reported_and_left_alone(tmp_path, monkeyp
 
 
 def test_repairs_that_uncover_each_other_stop_at_the_limit_and_the_next_run_goes_on(tmp_path, monkeypatch):
-    root = workspace(tmp_path, {"pot.md": memo(end="##Relationships\n* **USES**: [[cup]]\n"), "cup.md": CUP})
+    root = workspace(tmp_path, {"pot.md": memo(rows="* **USES**: [[cup]]").replace("\n", "\r"), "cup.md": CUP})
     with monkeypatch.context() as patch:
         patch.setattr(limits, "REPAIR_WORK", 1)
         assert found(root, "--fix") == [("pot.md", "malformed-row")]

@@ -87,7 +87,8 @@ def read_listed_row(line: str, schema: Schema) -> LooseRow | None:
 
 def read_targets(text: str, folder: str = "") -> Targets:
     """The links that the text starts with."""
-    links, position, guessed, escaped = [], 0, False, False
+    links: list[str] = []
+    position, guessed, escaped = 0, False, False
     while len(links) < _MOST_TARGETS and (match := re.compile(_SEPARATOR + _TARGET).match(text, position)):
         if match["url"]:
             link = _markdown_link(match["label"], match["url"], folder)
