@@ -1,15 +1,15 @@
 """Reads `memlint.toml`, or the `[tool.memlint]` table of a `pyproject.toml`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, get_args
 
-from memlint.config import globs
 from memlint.config.errors import SettingsError, error_in, first_line
+from memlint.config.globs import Globs
 from memlint.config.settings import FailOn, Settings
 from memlint.core import limits
 from memlint.core.findings import Severity, quote
-from memlint.data.file import DataFile
+from memlint.data.file import DataError, DataFile
 from memlint.data.shapes import Keys, Misfit, list_of, map_of, one_of, record, refined, text
 from memlint.errors import UsageError
 from memlint.sources.boundary import around
@@ -46,10 +46,9 @@ def _settings(table: dict[str, Any], file: DataFile, top: Keys) -> Settings:
         select=_selectors(table["select"]) if "select" in table else None,
         ignore=_selectors(table.get("ignore", ())),
         severity={_selector(name): severity for name, severity in table.get("severity", {}).items()},
-        per_file_ignores=tuple(
-            (globs.parse(pattern), _selectors(names)) for pattern, names in table.get("per-file-ignores", {}).items()
-        ),
-        exclude=tuple(map(globs.parse, table.get("exclude", ()))),
+        per_file_ignores={pattern: _selectors(names) for pattern, names in table.get("per-file-ignores", {}).items()},
+        per_file_patterns=_globs(table.get("per-file-ignores"), file, (*top, "per-file-ignores")),
+        exclude=_globs(table.get("exclude"), file, (*top, "exclude")),
         fail_on=table.get("fail-on", "error"),
         mem_name=table.get("mem-name"),
         skip_mems=tuple(table.get("skip-mems", ())),
@@ -59,6 +58,16 @@ def _settings(table: dict[str, Any], file: DataFile, top: Keys) -> Settings:
         return settings
     place = file.document.place(file.span((*top, "baseline")))
     return settings._replace(baseline=os.path.join(folder, table["baseline"]), baseline_place=place)
+
+
+def _globs(patterns: Collection[str] | None, file: DataFile, keys: Keys) -> Globs | None:
+    if not patterns:
+        return None
+    globs = Globs(patterns)
+    if globs.most_alike > limits.ALIKE_PATTERNS:
+        problem = f"over {limits.ALIKE_PATTERNS:,} of these patterns have no plain text that sets them apart"
+        raise error_in(file, DataError(file.span(keys), problem, "join them into fewer patterns"))
+    return globs
 
 
 def _selectors(names: list[str]) -> frozenset[str]:

@@ -1,10 +1,10 @@
 """A team's settings, and finding the file that holds them. Reading that file is `file`'s job."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from memlint.config import globs
+from memlint.config.globs import Globs
 from memlint.core.findings import Place, Severity
 from memlint.core.paths import relative, upward
 from memlint.sources.disk import Disk
@@ -26,8 +26,10 @@ class Settings(NamedTuple):
     select: frozenset[str] | None = None
     ignore: frozenset[str] = frozenset()
     severity: Mapping[str, Severity] = {}
-    per_file_ignores: tuple[tuple[globs.Glob, frozenset[str]], ...] = ()
-    exclude: tuple[globs.Glob, ...] = ()
+    # The selectors for each pattern, and those patterns.
+    per_file_ignores: Mapping[str, frozenset[str]] = {}
+    per_file_patterns: Globs | None = None
+    exclude: Globs | None = None
     fail_on: FailOn = "error"
     baseline: str | None = None
     # Where the file names the baseline. None if an option does.
@@ -40,7 +42,7 @@ class Settings(NamedTuple):
         """Whether a file or folder is left unread. The built-in names count only below `root`."""
         if not _ALWAYS_EXCLUDED.isdisjoint(path.removeprefix(root).split(os.sep)):
             return True
-        return bool(self.exclude) and any(map(self._matcher(path), self.exclude))
+        return self.exclude is not None and any(self._matching(self.exclude, path))
 
     def included(self, root: str, paths: Sequence[str]) -> Sequence[str]:
         """Those of some paths below `root`, written with `/`, that are not excluded."""
@@ -51,14 +53,14 @@ class Settings(NamedTuple):
 
     def ignored_in(self, path: str) -> frozenset[str]:
         """The selectors that are ignored in one file."""
-        if not self.per_file_ignores:
+        if not self.per_file_patterns:
             return self.ignore
-        matches = self._matcher(path)
-        return self.ignore.union(*(ignored for glob, ignored in self.per_file_ignores if matches(glob)))
+        patterns = self._matching(self.per_file_patterns, path)
+        return self.ignore.union(*(self.per_file_ignores[pattern] for pattern in patterns))
 
-    def _matcher(self, path: str) -> Callable[[globs.Glob], bool]:
+    def _matching(self, globs: Globs, path: str) -> Iterator[str]:
         names = relative(path, os.path.dirname(self.path)).split("/")
-        return lambda glob: globs.matches(glob, names, lambda: os.path.isdir(path))
+        return globs.matching(names, lambda: os.path.isdir(path))
 
 
 class SettingsFinder:
