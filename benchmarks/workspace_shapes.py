@@ -1,11 +1,14 @@
 """The awkward shapes of all but entities: mounts, schemas, ledgers, anchors, archives and settings."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from memlint.core import limits
 from tests.support import PIN, memo, mount
 
 Files = dict[str, str]
+_TEXT = {"key": "text", "heading": "Text", "search_weight": 1.0, "catch_all": True}
+_HEAT = {"key": "heat", "description": "d", "field_type": "string"}
 
 
 def _mounted(mounts: list[dict[str, object]]) -> Files:
@@ -25,9 +28,10 @@ def _bare_mems(size: int) -> Files:
     return files
 
 
-def _schema(types: list[str], **more: object) -> Files:
+def _schema(types: list[str], relations: Sequence[str] = (), **more: object) -> Files:
     """A package whose types are alike, pinned by a mem in `kb/`. JSON is YAML too."""
-    definitions = [{"name": name, "description": "d", "default_weight": 1.0} for name in ("PART_OF", "_default")]
+    names = ["PART_OF", "_default", *relations]
+    definitions = [{"name": name, "description": "d", "default_weight": 1.0} for name in names]
     manifest = {
         "name": "kit",
         "version": "0.1.0",
@@ -40,8 +44,8 @@ def _schema(types: list[str], **more: object) -> Files:
     definition = {
         "description": "d",
         "when_to_use": "w",
-        "sections": [{"key": "text", "heading": "Text", "search_weight": 1.0, "catch_all": True}],
-        "metadata_fields": [{"key": "heat", "description": "d", "field_type": "string"}],
+        "sections": [_TEXT],
+        "metadata_fields": [_HEAT],
         "title_weight": 1.0,
         "text_fields": ["text"],
         "hierarchy_relationship": "PART_OF",
@@ -80,17 +84,62 @@ def _ledgers(size: int) -> Files:
     return {".memstead/changes.jsonl": lines, ".memstead/state/checks/checks.jsonl": lines}
 
 
-def _anchors(size: int) -> Files:
-    anchor = {"artifact": "src/pot.rs", "grain": "file", "class": "anchored", "hash_stability": "stable", "hash": "0"}
+def stale_acknowledgements(size: int) -> Files:
+    check = {"ts": 1, "verdict": "failed", "entity_hash": "0", "actor": "cli", "role": "checker"}
+    finding = {"code": "SIGNAL_WARN", "message": "Known"}
+    lines = (json.dumps({"entity": f"kb--e{n}", "finding": finding, **check}) + "\n" for n in range(size))
+    return {".memstead/state/checks/checks.jsonl": "".join(lines)}
+
+
+def anchors(size: int, grain: str = "file") -> Files:
+    anchor = {"artifact": "src/pot.rs", "grain": grain, "class": "anchored", "hash_stability": "stable", "hash": "0"}
     entities = {f"kb--e{n}": [anchor] for n in range(size)}
-    return {".memstead/anchors.json": json.dumps({"version": 1, "entities": entities})}
+    return {".memstead/anchors.json": json.dumps({"version": 1, "entities": entities}, indent=2)}
+
+
+def misspelt_sections(size: int, declared: int = limits.SCHEMA_NAMES) -> Files:
+    more = [{"key": f"p{n}", "heading": f"P{n}", "search_weight": 1.0, "required": True} for n in range(1, declared)]
+    headings = "".join(f"\n## Q{n}\nText." for n in range(size))
+    return _schema(["note"], sections=[_TEXT, *more]) | {"kb/pot.md": _note(text=f"Text.{headings}")}
+
+
+def misspelt_fields(size: int, declared: int = limits.SCHEMA_NAMES) -> Files:
+    more = [{**_HEAT, "key": f"key{n}", "required": True} for n in range(1, declared)]
+    fields = "".join(f"kye{n}: a\n" for n in range(size))
+    return _schema(["note"], metadata_fields=[_HEAT, *more]) | {"kb/pot.md": _note(fields)}
+
+
+def misspelt_relations(size: int, declared: int = limits.SCHEMA_NAMES) -> Files:
+    files = _schema(["note"], [f"REL_{n}" for n in range(2, declared)])
+    rows = "".join(f"\n- **RLE_{n}**: [[pot]]" for n in range(size))
+    return files | {"kb/pot.md": _note(text=f"Text.\n\n## Relationships{rows}")}
+
+
+def _settings(text: str, entities: int = 0) -> Files:
+    return {f"e{n}.md": memo(claim="[[gone]]") for n in range(entities)} | {"memlint.toml": text}
+
+
+def _excluded(size: int) -> Files:
+    return _settings(f"exclude = {json.dumps([f'x{n}*' for n in range(4 * size)])}", size // 20)
+
+
+def _ignored(size: int) -> Files:
+    return _settings("[per-file-ignores]\n" + "".join(f'"x{n}*" = ["signal"]\n' for n in range(size)), size // 20)
 
 
 WORKSPACE_SHAPES: dict[str, Callable[[int], Files]] = {
     "misspelt values of `enum_from_neighbour`": _misspelt_values,
     "mounts": lambda n: _many_mounts(n // 4),
     "ledgers": _ledgers,
-    "anchors": _anchors,
+    "stale acknowledgements": stale_acknowledgements,
+    "anchors": anchors,
+    "bad anchors": lambda n: anchors(5 * n, grain="fiel"),
+    "misspelt sections": misspelt_sections,
+    "misspelt fields": misspelt_fields,
+    "misspelt relation types": misspelt_relations,
+    "excluded patterns": _excluded,
+    "per-file ignores": _ignored,
+    "a pattern of unclosed brackets": lambda n: _settings(f'exclude = ["{"[" * 10 * n}"]'),
     "a dotted TOML key": lambda n: {
         ".memstead/workspace.toml": 'format = "memstead-git-branch-2"\n' + "a." * n + "a=1"
     },

@@ -170,6 +170,7 @@ PATTERNS = ", ".join(f"{{key: f{n}, description: x, field_type: string, value_pa
 LARGE_PATTERNS = ", ".join(
     f"{{key: f{n}, description: x, field_type: string, value_pattern: '\\w{{200}}{n}'}}" for n in range(31)
 )
+FIELDS = ", ".join(f"{{key: f{n}, description: x, field_type: string}}" for n in range(limits.SCHEMA_NAMES + 1))
 OVER_LIMIT = {
     "size": FULL[UTENSIL] + "#" * limits.SCHEMA_FILE_BYTES,
     "block depth": "- " * 100,
@@ -179,6 +180,8 @@ OVER_LIMIT = {
     "repeated text": f"[&a {'x' * 100_000}{', *a' * 1000}]",
     "patterns": FULL[UTENSIL].replace("metadata_fields: []", f"metadata_fields: [{PATTERNS}]"),
     "large patterns": FULL[UTENSIL].replace("metadata_fields: []", f"metadata_fields: [{LARGE_PATTERNS}]"),
+    "fields": FULL[UTENSIL].replace("metadata_fields: []", f"metadata_fields: [{FIELDS}]"),
+    "long names": FULL[UTENSIL].replace("heading: ", f"heading: {'A' * limits.SCHEMA_NAME_CHARACTERS}", 1),
     "expression": FULL[UTENSIL].replace("catch_all: true", f"catch_all: true, content: {'list* ' * 200}"),
     "markdown": FULL[UTENSIL].replace("catch_all: true", "catch_all: true, content: blockquote")
     + f"exemplar: {{title: Pan, sections: {{settings: '{'>' * 200} a'}}}}",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from memlint.checks.wording import did_you_mean, explain_command, to_type, use_one_of
 from memlint.core.findings import backticked, quote
@@ -55,6 +56,7 @@ def _may_be_target(tree: Tree, rel_type: str) -> bool:
     return not types or not tree.typed or tree.parsed.type in types
 
 
+@lru_cache(maxsize=1024)
 def _stem(rel_type: str) -> str:
     verb, _, rest = rel_type.removesuffix("_BY").removeprefix("IS_").partition("_")
     return re.sub(r"(?:IES|IED|ES|ED|[SEY])$", "", verb) + rest

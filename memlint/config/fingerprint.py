@@ -3,13 +3,20 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from memlint.core.findings import Finding
 
 
 def fingerprint(finding: Finding, path: str) -> str:
     """`path` is the file's, from the repository's root. Line ends and wrapping are no part of the text at stake."""
-    return hash_of([path, finding.rule, finding.code or "", " ".join(finding.stake.split())])
+    return _fingerprint(path, finding.rule, finding.code or "", finding.stake)
+
+
+# Many findings in a row may have one whole file at stake.
+@lru_cache(maxsize=16)
+def _fingerprint(path: str, rule: str, code: str, stake: str) -> str:
+    return hash_of([path, rule, code, " ".join(stake.split())])
 
 
 def hash_of(parts: Iterable[str]) -> str:

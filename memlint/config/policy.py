@@ -1,7 +1,7 @@
 """Which findings a user sees, under which rule, and how grave each is."""
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from memlint.checks.table import LOAD_WARNINGS, RULES
 from memlint.config.settings import FailOn, Settings
@@ -19,11 +19,15 @@ class Policy:
     def __init__(self, settings: Settings, workspace: Workspace) -> None:
         self._settings = settings
         self._workspace = workspace
+        self._ignored_in = cache(settings.ignored_in)
 
     def is_unread_mem(self, finding: Finding) -> bool:
-        """Whether the finding says that a mem could not be read. Nothing may hide or lower such a finding."""
+        """Whether the finding says that a mem or its ledger could not be checked. Nothing may hide or lower that."""
         if finding.severity != "error":
             return False
+        # A ledger grows at its end, which is the part that was not looked at.
+        if finding.rule == "over-limit" and finding.place.path.endswith(".jsonl"):
+            return True
         return finding.rule == "unloadable-mem" or (finding.place, finding.rule) in self._causes
 
     def apply(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -72,11 +76,11 @@ class Policy:
         select = self._settings.select
         if select is not None and select.isdisjoint(names):
             return False
-        return self._settings.ignored_in(finding.place.path).isdisjoint(names)
+        return self._ignored_in(finding.place.path).isdisjoint(names)
 
     def _stood_for(self, finding: Finding) -> str | None:
         """The first selected rule whose findings were held back in favour of this one."""
-        select, ignored = self._settings.select, self._settings.ignored_in(finding.place.path)
+        select, ignored = self._settings.select, self._ignored_in(finding.place.path)
         rules = list(finding.stands_for)
         if finding.dropped and select and _DROPPED_TEXT in select:
             rules.append(_DROPPED_TEXT)

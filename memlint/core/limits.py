@@ -40,15 +40,23 @@ ARCHIVE_CONFIG_BYTES = 64 * 2**10
 ARCHIVE_MEMBERS = 10_000
 ARCHIVE_PATH_BYTES = 512
 ARCHIVE_PATH_SEGMENTS = 16
+# The work of one pass over an archive's entities, in steps like the markdown parser's; see workspace/archive_budget.py.
+ARCHIVE_STEPS = 4_000_000
 # The findings in one schema package. A fault past that many shows once the earlier ones are mended.
 SCHEMA_PACKAGE_FINDINGS = 200
 # memlint's own files. One past its limit ends the run with exit code 2.
 SETTINGS_BYTES = 2**20
 BASELINE_BYTES = 128 * 2**20
+# The patterns of one setting that no plain text in them sets apart. Each is tried on every path that holds that text.
+ALIKE_PATTERNS = 2000
 # The distinct patterns of one schema package, each of which may compile to 10 MiB.
 SCHEMA_PATTERNS = 100
 # How many patterns of the largest size, or their worth in smaller ones, one schema package may have.
 SCHEMA_LARGE_PATTERNS = 30
+# A schema's relation types, and one type's sections or fields; and the characters of their names. A finding about an
+# unknown name searches them all, and its details list them all.
+SCHEMA_NAMES = 500
+SCHEMA_NAME_CHARACTERS = 10_000
 # The characters of one content expression. Matching takes time in proportion to it, for each block.
 CONTENT_EXPRESSION = 1000
 # The parts of one dotted key or table name. The TOML parser's work grows with their square.
@@ -59,6 +67,9 @@ JSON_VALUES = 3_000_000
 LEDGER_BYTES = 64 * 2**20
 LEDGER_LINES = 500_000
 LEDGER_LINE_BYTES = 2**20
+# A ledger or JSON file that is to be merged: its size, and its lines or values. A larger one is left to git.
+MERGED_BYTES = 16 * 2**20
+MERGED_ENTRIES = 300_000
 # A schema package as a whole: its files, their size together, and their YAML nodes once aliases are expanded.
 SCHEMA_PACKAGE_FILES = 500
 SCHEMA_PACKAGE_BYTES = 4 * 2**20

@@ -74,6 +74,7 @@ class Graph:
         # The reverse index, built when it is first needed and then kept up to date.
         self._referrers: dict[str, set[str]] | None = None
         self._verdicts: dict[tuple[str, ...], Verdict] = {}
+        self._allowed: dict[tuple[str | bool, ...], list[str]] = {}
 
     def add(self, mem: Mem, paths: Iterable[str], packed: Iterable[bytes]) -> None:
         """Files come in the order in which the engine loads them."""
@@ -160,7 +161,16 @@ class Graph:
     def allowed_types(self, node: Node, target: str) -> list[str]:
         """The relation types that the entity may write to the target, sorted."""
         names = self.verdict(node, "", target).vocabulary
-        return sorted(name for name in names if name != "_default" and not self.verdict(node, name, target).reason)
+        if not names:
+            return []
+        other, mem = self.nodes.get(target), ids.mem_of(target)
+        # Of a mem that is not loaded, it matters only whether it may exist.
+        place = mem if mem in self.mems else self.is_unchecked(target)
+        key = (node.mem.name, node.summary.type, place, other.summary.type if other else "")
+        if key not in self._allowed:
+            allowed = (name for name in names if name != "_default" and not self.verdict(node, name, target).reason)
+            self._allowed[key] = sorted(allowed)
+        return self._allowed[key]
 
     def copy_at(self, node: Node) -> "Copy | None":
         """What a file is a copy of, if a tool has left it behind."""

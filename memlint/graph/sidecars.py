@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from memlint.core import limits
-from memlint.core.document import Document
 from memlint.core.findings import Edit, quote
+from memlint.data.file import DataFile
 from memlint.data.shapes import Keys
-from memlint.data.spans import JsonSpans
 from memlint.entity import ids
 from memlint.errors import UsageError
 from memlint.workspace.model import Mem
@@ -29,30 +28,31 @@ class Sidecar:
 
     def __init__(self, mem: Mem, path: str) -> None:
         self.name = f"`{path}` of the mem `{mem.name}`"
-        try:
-            text = mem.source.read(path, limits.LEDGER_BYTES).decode("utf-8-sig")
-            self._data = json.loads(text)
-        except FileNotFoundError:
-            text, self._data = "", {}
-        except (OSError, ValueError, RecursionError):
-            raise RenameError(f"{self.name} cannot be read, so its entries could not follow: repair it first") from None
-        self._document = Document(mem.source.location(path), text)
-        self._spans = JsonSpans(text)
+        [content] = mem.source.read_many([path], limits.ANCHORS_BYTES)
+        self._file = DataFile(mem.source.location(path), content, limits.ANCHORS_BYTES, allow_bom=True)
+        if self._file.exists and self._file.unreadable:
+            raise RenameError(f"{self.name} cannot be read, so its entries could not follow: repair it first")
+        self._document = self._file.document
 
     def members(self, *keys: str | int) -> dict[Any, Any]:
         """The members of the object or list at the keys, and none if something else is there."""
-        found = _members(self._data)
-        for key in keys:
-            found = _members(found.get(key))
-        return found
+        found = self._file.value
+        try:
+            for key in keys:
+                found = found[key]
+        except (LookupError, TypeError):
+            return {}
+        if isinstance(found, list):
+            return dict(enumerate(found))
+        return found if isinstance(found, dict) else {}
 
     def with_key(self, keys: Keys, new: str) -> Edit:
         """The edit that gives a member another key."""
-        return self._replace_string(self._spans.nearest(keys)[0], new)
+        return self._replace_string(self._file.span(keys)[0], new)
 
     def with_value(self, keys: Keys, new: str) -> Edit:
         """The edit that gives a member another string as its value."""
-        start, end = self._spans.nearest(keys)
+        start, end = self._file.span(keys)
         *_, value = _STRING.finditer(self._document.text, start, end)
         return self._replace_string(value.start(), new)
 
@@ -100,9 +100,3 @@ def _with_new_keys(sidecar: Sidecar, table: str, new_ids: Mapping[str, str]) -> 
         if new in entries:
             raise RenameError(f"{sidecar.name} has entries for both {quote(old, 200)} and {quote(new, 200)}: keep one")
         yield sidecar.with_key((table, old), new)
-
-
-def _members(value: object) -> dict[Any, Any]:
-    if isinstance(value, list):
-        return dict(enumerate(value))
-    return value if isinstance(value, dict) else {}

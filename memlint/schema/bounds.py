@@ -1,11 +1,16 @@
 """The limits on what a package may ask memlint to read and compile."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 
 from memlint.core import limits
+from memlint.core.findings import Span
 from memlint.schema import patterns
 from memlint.schema.draft import Draft
-from memlint.schema.file import Tally
+from memlint.schema.file import SchemaFile, Tally
+from memlint.schema.model import Record
+from memlint.schema.partial import Unread, readable
 
 
 def excess(files: int, tally: Tally) -> str | None:
@@ -21,6 +26,40 @@ def excess(files: int, tally: Tally) -> str | None:
 
 def hold(package: Draft) -> bool:
     """Whether the package is within the limits. If not, that is reported, and nothing in it may be compiled."""
+    for file, span, message, help in chain(_long_lists(package), _costly_values(package)):
+        # Nothing in the package is checked, so all of it is at stake.
+        stake = "\n".join(one.document.text for one in package.files())
+        file.report(span, message, help, over_limit=True, stake=stake)
+        return False
+    return True
+
+
+def _long_lists(package: Draft) -> Iterator[tuple[SchemaFile, Span, str, str]]:
+    for file, records, what, keys in _lists_of_names(package):
+        characters = sum(len(file.node(record, key).text) for record in records for key in keys)
+        if len(records) > limits.SCHEMA_NAMES or characters > limits.SCHEMA_NAME_CHARACTERS:
+            message = (
+                f"there are over {limits.SCHEMA_NAMES} {what} here, or their names have over "
+                f"{limits.SCHEMA_NAME_CHARACTERS:,} characters, so the schema is not checked"
+            )
+            yield file, file.node(records[0]).span, message, f"declare fewer {what}, or shorten their names"
+
+
+def _lists_of_names(package: Draft) -> Iterator[tuple[SchemaFile, Sequence[Record], str, tuple[str, ...]]]:
+    """Each list, what it holds, and the keys under which its members have their names."""
+    relations: list[Record] = []
+    with suppress(Unread):
+        relations += readable(package.manifest.relationships, "definitions")
+    for entry in readable(package.manifest, "cross_mem_relationships"):
+        relations += readable(entry, "definitions")
+    yield package.file, relations, "relation types", ("name",)
+    for draft in package.types.values():
+        yield draft.file, readable(draft.type, "sections"), "sections", ("key", "heading")
+        fields = [field for field in readable(draft.type, "metadata_fields") if field in draft.file.origins]
+        yield draft.file, fields, "fields", ("key",)
+
+
+def _costly_values(package: Draft) -> Iterator[tuple[SchemaFile, Span, str, str]]:
     sizes: dict[str, float] = {}
     for file in package.files():
         for mark, value, node, _, _ in file.uses:
@@ -28,13 +67,10 @@ def hold(package: Draft) -> bool:
                 sizes[value] = patterns.size(value)
                 if excess := _pattern_excess(sizes.values()):
                     help = "let fields share patterns, or use `enum_values`"
-                    file.report(node.span, f"this schema {excess}, so it is not checked", help, over_limit=True)
-                    return False
+                    yield file, node.span, f"this schema {excess}, so it is not checked", help
             if mark == "expression" and len(value) > limits.CONTENT_EXPRESSION:
                 message = f"this is over {limits.CONTENT_EXPRESSION:,} characters long, so the schema is not checked"
-                file.report(node.span, message, "shorten it with `+` or `*`", over_limit=True)
-                return False
-    return True
+                yield file, node.span, message, "shorten it with `+` or `*`"
 
 
 def _pattern_excess(sizes: Collection[float]) -> str | None:

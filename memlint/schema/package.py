@@ -59,6 +59,7 @@ class Package:
         self.texts = [file.document.text for file in draft.files()]
         # Why the engine cannot load the package.
         self.errors = self._all_errors()
+        self.is_over_limit = any(error.over_limit for error in self.errors)
         self.misfiled_sections = _misfiled_sections(draft) if is_checked else []
         self.schema: Schema | None = None
         if not self.errors:

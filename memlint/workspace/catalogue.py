@@ -162,6 +162,9 @@ def _by_pin(candidates: Sequence[Located]) -> dict[str, Resolved]:
 
 def _claimed_pin(located: Located) -> str:
     """The engine reads the name and version of a broken package from its unindented lines. No version fits any."""
+    # To the engine, a package that is past one of memlint's limits may not be broken at all.
+    if located.package.pin and located.package.is_over_limit:
+        return located.package.pin
     try:
         lines = located.source.read(located.files[0], limits.SCHEMA_FILE_BYTES).decode().split("\n")
     except (OSError, UnicodeDecodeError):

@@ -56,13 +56,14 @@ def unknown_type(tree: Tree) -> Iterator[Fault]:
 
 
 def unknown_field(tree: Tree) -> Iterator[Fault]:
-    declared = list(tree.layout.fields)
+    declared, in_order = list(tree.layout.fields), sorted(tree.layout.fields)
+    unused = [key for key in declared if key not in tree.parsed.values]
     for unknown in tree.of(UnknownField):
         field, line = unknown.field, tree.source(unknown.span)
         details: dict[str, object] = {"key": field.key, "entity_type": tree.parsed.type}
         if field.key not in RESERVED:
-            details |= {"declared": sorted(declared), "suggestion": nearest(field.key, declared)}
-        help, fix, suggestions = _remedy(tree, unknown)
+            details |= {"declared": in_order, "suggestion": nearest(field.key, declared)}
+        help, fix, suggestions = _remedy(tree, unknown, unused)
         yield tree.fault(
             unknown.span,
             f"the type `{tree.layout.name}` has no field {quote(field.key)}{unseen(field.key)}, "
@@ -108,9 +109,8 @@ def missing_field(tree: Tree) -> Iterator[Fault]:
         )
 
 
-def _remedy(tree: Tree, unknown: UnknownField) -> tuple[str, Fix | None, list[Fix]]:
+def _remedy(tree: Tree, unknown: UnknownField, unused: list[str]) -> tuple[str, Fix | None, list[Fix]]:
     field, span, meant = unknown
-    unused = [key for key in tree.layout.fields if key not in tree.parsed.values]
     rescue = f"{repairs.catch_all_advice(tree)} or delete it"
     if unused and field.key not in RESERVED:
         command = explain_command(tree.schema, tree.parsed.type)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.wording import did_you_mean, use_one_of
+from memlint.checks.wording import did_you_mean, explain_command, use_one_of
 from memlint.core.findings import Fault, Fix, backticked, quote
 from memlint.entity.model import RELATIONSHIPS, Section
 from memlint.entity.recovery.frames import frame_at
@@ -44,16 +44,16 @@ def duplicate_heading(tree: Tree) -> Iterator[Fault]:
 def unknown_section(tree: Tree) -> Iterator[Fault]:
     catch_all = tree.layout.catch_all
     absent = [f"## {one.heading}" for key, one in tree.layout.sections.items() if key not in tree.first_sections]
+    others = f", or {use_one_of(absent, f'{explain_command(tree.schema, tree.parsed.type)} lists')}" if absent else ""
     for section, like in tree.of(UnknownSection):
         if section.kept_as:
             fate, help = f"files it under `## {catch_all.heading}`", _keeping_advice(tree, section)
         else:
             fate, help = "drops it, as it is empty", "write it as text within a section"
-        help += f", or {use_one_of(absent)}" if absent else ""
         yield tree.fault(
             section.heading_span,
             f"the type `{tree.layout.name}` has no section {quote(section.heading)}, so the engine {fate}",
-            help=did_you_mean(f"## {like.heading}" if like else None, help),
+            help=did_you_mean(f"## {like.heading}" if like else None, help + others),
             code="ABSORBED_SECTION",
             details={"heading": section.heading, "entity_type": tree.parsed.type, "absorbed_into": catch_all.key},
             severity=None if section.kept_as else "error",
@@ -63,6 +63,7 @@ def unknown_section(tree: Tree) -> Iterator[Fault]:
 
 
 def missing_section(tree: Tree) -> Iterator[Fault]:
+    listed: list[dict[str, str]] = []
     for shown, missing, misspelt in tree.of(MissingSections):
         headings = backticked(f"## {declared.heading}" for declared in shown)
         message = f"the type `{tree.layout.name}` needs text under {headings}"
@@ -74,7 +75,9 @@ def missing_section(tree: Tree) -> Iterator[Fault]:
             message += f", and the engine does not take {quote(f'## {misspelt.heading}')} for it"
         elif empty := tree.first_sections.get(shown[0].key):
             span, help = empty.heading_span, f"write some text under {headings}"
-        listed = [{"entity_type": tree.parsed.type, "key": one.key, "heading": one.heading} for one in missing]
+        # Every finding of the file lists the same sections.
+        if not listed:
+            listed = [{"entity_type": tree.parsed.type, "key": one.key, "heading": one.heading} for one in missing]
         yield tree.fault(
             span,
             message,

@@ -1,12 +1,14 @@
 """The findings that the ledger of checks acknowledges, and acknowledgements whose finding is gone."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from memlint.checks.ledger.context import Context
+from memlint.core import limits
 from memlint.core.findings import Fault, Finding, quote
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
-from memlint.workspace.ledgers import CHECKS, Ledger, Ledgers
+from memlint.workspace.ledgers import CHECKS, Check, Ledger, Ledgers
 
 # Findings of ours that stand for one of the engine's under another code.
 _STANDS_FOR = {
@@ -26,11 +28,9 @@ def acknowledge(finding: Finding, ledgers: Ledgers) -> Finding:
 
 
 def stale_acknowledgement(ledger: Ledger, context: Context) -> Iterator[Fault]:
-    if ledger.path != CHECKS:
+    if has_too_many_stale(ledger, context):
         return
-    for (entity, code), check in context.ledgers.acknowledgements.items():
-        if _may_stand(entity, code, context.graph, context.findings_of):
-            continue
+    for entity, code, check in _stale(ledger, context):
         yield ledger.document.fault(
             check.span,
             f"this acknowledges {code} of {quote(entity, 200)}, which no longer occurs, so `health --strict` fails",
@@ -38,6 +38,19 @@ def stale_acknowledgement(ledger: Ledger, context: Context) -> Iterator[Fault]:
             code="STALE_ACKNOWLEDGEMENT",
             details={"entity": entity, "condition": code},
         )
+
+
+def has_too_many_stale(ledger: Ledger, context: Context) -> bool:
+    """Whether `over-limit` is reported in their place."""
+    return any(islice(_stale(ledger, context), limits.FINDINGS_IN_A_FILE, None))
+
+
+def _stale(ledger: Ledger, context: Context) -> Iterator[tuple[str, str, Check]]:
+    if ledger.path != CHECKS:
+        return
+    for (entity, code), check in context.ledgers.acknowledgements.items():
+        if not _may_stand(entity, code, context.graph, context.findings_of):
+            yield entity, code, check
 
 
 def _may_stand(entity: str, code: str, graph: Graph, findings_of: Callable[[Node], list[Finding]]) -> bool:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from memlint.checks.ledger.acknowledgements import has_too_many_stale
 from memlint.checks.ledger.context import Context
+from memlint.core import limits
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix
 from memlint.entity.conflicts import Conflict, find_conflicts, find_markers
@@ -13,6 +15,10 @@ def over_limit(ledger: Ledger, context: Context) -> Iterator[Fault]:
     if ledger.excess:
         help = "move its oldest lines to a file outside `.memstead`"
         yield ledger.document.fault((0, 0), f"this ledger {ledger.excess}, so it is not read", help=help)
+    elif has_too_many_stale(ledger, context):
+        message = f"this ledger has over {limits.FINDINGS_IN_A_FILE:,} stale acknowledgements, too many to report"
+        help = "run `memstead health --strict` to list them, and withdraw them with `memstead check`"
+        yield ledger.document.fault((0, 0), message, help=help)
 
 
 def merge_conflict(ledger: Ledger, context: Context) -> Iterator[Fault]:

@@ -137,9 +137,10 @@ def _quarantined(
     mount: Mount, file: DataFile, keys: Keys, quarantine: Quarantine, about: str = "", **rest: Any
 ) -> Fault:
     """`about` is the pin or the folder that is at stake besides the mem."""
+    loader = "memlint" if quarantine.package and quarantine.package.package.is_over_limit else "the engine"
     return file.document.fault(
         file.span(keys),
-        f"the engine cannot load the mem {quote(mount.name)}: {quarantine.problem}",
+        f"{loader} cannot load the mem {quote(mount.name)}: {quarantine.problem}",
         help=quarantine.help,
         code=quarantine.code,
         details={"mem": mount.name, **rest.pop("details", {})},
