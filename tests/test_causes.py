@@ -305,7 +305,7 @@ def test_prose_like_damage_is_an_error_only_with_a_sign_of_the_tool(claim, sever
 def test_of_two_files_that_want_one_name_only_the_one_that_gets_it_is_fixable(tmp_path):
     workspace(tmp_path, {"My Note.md": memo(), "my_note.md": memo(), "pot.md": memo(claim="[[My Note]] [[my_note]]")})
     only_names = ("--select", "unlinkable-name")
-    [unfixable] = [one["path"] for one in findings(tmp_path, *only_names) if not one["fix"]]
+    [unfixable] = [one["path"] for one in findings(tmp_path, *only_names) if "fix_with_moves" not in one]
     assert [one["path"] for one in findings(tmp_path, *only_names, "--fix", "--unsafe-fixes")] == [unfixable]
 
 

@@ -130,6 +130,34 @@ def test_sarif():
     assert result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"] == {"text": "y"}
 
 
+def test_sarif_lists_each_edit_under_its_own_file():
+    other = Document(os.path.abspath("jug.md"), "[[x]]").edit((2, 3), "z")
+    fix = full().fix._replace(edits=(other, *full().fix.edits))
+    [result] = json.loads(report(full()._replace(fix=fix)).render("sarif"))["runs"][0]["results"]
+    assert [
+        (change["artifactLocation"]["uri"], [edit["insertedContent"]["text"] for edit in change["replacements"]])
+        for change in result["fixes"][0]["artifactChanges"]
+    ] == [("jug.md", ["z"]), ("pot.md", ["y"])]
+
+
+def test_no_format_offers_the_edits_of_a_move_as_a_whole_fix(tmp_path):
+    workspace(tmp_path, {"Tea_Pot.md": memo(), "jug.md": memo(rows="- **USES**: [[Tea_Pot]]")})
+    results = check(tmp_path, "--format", "sarif").json["runs"][0]["results"]
+    findings = check(tmp_path, "--format", "json").json["findings"]
+    [moving] = [finding for finding in findings if "fix_with_moves" in finding]
+    [result] = [result for result in results if result["ruleId"] == moving["rule"]]
+    assert (moving["fix"], "fixes" in result) == (None, False)
+    assert [move["from"] for move in moving["fix_with_moves"]["moves"]] == ["Tea_Pot.md"]
+    assert {edit["path"] for edit in moving["fix_with_moves"]["edits"]} == {"jug.md"}
+
+
+def test_a_long_text_report_comes_in_pieces():
+    long = report(*[full()] * 1001)
+    *blocks, _ = pieces = list(long.pieces("text"))
+    assert [block.count("error[") for block in blocks] == [500, 500, 1]
+    assert "".join(pieces).startswith(SNAPSHOTS["text"].removesuffix(SUMMARY) * 1001 + "Checked")
+
+
 def test_sarif_keeps_the_worst_within_the_limit(monkeypatch):
     monkeypatch.setattr(sarif, "_MOST_RESULTS", 1)
     [run] = json.loads(report(finding(severity="warning"), finding()).render("sarif"))["runs"]

@@ -36,9 +36,17 @@ def _finding(report: Report, finding: Finding) -> dict[str, Any]:
             {"path": report.path(place.path), "line": place.line, "column": place.column, "message": message}
             for place, message in finding.related
         ],
-        "fix": finding.fix and {"safe": finding.fix.safe, **_edits(report, finding.fix)},
+        **_fix(report, finding.fix),
         "suggestions": [{"title": fix.title, **_edits(report, fix)} for fix in finding.suggestions],
     }
+
+
+def _fix(report: Report, fix: Fix | None) -> dict[str, Any]:
+    """A reader of this format takes the edits under `fix` for a whole repair, which they are not if a file moves."""
+    if not fix:
+        return {"fix": None}
+    described = {"safe": fix.safe, **_edits(report, fix)}
+    return {"fix": None, "fix_with_moves": described} if fix.moves else {"fix": described}
 
 
 def _edits(report: Report, fix: Fix) -> dict[str, Any]:

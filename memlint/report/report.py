@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from importlib import import_module
 
@@ -71,3 +71,9 @@ class Report:
     def render(self, format: str) -> str:
         text: str = import_module(f"memlint.report.{format}").render(self)
         return text
+
+    def pieces(self, format: str) -> Iterable[str]:
+        """What `render` gives, a piece at a time where the format can, so that a long report is never held whole."""
+        module = import_module(f"memlint.report.{format}")
+        pieces: Iterable[str] = module.pieces(self) if format == "text" else [module.render(self)]
+        return pieces

@@ -65,8 +65,9 @@ def _result(report: Report, finding: Finding, identity: str, rule_index: int) ->
             {"id": number, "message": _message(message), **_location(report, place)}
             for number, (place, message) in enumerate(finding.related[:_MOST_RELATED], 1)
         ]
-    if finding.fix:
-        result["fixes"] = [_fix(report, finding.place, finding.fix)]
+    # SARIF cannot move a file, and the edits alone would leave links that lead nowhere.
+    if finding.fix and not finding.fix.moves:
+        result["fixes"] = [_fix(report, finding.fix)]
     return result
 
 
@@ -78,23 +79,20 @@ def _message(text: str) -> Json:
     return {"text": text}
 
 
-def _fix(report: Report, place: Place, fix: Fix) -> Json:
-    replacements = [
-        {"deletedRegion": _region(edit.place), "insertedContent": {"text": edit.text}} for edit in fix.edits
-    ]
-    return {
-        "description": _message(fix.title),
-        "artifactChanges": [{"artifactLocation": _artifact(report, place), "replacements": replacements}],
-        "properties": {"safe": fix.safe},
-    }
+def _fix(report: Report, fix: Fix) -> Json:
+    by_file: dict[str, list[Json]] = {}
+    for place, text in fix.edits:
+        by_file.setdefault(place.path, []).append({"deletedRegion": _region(place), "insertedContent": {"text": text}})
+    changes = [{"artifactLocation": _artifact(report, path), "replacements": edits} for path, edits in by_file.items()]
+    return {"description": _message(fix.title), "artifactChanges": changes, "properties": {"safe": fix.safe}}
 
 
 def _location(report: Report, place: Place) -> Json:
-    return {"physicalLocation": {"artifactLocation": _artifact(report, place), "region": _region(place)}}
+    return {"physicalLocation": {"artifactLocation": _artifact(report, place.path), "region": _region(place)}}
 
 
-def _artifact(report: Report, place: Place) -> Json:
-    return {"uri": quote(os.fsencode(report.repository_path(place.path)))}
+def _artifact(report: Report, path: str) -> Json:
+    return {"uri": quote(os.fsencode(report.repository_path(path)))}
 
 
 def _region(place: Place) -> Json:

@@ -1,6 +1,7 @@
 """The default format: each finding with its source line, the span underlined, and what to do."""
 
 import unicodedata
+from collections.abc import Iterator
 
 from memlint.core.findings import Finding
 from memlint.core.printable import printable
@@ -13,11 +14,18 @@ from memlint.report.words import headline, paint, position
 _WINDOW = 120
 _LEAD = 40
 _MOST_RELATED = 8
+_FINDINGS_IN_A_PIECE = 500
 
 
 def render(report: Report) -> str:
-    blocks = [_block(report, finding) for finding in report.listed]
-    return for_log("\n\n".join([*blocks, summary.render(report)]))
+    return "".join(pieces(report))
+
+
+def pieces(report: Report) -> Iterator[str]:
+    for start in range(0, len(report.listed), _FINDINGS_IN_A_PIECE):
+        findings = report.listed[start : start + _FINDINGS_IN_A_PIECE]
+        yield for_log("".join(f"{_block(report, finding)}\n\n" for finding in findings))
+    yield for_log(summary.render(report))
 
 
 def _block(report: Report, finding: Finding) -> str:
