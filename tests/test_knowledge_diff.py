@@ -2,6 +2,7 @@
 
 import pytest
 
+from memlint.core import limits
 from tests.command import commit, memlint, refusal
 from tests.support import memo, workspace, write
 from tests.test_merge import rows, stamped
@@ -19,6 +20,13 @@ def changes(root, *revisions):
     done = memlint(root, "diff", "--format", "json", *revisions)
     assert (done.code, done.err) == (0, "")
     return [tuple(change.values()) for change in done.json["changes"]]
+
+
+def test_an_entity_too_large_to_compare_is_listed_as_changed(root, monkeypatch):
+    write(root, {"pot.md": POT.replace("well", "badly")})
+    monkeypatch.setattr(limits, "MARKDOWN_STEPS", 300)
+    [change] = memlint(root, "diff", "--format", "json").json["changes"]
+    assert (change["action"], change["kind"], change["entity"]) == ("changed", "entity", "kb--pot")
 
 
 def test_each_kind_of_change_is_listed_with_removals_first(root):

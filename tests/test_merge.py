@@ -6,12 +6,13 @@ import re
 
 import pytest
 
+from memlint.core import limits
 from memlint.edit.proof.merged import objections
 from memlint.entity.conflicts import conflicts_in
 from memlint.merge.files import merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.knowledge import Context
 from memlint.merge.losses import losses
-from memlint.merge.outcome import Style, UnmergeableError
+from memlint.merge.outcome import Style, TooLargeError, UnmergeableError
 from memlint.merge.resolution import from_stages
 from memlint.merge.versions import Versions
 from memlint.schema import builtin
@@ -109,6 +110,11 @@ CONTRADICTIONS = {
     "an item under a reversed heading": ("### To adopt\n- a", "### Not to adopt\n- a", "### To adopt\n- a\n- b"),
     "a change under a reversed heading": ("### To adopt\n- a", "### Not to adopt\n- a", "### To adopt\n- a, and b"),
     "an item under a reversed lead-in": ("Do this:\n- a", "Never do this:\n- a", "Do this:\n- a\n- b"),
+    "an item under a lead-in with one word changed": (
+        "Never put these in the pot:\n\n- salt",
+        "Always put these in the pot:\n\n- salt",
+        "Never put these in the pot:\n\n- salt\n- petrol",
+    ),
     "a child for a reversed item": ("- Boil it", "- Never boil it", "- Boil it\n  - when it is green"),
     "an item under a relinked heading": ("### For [[a]]\n- a", "### For [[b]]\n- a", "### For [[a]]\n- a\n- b"),
     "a row under a renamed column": (TABLE, TABLE.replace("Minutes", "Hours"), f"{TABLE}\n| Red | 5 |"),
@@ -150,6 +156,50 @@ def test_a_passage_that_moved_to_another_section_clashes_with_its_removal():
     base, moved = memo(claim="It pours.\n\nWrong."), memo().replace("note.", "note.\n\nWrong.")
     assert merged(base, moved, memo()) == moved.replace("Wrong.", clash("Wrong.\n", ""))
     assert merged(base, moved, base.replace("pours", "drips")) == moved.replace("pours", "drips")
+
+
+def numbered_lines(count, pattern):
+    return "".join(pattern.replace("#!", str(n)) for n in range(count))
+
+
+def test_a_long_insertion_does_not_put_the_sides_out_of_step():
+    base = numbered_lines(2500, "- old #!\n")
+    new, changed = numbered_lines(2500, "- new #!\n"), base.replace("- old 2400\n", "- old 2400, mostly\n")
+    assert merged(memo(claim=base), memo(claim=new + base), memo(claim=changed)) == memo(claim=new + changed)
+
+
+def test_many_sections_are_followed_to_their_new_headings():
+    base = numbered_lines(1500, "## Old #!\nText #!.\n\n")
+    ours, gone = base.replace("Old", "New"), "## Old 7\nText 7.\n\n"
+    wanted = ours.replace(gone.replace("Old", "New"), "")
+    assert merged(memo(end=base), memo(end=ours), memo(end=base.replace(gone, ""))) == memo(end=wanted)
+
+
+# The text of a section, and what our side replaces in it.
+HARD = {
+    "many lines": (numbered_lines(300, "Text #!.\n\n"), "Text 7."),
+    "deep lists": ("".join(f"{'  ' * depth}- Text.\n" for depth in range(30)), "Text"),
+    "every passage changed": (numbered_lines(100, "Text #!.\n\n"), "Text"),
+    "every section changed": (numbered_lines(90, "## Text #!\nText #!.\n"), "Text"),
+}
+
+
+@pytest.mark.parametrize("name", HARD)
+def test_a_merge_past_the_limit_on_work_is_refused(name, monkeypatch):
+    text, old = HARD[name]
+    texts = memo(claim=text), memo(claim=text.replace(old, "Other words")), memo(claim=f"Top.\n\n{text}")
+    assert "Other words" in merged(*texts)
+    monkeypatch.setattr(limits, "MARKDOWN_STEPS", 20_000)
+    with pytest.raises(TooLargeError):
+        merge(*texts)
+
+
+def test_only_what_differs_counts_towards_a_ledgers_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MERGED_ENTRIES", 3)
+    base = "a\n" * 9
+    assert merge_ledger_file(Versions(base, f"{base}b\n", f"{base}c\n")).taking("ours") == f"{base}b\nc\n"
+    with pytest.raises(TooLargeError):
+        merge_ledger_file(Versions("", base, "b\n"))
 
 
 def test_markers_go_around_a_code_block_where_the_engine_sees_them():

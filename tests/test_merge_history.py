@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from memlint.core import limits
+from memlint.entity.conflicts import conflicts_in
 from tests.command import check, commit, found, git, memlint, posix_only, refusal
 from tests.lsp_client import Client
 from tests.support import PIN, memo, mount, workspace, write
@@ -326,6 +328,58 @@ def test_a_rebase_can_lose_as_well(tmp_path):
     assert found(tmp_path) == []
 
 
+@pytest.mark.parametrize("side", [OURS, THEIRS], ids=["own side", "other side"])
+@pytest.mark.parametrize(
+    "command", [("rebase", "topic"), ("rebase", "--apply", "topic"), ("pull", "--rebase", ".", "topic")]
+)
+def test_since_finds_what_a_finished_rebase_lost(tmp_path, command, side):
+    git(write(stopped(tmp_path, command=command), {"pot.md": side.replace("kitchen", "shed")}), "add", ".")
+    git(tmp_path, "-c", "core.editor=true", "rebase", "--continue")
+    assert found(tmp_path) == []
+    row = "jug" if side == OURS else "urn"
+    assert any(f"the rebase lost the row `USES [[{row}]]`" in one for one in messages(tmp_path, "--since", "ORIG_HEAD"))
+    assert check(tmp_path, "--since", "ORIG_HEAD", "--fix", "--unsafe-fixes").code == 0
+    assert {"- b", "- c", *rows("urn", "jug").splitlines()} < set(text_of(tmp_path).splitlines())
+
+
+def test_since_finds_a_commit_that_a_rebase_dropped_as_empty(tmp_path):
+    take_ours(stopped(tmp_path, command=("rebase", "topic")))
+    git(tmp_path, "rebase", "--skip")
+    assert set(found(tmp_path, "--since", "ORIG_HEAD")) == {("pot.md", "lost-in-merge")}
+    # From anywhere but the old tip, the rebase is not looked at.
+    assert found(tmp_path, "--since", "HEAD~1") == []
+
+
+def test_a_rebase_that_is_undone_has_lost_nothing(tmp_path):
+    git(diverged(tmp_path), "rebase", "-X", "theirs", "topic")
+    assert set(found(tmp_path, "--since", "ORIG_HEAD")) == {("pot.md", "lost-in-merge")}
+    git(tmp_path, "reset", "--hard", "ORIG_HEAD")
+    assert found(tmp_path, "--since", "HEAD") == []
+
+
+def test_a_sound_rebase_has_lost_nothing(tmp_path):
+    check(stopped(tmp_path, command=("rebase", "topic")), "--fix")
+    git(tmp_path, "add", ".")
+    git(tmp_path, "-c", "core.editor=true", "rebase", "--continue")
+    assert found(tmp_path, "--since", "ORIG_HEAD") == []
+
+
+def test_a_file_too_large_to_check_for_losses_is_named(tmp_path, monkeypatch):
+    take_ours(stopped(tmp_path))
+    monkeypatch.setattr(limits, "MARKDOWN_STEPS", 500)
+    assert "not checked for losses in pot.md, as it is too large" in check(tmp_path).err
+
+
+def test_a_json_file_too_large_to_merge_stays_an_error(tmp_path, monkeypatch):
+    marked = '{\n<<<<<<< a\n"version": 1,\n||||||| b\n=======\n>>>>>>> c\n"entities": {}\n}\n'
+    workspace(tmp_path, {**NEIGHBOURS, ANCHORS: marked})
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "MERGED_ENTRIES", 3)
+        done = check(tmp_path, "--fix")
+    assert (done.code, text_of(tmp_path, ANCHORS), "anchors.json is too large" in done.err) == (1, marked, True)
+    assert check(tmp_path, "--fix").code == 0
+
+
 def test_an_entity_a_section_a_ledger_line_and_an_anchor_are_put_back(tmp_path):
     theirs = {"new.md": memo("New"), "pot.md": memo(end="## Outcome\n\nGood.\n\nVery."), **engine_files("1", "2")}
     take_ours(stopped(tmp_path, {"pot.md": memo(), **engine_files("1")}, engine_files("1", "3"), theirs))
@@ -458,6 +512,21 @@ def test_with_the_driver_git_does_not_stop(tmp_path, on_path):
     git(tmp_path, "merge", "topic")
     assert (text_of(tmp_path), text_of(tmp_path, LEDGER)) == (BOTH, engine_files("1", "2", "3")[LEDGER])
     assert found(tmp_path, "--since", "HEAD~1") == []
+
+
+@posix_only
+@pytest.mark.parametrize("has_driver", [True, False])
+def test_a_new_item_clashes_with_its_reversed_lead_in(tmp_path, on_path, has_driver):
+    on_path()
+    base = memo(claim="Never put these in the pot:\n\n- salt\n- soap\n- sand")
+    ours, theirs = base.replace("- sand", "- sand\n- petrol"), base.replace("Never", "Always")
+    diverged(tmp_path, base, stamped(ours, 11), stamped(theirs, 12))
+    if has_driver:
+        memlint(tmp_path, "merge", "--install")
+    assert git(tmp_path, "merge", "topic", check=False).returncode == 1
+    assert check(tmp_path, "--fix", "--unsafe-fixes").code == 1
+    [conflict] = conflicts_in(text_of(tmp_path))
+    assert (conflict.ours[0][:5], conflict.ours[-1], conflict.theirs[0][:6]) == ("Never", "- petrol", "Always")
 
 
 @posix_only

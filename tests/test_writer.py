@@ -128,7 +128,7 @@ def test_a_patch_makes_the_same_change_set(root, tmp_path):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_patch_is_exact_across_the_windows_of_its_search(root, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(diff, "_WINDOW", 12)
+    monkeypatch.setattr("memlint.merge.matching._WINDOW", 12)
     chance = random.Random(seed)
     lines = [f"{chance.randrange(2 + seed * 5)}\n" for _ in range(200)]
     before = "".join(lines).encode()

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from memlint.core.document import Document
+from memlint.core.document import Document, shared_start
 from memlint.core.findings import Edit, Fault, Fix, Span
 from memlint.entity.conflicts import Conflict
 from memlint.merge.blocks import lines_of
-from memlint.merge.files import BOM
+from memlint.merge.files import BOM, merge_ledger_file
 from memlint.merge.outcome import Clash
-from memlint.merge.resolution import Resolution
-from memlint.merge.versions import Versions, shared_start
+from memlint.merge.resolution import Resolution, marked_versions
+from memlint.merge.versions import Versions
+from memlint.merge.work import fits
 
 REFUSED = "the engine leaves this entity out, as it holds a merge conflict"
 MISREAD = "the engine reads both sides of this merge conflict as part of the entity"
@@ -37,8 +38,10 @@ def resolved_faults(
     """One fault for the file while a merge can settle anything in it, and after that one for each conflict."""
     clashes = resolution.clashes
     if resolution.text is None:
+        known = {_words_of(clash): clash for clash in reversed(clashes)}
         for conflict in conflicts:
-            yield conflict_fault(document, conflict.span, effect, _clash_in(conflict, clashes).account(), BY_HAND, None)
+            clash = known.get(_words_of(as_clash(conflict)), as_clash(conflict))
+            yield conflict_fault(document, conflict.span, effect, clash.account(), BY_HAND, None)
         return
     title, account = "merge both sides", "the changes of the two sides do not clash"
     help = "merge both sides, and delete the markers"
@@ -47,6 +50,15 @@ def resolved_faults(
         help = f"{title}; of the rest, {BY_HAND}"
     fix = rewrite(document, title, resolution.text, resolution.versions, safe=True)
     yield conflict_fault(document, (conflicts[0].span[0], conflicts[-1].span[1]), effect, account, help, fix)
+
+
+def ledger_fix(document: Document, conflicts: Sequence[Conflict]) -> Fix | None:
+    if not fits(document.text):
+        return None
+    # No line counts as removed, whatever the base has.
+    versions = marked_versions(document.text, conflicts)._replace(base="")
+    text = merge_ledger_file(versions).taking("ours")
+    return rewrite(document, "keep both sides, in time order", text, versions, safe=True)
 
 
 def as_clash(conflict: Conflict) -> Clash:
@@ -63,7 +75,5 @@ def rewrite(document: Document, title: str, text: str, versions: Versions[str] |
     return Fix(title, safe, (edit,), versions=versions)
 
 
-def _clash_in(conflict: Conflict, clashes: Sequence[Clash]) -> Clash:
-    sides = conflict.our_text.split(), conflict.their_text.split()
-    matching = (clash for clash in clashes if (clash.ours.split(), clash.theirs.split()) == sides)
-    return next(matching, as_clash(conflict))
+def _words_of(clash: Clash) -> tuple[str, str]:
+    return " ".join(clash.ours.split()), " ".join(clash.theirs.split())

@@ -1,5 +1,6 @@
-"""What one side did to a run of blocks. difflib finds those that stayed, and the rest pair up by their words."""
+"""What one side did to a run of blocks. Those that stayed are matched, and the rest pair up by their words."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -7,11 +8,15 @@ from typing import NamedTuple
 
 from memlint.core.words import words
 from memlint.merge.blocks import Block
+from memlint.merge.matching import matches
+from memlint.merge.work import spend
 
 # The share of their words that two texts need in common, to count as versions of one text.
 ALIKE = 0.5
 # Past this many pairs, a rewritten run is paired in order.
 _MOST_COMPARISONS = 250_000
+# The most pairs of equal keys that difflib may have to look at.
+_MOST_LOOKS = 5_000_000
 
 
 class Alignment(NamedTuple):
@@ -23,16 +28,31 @@ class Alignment(NamedTuple):
 
 def likeness(one: set[str], other: set[str]) -> float:
     """From 0 to 1, for two sets of words."""
+    # Each of many texts may be compared with each of many others.
+    spend(2 + min(len(one), len(other)) // 16)
     return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0
 
 
 def runs(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, range, range]]:
     """Two lists of keys cut into runs: whether a run is equal in both, and where it lies in each."""
-    # difflib is quadratic in the repeats of one key, unless it may pass over common keys.
-    has_many_repeats = max(Counter(new).values(), default=0) > 200
-    matcher = SequenceMatcher(None, old, new, autojunk=has_many_repeats)
-    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        yield tag == "equal", range(old_start, old_end), range(new_start, new_end)
+    old_end = new_end = 0
+    for old_start, new_start, size in _equal_runs(old, new):
+        if (old_end, new_end) != (old_start, new_start):
+            yield False, range(old_end, old_start), range(new_end, new_start)
+        old_end, new_end = old_start + size, new_start + size
+        if size:
+            yield True, range(old_start, old_end), range(new_start, new_end)
+
+
+def _equal_runs(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[int, int, int]]:
+    """difflib tells repeats of a key apart by their neighbours, but looks at all equal pairs again for each run."""
+    counts = Counter(new)
+    equal_pairs = sum(counts[key] for key in old)
+    if equal_pairs * len(old) > _MOST_LOOKS:
+        return matches(old, new)
+    found = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    spend((equal_pairs + len(old)) * len(found) // 10)
+    return found
 
 
 def align(base: Sequence[Block], side: Sequence[Block], other_side: Container[str] = ()) -> Alignment:
@@ -86,8 +106,11 @@ def _alike_pairs(old: list[Block], new: list[Block]) -> list[tuple[int, int]]:
         for other in range(len(new))
         if (score := likeness(old_words[one], new_words[other])) >= ALIKE
     ]
-    pairs: dict[int, int] = {}
+    # Between two pairs that lie outside both lists.
+    pairs = [(-1, -1), (len(old), len(new))]
     for _, one, other in sorted(candidates):
-        if one not in pairs and all((one - left) * (other - right) > 0 for left, right in pairs.items()):
-            pairs[one] = other
-    return sorted(pairs.items())
+        place = bisect_left(pairs, (one, other))
+        above, below = pairs[place - 1], pairs[place]
+        if above[0] < one < below[0] and above[1] < other < below[1]:
+            pairs.insert(place, (one, other))
+    return pairs[1:-1]

@@ -59,7 +59,10 @@ class Audit(Generic[Section]):
         base, ours, theirs = self._homes
         if key in base or (key in ours) == (key in theirs):
             return False
-        return any(likeness(words(key), old) >= ALIKE for old in self._unaccounted)
+        if not self._unaccounted:
+            return False
+        new = words(key)
+        return any(likeness(new, old) >= ALIKE for old in self._unaccounted)
 
     @cached_property
     def _unaccounted(self) -> list[set[str]]:
@@ -87,9 +90,9 @@ def _keeps_scopes(base: list[Block], side: list[Block], merged: str) -> bool:
     own, result = list(placed(side)), list(placed(split(merged).blocks))
     if not any(scope for scope, _ in own + result):
         return True
-    scopes: dict[str, list[tuple[str, ...]]] = {}
+    scopes: dict[str, set[tuple[str, ...]]] = {}
     for scope, passage in result:
-        scopes.setdefault(passage.key, []).append(scope)
+        scopes.setdefault(passage.key, set()).add(scope)
 
     old = list(placed(base))
     known = Counter((scope, passage.key) for scope, passage in old)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from memlint.merge.work import spend
+
 # The last four are parts of other blocks: an item's own text, a table's header and rows, and a line of code.
 Kind = Literal["paragraph", "item", "table", "heading", "code", "item text", "header", "row", "line"]
 
@@ -15,6 +17,9 @@ _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r"\s*#{1,6}(?:\s|$)")
 _BULLET = re.compile(r"([ \t]*)(?:[-*+]|\d{1,9}[.)])(?=\s)")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)[|: \t]*+-[-|: \t]*+\r?$")
+
+_STEPS_PER_LINE = 10
+_CHARACTERS_PER_STEP = 32
 
 
 class Block(NamedTuple):
@@ -59,6 +64,8 @@ def split(text: str) -> Prose:
 def parts_of(block: Block) -> list[Block]:
     """What an item, a table or a code block is made of. Any other block has no parts."""
     lines = lines_of(block.text)
+    # What is nested is cut again at each level.
+    spend(_STEPS_PER_LINE * len(lines) + len(block.text) // _CHARACTERS_PER_STEP)
     if block.kind == "code":
         return [_block("line", [line], "") for line in lines]
     if block.kind == "table":

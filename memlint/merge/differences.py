@@ -1,9 +1,13 @@
 """What a change does to the knowledge. Layout, line ends, stamps and the order of rows and tags are no change."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from functools import cache
 from textwrap import dedent
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from memlint.markdown.budget import OneFile
 from memlint.merge.alignment import align
 from memlint.merge.blocks import Block, passages
 from memlint.merge.knowledge import (
@@ -18,6 +22,10 @@ from memlint.merge.knowledge import (
 from memlint.merge.outline import ROWS, Outline, Part
 from memlint.merge.scopes import placed
 from memlint.merge.sections import by_origin
+from memlint.merge.work import spend, spend_on
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 Action = Literal["removed", "renamed", "changed", "added"]
 # In the order in which a reviewer sees them.
@@ -25,6 +33,8 @@ ACTIONS: tuple[Action, ...] = ("removed", "renamed", "changed", "added")
 
 # A longer passage is compared as it is written, since rendering can be slow.
 _LONGEST_RENDERED = 10_000
+_STEPS_PER_RENDERING = 60
+_STEPS_PER_SIGN = 10
 
 
 class Difference(NamedTuple):
@@ -38,8 +48,15 @@ class Difference(NamedTuple):
     new: str | None
 
 
-def differences(id: str, old: Outline, new: Outline, contexts: tuple[Context, Context]) -> Iterator[Difference]:
-    """Between two versions of one entity, each with the context to read it in."""
+def differences(id: str, old: Outline, new: Outline, contexts: tuple[Context, Context]) -> list[Difference]:
+    """Between two versions of one entity, each with the context to read it in. May raise TooDeepError."""
+    with OneFile():
+        for part in (*old.parts.values(), *new.parts.values()):
+            spend_on(part.text)
+        return list(_between(id, old, new, contexts))
+
+
+def _between(id: str, old: Outline, new: Outline, contexts: tuple[Context, Context]) -> Iterator[Difference]:
     old_context, new_context = contexts
     yield from _keyed(id, field_facts(old), field_facts(new))
     yield from _keyed(id, relation_facts(old, old_context), relation_facts(new, new_context))
@@ -81,7 +98,10 @@ def _difference(id: str, before: Fact | None, after: Fact | None) -> Difference:
 def _passages(id: str, before: Part, after: Part, contexts: tuple[Context, Context]) -> Iterator[Difference]:
     if before.prose.keys == after.prose.keys:
         return
-    old, new = _as_read(before, contexts[0]), _as_read(after, contexts[1])
+    old, new = list(passages(before.prose.blocks)), list(passages(after.prose.blocks))
+    old_counts, new_counts = Counter(block.text for block in old), Counter(block.text for block in new)
+    untouched = {text for text, count in old_counts.items() if new_counts[text] == count}
+    old, new = _as_read(old, untouched, contexts[0]), _as_read(new, untouched, contexts[1])
     old_keys, new_keys = [block.key for block in old], [block.key for block in new]
     has_same_passages = sorted(old_keys) == sorted(new_keys)
     if (has_same_passages and old_keys != new_keys) or _is_nested_anew(before, after):
@@ -114,20 +134,24 @@ def _depths(part: Part) -> dict[str, set[int]]:
     return depths
 
 
-def _as_read(part: Part, context: Context) -> list[Block]:
+def _as_read(blocks: list[Block], untouched: Container[str], context: Context) -> list[Block]:
     """The passages, each with a key that is the same however its markdown is spelt."""
+    return [block if block.text in untouched else block._replace(key=_rendered(block, context)) for block in blocks]
+
+
+def _rendered(block: Block, context: Context) -> str:
+    if len(block.text) > _LONGEST_RENDERED:
+        return block.key
+    spend(_STEPS_PER_RENDERING + _STEPS_PER_SIGN * len(re.findall(r"[^\w ]|_", block.text)))
+    if block.kind == "code":
+        return str(_renderer().render(block.text))
+    if block.kind in ("paragraph", "heading"):
+        return " ".join(_renderer().render(with_present_links(dedent(block.text), context)).split())
+    return str(_renderer().renderInline(with_present_links(block.key, context)))
+
+
+@cache
+def _renderer() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    renderer = MarkdownIt("commonmark").enable("strikethrough")
-    blocks = []
-    for block in passages(part.prose.blocks):
-        if len(block.text) > _LONGEST_RENDERED:
-            key = block.key
-        elif block.kind == "code":
-            key = renderer.render(block.text)
-        elif block.kind in ("paragraph", "heading"):
-            key = " ".join(renderer.render(with_present_links(dedent(block.text), context)).split())
-        else:
-            key = renderer.renderInline(with_present_links(block.key, context))
-        blocks.append(block._replace(key=key))
-    return blocks
+    return MarkdownIt("commonmark").enable("strikethrough")

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal
 
-from memlint.markdown.model import TooDeepError
 from memlint.merge.outcome import Merged, Piece, UnmergeableError
 from memlint.merge.versions import Versions
+from memlint.merge.work import bounded
 from memlint.schema.model import Schema
 
 FileKind = Literal["entity", "ledger", "json"]
@@ -27,10 +27,11 @@ def merge_entity_file(texts: Versions[str], mem: str, schema: Schema) -> Merged:
     """An empty base means that the sides have no common ancestor."""
     from memlint.merge.entities import merge_entity
 
-    try:
-        return _merge_file(texts, lambda plain: merge_entity(plain, mem, schema))
-    except (TooDeepError, RecursionError):
-        raise UnmergeableError("its markdown is nested too deeply") from None
+    def merge(plain: Versions[str]) -> list[Piece]:
+        with bounded(plain):
+            return merge_entity(plain, mem, schema)
+
+    return _merge_file(texts, merge)
 
 
 def merge_ledger_file(texts: Versions[str]) -> Merged:

@@ -6,9 +6,12 @@ from contextlib import suppress
 from datetime import datetime
 from heapq import merge
 
+from memlint.core.document import shared_start
 from memlint.merge.blocks import lines_of
 from memlint.merge.files import BOM
-from memlint.merge.versions import numbered, shared_start
+from memlint.merge.outcome import TooLargeError
+from memlint.merge.versions import numbered
+from memlint.merge.work import fits
 
 
 def merge_ledger(ours: str, theirs: str) -> str:
@@ -16,6 +19,8 @@ def merge_ledger(ours: str, theirs: str) -> str:
     our_lines, their_lines = lines_of(ours), lines_of(theirs)
     shared = shared_start(our_lines, their_lines)
     our_rest, their_rest = our_lines[shared:], their_lines[shared:]
+    if not (fits("".join(our_rest)) and fits("".join(their_rest))):
+        raise TooLargeError("its sides differ in too many lines")
     known = set(numbered(map(str.strip, our_rest)))
     keys = numbered(map(str.strip, their_rest))
     further = [line for line, key in zip(their_rest, keys, strict=True) if key not in known]

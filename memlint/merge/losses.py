@@ -13,6 +13,7 @@ from memlint.merge.outcome import Merged
 from memlint.merge.outline import ROWS, Key, Outline
 from memlint.merge.scopes import placed
 from memlint.merge.versions import Versions
+from memlint.merge.work import bounded, spend
 
 # The share of a side's new words that a reworded passage must hold.
 _REWORDED = 2 / 3
@@ -31,8 +32,9 @@ def losses(
     """What `merged` has settled and each of the results has not. A link to a `deleted` id clashes with the deletion."""
     if merged.clashes and not texts.base:
         return []
-    comparison = _Comparison(texts, merged, context)
-    first, *others = (comparison.losses_in(read(result, context)) for result in results)
+    with bounded([*texts, *results]):
+        comparison = _Comparison(texts, merged, context)
+        first, *others = (comparison.losses_in(read(result, context)) for result in results)
     in_others = [{(loss.change, loss.fact.key) for loss in found} for found in others]
     lost = [loss for loss in first if all((loss.change, loss.fact.key) in found for found in in_others)]
     return [loss for loss in lost if loss.change != "addition" or not _links_to(deleted, loss.fact, context)]
@@ -61,10 +63,9 @@ class _Comparison:
         revived = self._causes(self._revived(present), result, self._known.base)
         ours, base = self._counts.ours, self._counts.base
         found = [Loss("addition", fact, "ours" if ours[fact.key] > base[fact.key] else "theirs") for fact in lacking]
-        for fact in revived:
-            # A change that is undone is one loss.
-            if not any(_are_versions(fact, new) for new in lacking):
-                found.append(Loss("removal", fact, "ours" if ours[fact.key] < base[fact.key] else "theirs"))
+        # A change that is undone is one loss.
+        for fact in _without_old_versions(revived, lacking):
+            found.append(Loss("removal", fact, "ours" if ours[fact.key] < base[fact.key] else "theirs"))
         if not self._types_clash:
             found += self._undone_move(result)
         return found
@@ -132,10 +133,17 @@ def _counted(found: Iterable[Fact]) -> Counter[tuple[str, ...]]:
     return Counter(fact.key for fact in found)
 
 
-def _are_versions(old: Fact, new: Fact) -> bool:
-    if old.kind == new.kind == "passage":
-        return likeness(words(old.text), words(new.text)) >= ALIKE
-    return old.kind in ("title", "field", "relation") and old.key[:-1] == new.key[:-1]
+def _without_old_versions(old: list[Fact], new: list[Fact]) -> Iterator[Fact]:
+    """The old facts of which no new one is a version."""
+    subjects = {fact.key[:-1] for fact in new if fact.kind in ("title", "field", "relation")}
+    new_passages = [words(fact.text) for fact in new if fact.kind == "passage"]
+    for fact in old:
+        if fact.kind == "passage":
+            old_words = words(fact.text)
+            if all(likeness(old_words, new_words) < ALIKE for new_words in new_passages):
+                yield fact
+        elif fact.key[:-1] not in subjects:
+            yield fact
 
 
 def _lacking(wanted: list[Fact], known: Versions[list[Fact]], result: list[Fact]) -> list[Fact]:
@@ -153,6 +161,7 @@ def _lacking(wanted: list[Fact], known: Versions[list[Fact]], result: list[Fact]
 
 def _is_reworded(passage: set[str], replaced: list[set[str]], by_hand: list[set[str]]) -> bool:
     """Whether a passage that a person wrote during the merge still holds what the side brought."""
+    spend(len(by_hand) * (1 + len(passage) // 16))
     versions = [written for written in by_hand if len(passage & written) >= ALIKE * len(passage)]
     if not versions:
         return False

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from memlint.core.document import shared_start
 from memlint.core.findings import quote
 from memlint.entity.conflicts import USUAL_SIZE, Side
-from memlint.merge.versions import shared_start
 
 
 class UnmergeableError(Exception):
     """A version cannot be cut into units. The message says why."""
+
+
+class TooLargeError(UnmergeableError):
+    """The versions are past a limit."""
 
 
 class Clash(NamedTuple):

@@ -116,11 +116,10 @@ def _rows(text: str, entity: Entity, start: int, end: int) -> dict[Key, Entry]:
 
 def _entries(text: str, start: int, end: int, continuation: str) -> list[tuple[int, str]]:
     """Each line with those that continue it, and where it starts."""
-    entries: list[tuple[int, str]] = []
+    entries: list[tuple[int, list[str]]] = []
     for line in lines_of(text[start:end]):
-        if entries and re.match(continuation, line):
-            entries[-1] = entries[-1][0], entries[-1][1] + line
-        else:
-            entries.append((start, line))
+        if not (entries and re.match(continuation, line)):
+            entries.append((start, []))
+        entries[-1][1].append(line)
         start += len(line)
-    return entries
+    return [(start, "".join(lines)) for start, lines in entries]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memlint.core.document import shared_start
 from memlint.merge.alignment import Alignment, align, runs
 from memlint.merge.blocks import Block, Kind, Prose, parts_of
 from memlint.merge.outcome import Clash, Piece
 from memlint.merge.scopes import groups, is_lead_in
-from memlint.merge.versions import Versions, shared_start
+from memlint.merge.versions import Versions
 
 _UNITS: dict[Kind, str] = {
     "paragraph": "a paragraph",
@@ -21,6 +22,9 @@ _UNITS: dict[Kind, str] = {
     "code": "a code block",
     "line": "a line of code",
 }
+
+# Among a side's additions: the index of the base's block that they stand above, and the position among them.
+_Spot = tuple[int, int]
 
 
 class _Result(NamedTuple):
@@ -99,21 +103,30 @@ def _follow_moves(base: list[Block], ours: Alignment, theirs: Alignment) -> None
     """Where one side moved a block, put what the other side made of it in the new place. If both did, ours wins."""
     counts = Counter(block.key for block in base)
     our_moves, their_moves = _moves(base, ours, counts), _moves(base, theirs, counts)
-    for index, (additions, block) in their_moves.items():
-        if index in our_moves:
-            additions.remove(block)
-    for moves, other in ((our_moves, theirs), (their_moves, ours)):
-        for index, (additions, block) in moves.items():
-            if (index in our_moves) != (index in their_moves) and _keys(other.kept[index]) != [block.key]:
-                position = additions.index(block)
-                additions[position : position + 1] = other.kept[index]
-                other.kept[index] = []
+    for side, moves, other, other_moves in (
+        (ours, our_moves, theirs, their_moves),
+        (theirs, their_moves, ours, our_moves),
+    ):
+        replacements: dict[_Spot, list[Block]] = {}
+        for index, spot in moves.items():
+            if index not in other_moves and _keys(other.kept[index]) != [base[index].key]:
+                replacements[spot], other.kept[index] = other.kept[index], []
+            elif index in other_moves and side is theirs:
+                replacements[spot] = []
+        # From the end, so that the positions above stay right.
+        for place, position in sorted(replacements, reverse=True):
+            side.added[place][position : position + 1] = replacements[place, position]
 
 
-def _moves(base: list[Block], side: Alignment, counts: Counter[str]) -> dict[int, tuple[list[Block], Block]]:
-    """By its index in the base, each block that a side moved: the additions that it now stands among, and itself."""
+def _moves(base: list[Block], side: Alignment, counts: Counter[str]) -> dict[int, _Spot]:
+    """By its index in the base, where each block that a side moved now stands."""
     gone = {block.key: index for index, block in enumerate(base) if not side.kept[index] and counts[block.key] == 1}
-    return {gone[block.key]: (blocks, block) for blocks in side.added for block in blocks if block.key in gone}
+    return {
+        gone[block.key]: (place, position)
+        for place, blocks in enumerate(side.added)
+        for position, block in enumerate(blocks)
+        if block.key in gone
+    }
 
 
 def _added_below_removed_heading(

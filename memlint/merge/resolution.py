@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memlint.entity.conflicts import Conflict, label_of, sign_of, size_of, whole_text
+from memlint.entity.conflicts import Conflict, Side, label_of, sign_of, size_of, whole_text
 from memlint.merge.outcome import Clash, Merged, Style
 from memlint.merge.versions import Versions
+from memlint.merge.work import bounded, spend
 
 Merge = Callable[[Versions[str]], Merged]
+
+_CHARACTERS_SEARCHED_PER_STEP = 500
 
 
 class Resolution(NamedTuple):
@@ -39,7 +42,7 @@ def from_stages(
     # What a person has edited stands in both sides, or in the one that they edited, and so it stays.
     versions = marked_versions(text, conflicts)._replace(base=stages.base)
     with_edits = merge(versions)
-    standing = [clash for clash in merged.clashes if _stands(clash, versions)]
+    standing = _standing(merged.clashes, versions)
     if len(standing) > len(with_edits.clashes):
         return Resolution(versions, standing, None)
     return _resolution(text, conflicts, versions, with_edits)
@@ -51,18 +54,24 @@ def marked_versions(text: str, conflicts: Sequence[Conflict]) -> Versions[str]:
     )
 
 
-def _stands(clash: Clash, versions: Versions[str]) -> bool:
-    """Whether each side still has its own text of a clash, and nobody has settled it."""
+def _standing(clashes: list[Clash], versions: Versions[str]) -> list[Clash]:
+    """The clashes of which each side still has its own text, and which nobody has settled."""
     ours, theirs = (text.replace("\r", "") for text in versions[1:])
-    our_text, their_text = clash.ours.replace("\r", ""), clash.theirs.replace("\r", "")
-    return our_text in ours and their_text in theirs and (our_text not in theirs or their_text not in ours)
+    standing = []
+    with bounded():
+        spend(len(clashes) * (len(ours) + len(theirs)) // _CHARACTERS_SEARCHED_PER_STEP)
+    for clash in clashes:
+        our_text, their_text = clash.ours.replace("\r", ""), clash.theirs.replace("\r", "")
+        if our_text in ours and their_text in theirs and (our_text not in theirs or their_text not in ours):
+            standing.append(clash)
+    return standing
 
 
 def _resolution(text: str, conflicts: Sequence[Conflict], versions: Versions[str], merged: Merged) -> Resolution:
-    marked = marked_versions(text, conflicts)
-    keeps_ours = merged.taking("ours").split() == marked.ours.split()
-    keeps_theirs = merged.taking("theirs").split() == marked.theirs.split()
-    if merged.clashes and keeps_ours and keeps_theirs:
+    def keeps(side: Side) -> bool:
+        return merged.taking(side).split() == whole_text(text, conflicts, side).split()
+
+    if merged.clashes and keeps("ours") and keeps("theirs"):
         return Resolution(versions, merged.clashes, None)
     result = merged.marked(_style(conflicts[0]))
     # git may store LF and check out CRLF.

@@ -9,12 +9,15 @@ from memlint.merge.blocks import Prose, passages
 from memlint.merge.outcome import Clash, Merged, Piece
 from memlint.merge.outline import PREAMBLE, ROWS, Key, Outline, Part
 from memlint.merge.prose import as_one_clash, merge_prose
-from memlint.merge.versions import Versions, merged_order
+from memlint.merge.versions import Versions, merged_order, numbered
+from memlint.merge.work import spend
 
 # A section's key in the base, or its own key if it is new, and whether it is new.
 Origin = tuple[Key, bool]
 
 ROWS_ORIGINS = ((ROWS, False), (ROWS, True))
+
+_STEPS_PER_CANDIDATE = 6
 
 
 def merge_sections(outlines: Versions[Outline], layout: Layout, rows: list[Piece]) -> list[Piece]:
@@ -80,31 +83,47 @@ def by_origin(base: Outline, side: Outline) -> dict[Origin, Part]:
 
 def _renamed_sections(base: Outline, side: Outline) -> dict[Key, Key]:
     """For each section whose text shows that it had another heading, the key of that one."""
-    old = {key: part for key, part in base.parts.items() if key not in (PREAMBLE, ROWS) and part.prose.blocks}
-    new = {key: part for key, part in side.parts.items() if key not in (PREAMBLE, ROWS) and part.prose.blocks}
+    old = {key: part.prose for key, part in base.parts.items() if key not in (PREAMBLE, ROWS) and part.prose.blocks}
+    new = {key: part.prose for key, part in side.parts.items() if key not in (PREAMBLE, ROWS) and part.prose.blocks}
     # A retype may hand a key on from one section to another. Otherwise a key that stays is the same section.
-    is_retyped = base.entity.type != side.entity.type
-    candidates = [
-        (-score, old_key != new_key, position, old_key, new_key)
-        for position, old_key in enumerate(old)
-        if is_retyped or old_key not in side.parts
-        for new_key in new
-        if is_retyped or new_key not in base.parts
-        if (score := _likeness(old[old_key].prose, new[new_key].prose)) >= ALIKE
-    ]
-    renamed: dict[Key, Key] = {}
-    for *_, old_key, new_key in sorted(candidates):
-        if new_key not in renamed and old_key not in renamed.values():
+    if base.entity.type == side.entity.type:
+        old = {key: prose for key, prose in old.items() if key not in side.parts}
+        new = {key: prose for key, prose in new.items() if key not in base.parts}
+    renamed = _with_equal_text(old, new)
+    taken = set(renamed.values())
+    old = {key: prose for key, prose in old.items() if key not in taken}
+    new = {key: prose for key, prose in new.items() if key not in renamed}
+    for old_key, new_key in _with_like_text(old, new):
+        if new_key not in renamed and old_key not in taken:
             renamed[new_key] = old_key
+            taken.add(old_key)
     return renamed
 
 
-def _likeness(old: Prose, new: Prose) -> float:
-    if old.keys == new.keys:
-        return 2
-    if " ".join(new.keys).startswith(" ".join(old.keys)):
-        return 1
-    return likeness(words(old.text), words(new.text))
+def _with_equal_text(old: dict[Key, Prose], new: dict[Key, Prose]) -> dict[Key, Key]:
+    """The old key for each new one. Of sections with one text, those that kept their key pair up first."""
+    kept = {key: key for key in new if key in old and old[key].keys == new[key].keys}
+
+    def by_text(sections: dict[Key, Prose]) -> dict[tuple[tuple[str, ...], int], Key]:
+        keys = [key for key in sections if key not in kept]
+        return dict(zip(numbered(tuple(sections[key].keys) for key in keys), keys, strict=True))
+
+    old_keys = by_text(old)
+    return kept | {key: old_keys[text] for text, key in by_text(new).items() if text in old_keys}
+
+
+def _with_like_text(old: dict[Key, Prose], new: dict[Key, Prose]) -> list[tuple[Key, Key]]:
+    """Each old and new key whose sections may be versions of one, the likeliest first."""
+    new_texts = [(key, " ".join(prose.keys), words(prose.text)) for key, prose in new.items()]
+    candidates = []
+    for position, (old_key, prose) in enumerate(old.items()):
+        old_text, old_words = " ".join(prose.keys), words(prose.text)
+        for new_key, new_text, new_words in new_texts:
+            score = max(likeness(old_words, new_words), new_text.startswith(old_text))
+            if score >= ALIKE:
+                spend(_STEPS_PER_CANDIDATE)
+                candidates.append((-score, old_key != new_key, position, old_key, new_key))
+    return [(old_key, new_key) for *_, old_key, new_key in sorted(candidates)]
 
 
 def _engine_order(layout: Layout) -> dict[str, int]:

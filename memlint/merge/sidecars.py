@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from memlint.core.findings import quote
 from memlint.merge.files import BOM
-from memlint.merge.outcome import Clash, Merged, Piece
+from memlint.merge.outcome import Clash, Merged, Piece, TooLargeError
 from memlint.merge.versions import Versions, merged_order, numbered
+from memlint.merge.work import fits
 
 # What tells the members of a list apart: anchors, derivations, mounts and proposals. Others go by their whole value.
 _IDENTITIES = (("artifact", "grain", "class", "span"), ("rel_type", "target"), ("mem",), ("id",))
@@ -39,6 +40,8 @@ class Listed(NamedTuple):
 
 def merge_json(texts: Versions[str], has_entity: Callable[[str], bool]) -> list[Piece]:
     """Raises ValueError if a version is not a JSON object. An empty base means that both sides made the file."""
+    if not all(fits(text, ",") for text in texts):
+        raise TooLargeError("it is too large to merge by key")
     values = texts.map(lambda text: json.loads(text or "{}", object_pairs_hook=_without_repeats))
     if not all(isinstance(value, dict) for value in values):
         raise ValueError("not a JSON object")
@@ -74,7 +77,8 @@ def revived_entries(versions: Versions[str], result: str, renames: Mapping[str, 
     base, ours, theirs = versions.map(lambda text: _listed(text, renames))
     in_both = {entry.key for entry in ours} & {entry.key for entry in theirs}
     unchanged = base & _listed(result, renames)
-    return {entry for entry in unchanged if entry.entity in renames.values() and entry.key not in in_both}
+    new_ids = set(renames.values())
+    return {entry for entry in unchanged if entry.entity in new_ids and entry.key not in in_both}
 
 
 def stray_entries(versions: Versions[str], result: str, renames: Mapping[str, str]) -> set[Listed]:
@@ -90,12 +94,11 @@ def without_entries(text: str, entries: Container[Listed]) -> tuple[str, list[Li
     value = json.loads(text, object_pairs_hook=_without_repeats)
     removed = []
     for name, id, members in _lists_by_entity(value):
-        for member in list(members):
-            if (entry := Listed(name, id, _identity(member), _whole(member))) in entries:
-                removed.append(entry)
-                members.remove(member)
-                if not members:
-                    del value[name][id]
+        listed = [Listed(name, id, _identity(member), _whole(member)) for member in members]
+        removed += [entry for entry in listed if entry in entries]
+        value[name][id] = [member for member, entry in zip(members, listed, strict=True) if entry not in entries]
+        if members and not value[name][id]:
+            del value[name][id]
     return _rewritten(value, like=text) if removed else text, removed
 
 
@@ -200,14 +203,23 @@ def _following_renames(
     base, ours, theirs = objects
     renames = {}
     for side, other in ((ours, theirs), (theirs, ours)):
-        gone = [key for key in base if key not in side]
+        adds_nothing = other.keys() <= base.keys()
+        gone = _by_value(base, [key for key in base if key not in side])
+        orphaned = _by_value(base, [key for key in base if key not in side and not has_entity(key)])
         for new in side.keys() - base.keys() - other.keys():
-            olds = [old for old in gone if base[old] == side[new] and not (has_entity(old) and has_entity(new))]
-            if len(olds) == 1 and (olds[0] in other or other.keys() <= base.keys()):
+            olds = (orphaned if has_entity(new) else gone).get(_whole(side[new]), [])
+            if len(olds) == 1 and (olds[0] in other or adds_nothing):
                 renames[olds[0]] = new
     if not renames:
         return objects
     return objects.map(lambda version: dict(sorted((renames.get(key, key), version[key]) for key in version)))
+
+
+def _by_value(entries: dict[str, Any], keys: list[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for key in keys:
+        groups.setdefault(_whole(entries[key]), []).append(key)
+    return groups
 
 
 def _by_identity(members: list[Any]) -> dict[Any, Any]:

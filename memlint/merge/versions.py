@@ -61,14 +61,6 @@ def numbered(keys: Iterable[K]) -> list[tuple[K, int]]:
     return pairs
 
 
-def shared_start(one: Sequence[T], other: Sequence[T]) -> int:
-    """How many members two lists have in common at their start."""
-    shared = 0
-    while shared < min(len(one), len(other)) and one[shared] == other[shared]:
-        shared += 1
-    return shared
-
-
 def _interleaved(leading: Sequence[K], other: Sequence[K], base: set[K], rank: Callable[[K], int]) -> list[K]:
     """The keys of `leading` in their order, with each further key of `other` after the key that it follows there."""
     known, shared = set(leading), set(leading) & set(other)

@@ -8,11 +8,10 @@ from difflib import Match, SequenceMatcher
 from memlint.core.paths import relative
 from memlint.core.printable import printable
 from memlint.edit.changes import Change
+from memlint.merge.matching import matches
 from memlint.report.escape import shielded
 
 _COLORS = {"+": "32", "-": "31", "@": "36"}
-# Lines are matched this many at a time, which keeps the work linear however much a file has changed.
-_WINDOW = 2000
 
 
 def render(changes: Iterable[Change], top: str, *, terminal: bool = False, color: bool = False) -> bytes:
@@ -59,34 +58,10 @@ class _LineMatcher(SequenceMatcher[str]):
 
     def __init__(self, before: list[str], after: list[str]) -> None:
         super().__init__()
-        numbers: dict[str, int] = {}
-        self._before = [numbers.setdefault(line, len(numbers)) for line in before]
-        self._after = [numbers.setdefault(line, len(numbers)) for line in after]
+        self._matches = [Match(*match) for match in matches(before, after)]
 
     def get_matching_blocks(self) -> list[Match]:
-        from rapidfuzz.distance import LCSseq
-
-        blocks: list[Match] = []
-        old = new = 0
-        while old < len(self._before) and new < len(self._after):
-            windows = self._before[old : old + _WINDOW], self._after[new : new + _WINDOW]
-            # The last block is empty, and marks the end of both windows.
-            *found, end = LCSseq.editops(*windows).as_matching_blocks()
-            for block in found:
-                _append(blocks, Match(old + block.a, new + block.b, block.size))
-            # Going on from the last equal line keeps the two sides in step, as long as that gains enough ground.
-            if found and found[-1].a + found[-1].b + 2 * found[-1].size > _WINDOW // 2:
-                end = found[-1]
-            old, new = old + end.a + end.size, new + end.b + end.size
-        return [*blocks, Match(len(self._before), len(self._after), 0)]
-
-
-def _append(blocks: list[Match], block: Match) -> None:
-    """A run of equal lines that crosses from one window to the next stays one block."""
-    if blocks and (blocks[-1].a + blocks[-1].size, blocks[-1].b + blocks[-1].size) == (block.a, block.b):
-        blocks[-1] = blocks[-1]._replace(size=blocks[-1].size + block.size)
-    else:
-        blocks.append(block)
+        return self._matches
 
 
 def _range(start: int, end: int) -> str:

@@ -43,7 +43,7 @@ def merge_conflict(file: Stopped) -> Iterator[Fault]:
 def _conflicts(file: Stopped) -> list[Conflict]:
     """git writes markers inside code blocks too. Those that a side already had there are that side's text."""
     text = file.document.text
-    sides = [side.replace("\r", "") for side in (file.stages.ours, file.stages.theirs) if side]
+    sides = [side.replace("\r", "") for side in (file.stages.ours, file.stages.theirs) if side and "<<<" in side]
     return [
         conflict
         for conflict in conflicts_in(text)

@@ -1,7 +1,7 @@
 """What a side of a merge did, that clashed with nothing, and that the result has undone."""
 
+import re
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from memlint.checks.conflicts import rewrite
@@ -26,6 +26,7 @@ from memlint.merge.sidecars import (
     without_entries,
 )
 from memlint.merge.versions import Versions
+from memlint.merge.work import fits
 from memlint.workspace.model import Mem
 
 _SIDES: tuple[Side, Side] = ("ours", "theirs")
@@ -55,24 +56,24 @@ class Outcome(NamedTuple):
 
 
 def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
+    """Raises UnmergeableError if nothing can tell what the merge should have given."""
     # A file that a later commit removed was not lost here.
     if outcome.result and not outcome.document.text:
         return
-    with suppress(UnmergeableError):
-        if outcome.kind == "ledger":
-            yield from _ledger_lines(outcome)
-        elif outcome.kind == "json":
-            yield from _entries(outcome)
-            yield from _stranded_entries(outcome)
-            yield from _revived_entries(outcome)
-        elif outcome.versions.base and not all(outcome.versions):
-            yield from _revived_entity(outcome)
-        elif outcome.mem and outcome.result:
-            merged = outcome.merge(outcome.versions)
-            yield from _unseen_clashes(outcome, merged)
-            yield from _facts(outcome, merged, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
-        elif not outcome.document.text:
-            yield _entity(outcome)
+    if outcome.kind == "ledger":
+        yield from _ledger_lines(outcome)
+    elif outcome.kind == "json":
+        yield from _entries(outcome)
+        yield from _stranded_entries(outcome)
+        yield from _revived_entries(outcome)
+    elif outcome.versions.base and not all(outcome.versions):
+        yield from _revived_entity(outcome)
+    elif outcome.mem and outcome.result:
+        merged = outcome.merge(outcome.versions)
+        yield from _unseen_clashes(outcome, merged)
+        yield from _facts(outcome, merged, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
+    elif not outcome.document.text:
+        yield _entity(outcome)
 
 
 def _entity(outcome: Outcome) -> Fault:
@@ -114,8 +115,10 @@ def _facts(outcome: Outcome, merged: Merged, context: Context) -> Iterator[Fault
     lost = losses(outcome.versions, merged, _results(outcome), context, outcome.deleted)
     lost = [loss for loss in lost if not _closes_cycle(loss, outcome)]
     fix = _restoration(outcome, merged.taking("base")) if lost else None
+    landmarks = _landmarks(outcome.document.text)
     for change, fact, side in lost:
-        span, stake = _place_for(fact, outcome.document), f"{fact.name}\n{fact.text}"
+        span = outcome.document.line_span(landmarks.get(_landmark_of(fact), 0))
+        stake = f"{fact.name}\n{fact.text}"
         if change == "removal":
             yield _removal_fault(outcome, span, fact.in_words(), side, fix, stake)
         elif change == "move":
@@ -134,10 +137,16 @@ def _ledger_lines(outcome: Outcome) -> Iterator[Fault]:
     document = outcome.document
     for side, text in zip(_SIDES, (ours, theirs), strict=True):
         if lines := lost_lines(base, text, _results(outcome)):
-            versions = Versions("", document.text, "".join(lines))
-            fix = rewrite(document, "put the lines back", outcome.merge(versions).taking("ours"), versions, safe=False)
+            fix = _with_lines(outcome, "".join(lines))
             what = f"the ledger's line {quote(lines[0], 120)}" + (f" and {len(lines) - 1} more" if lines[1:] else "")
             yield _fault(outcome, document.line_span(0), what, side, fix, stake="".join(lines))
+
+
+def _with_lines(outcome: Outcome, lines: str) -> Fix | None:
+    if not fits(outcome.document.text + lines):
+        return None
+    versions = Versions("", outcome.document.text, lines)
+    return rewrite(outcome.document, "put the lines back", outcome.merge(versions).taking("ours"), versions, safe=False)
 
 
 def _entries(outcome: Outcome) -> Iterator[Fault]:
@@ -215,10 +224,13 @@ def _results(outcome: Outcome) -> list[str]:
 def _restoration(outcome: Outcome, settled: str, strays: Collection[Listed] = ()) -> Fix | None:
     """Merge what clashed with nothing into the result, and that into what later commits made of the result."""
     versions = Versions(outcome.versions.base, outcome.result, settled)
-    restored = outcome.merge(versions)
-    if not restored.clashes and outcome.result != outcome.document.text:
-        versions = Versions(outcome.result, outcome.document.text, restored.taking("ours"))
+    try:
         restored = outcome.merge(versions)
+        if not restored.clashes and outcome.result != outcome.document.text:
+            versions = Versions(outcome.result, outcome.document.text, restored.taking("ours"))
+            restored = outcome.merge(versions)
+    except UnmergeableError:
+        return None
     if restored.clashes:
         return None
     text = restored.taking("ours")
@@ -230,11 +242,18 @@ def _restoration(outcome: Outcome, settled: str, strays: Collection[Listed] = ()
     return rewrite(outcome.document, "make the changes that the merge lost", text, versions, safe=False)
 
 
-def _place_for(fact: Fact, document: Document) -> Span:
-    """The line nearest to where the fact belongs."""
-    starts = {"field": f"{fact.name}:", "tag": f"{fact.name}:", "relation": "## Relationships", "title": "# "}
-    start = starts.get(fact.kind, f"## {fact.name}")
-    return document.line_span(document.text.find(f"\n{start}") + 1)
+def _landmarks(text: str) -> dict[str, int]:
+    """Where the title, each heading and each field's key first stands."""
+    offsets: dict[str, int] = {}
+    for match in re.finditer(r"(?m)^(?:# |## .*|[^:\n]+:)", text):
+        offsets.setdefault(match[0].rstrip(), match.start())
+    return offsets
+
+
+def _landmark_of(fact: Fact) -> str:
+    """What stands nearest to where the fact belongs."""
+    landmarks = {"field": f"{fact.name}:", "tag": f"{fact.name}:", "relation": "## Relationships", "title": "#"}
+    return landmarks.get(fact.kind, f"## {fact.name}")
 
 
 def _fault(outcome: Outcome, span: Span, what: str, side: Side, fix: Fix | None, stake: str) -> Fault:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memlint.edit.proof.version import Objection
 from memlint.entity.conflicts import conflicts_in, find_markers, later_modification, sign_of, whole_text
@@ -12,10 +12,12 @@ from memlint.entity.links import LINK
 _BOOKKEEPING = re.compile(
     r"""(?mx)
       ^last_modified:.* | ^created_date:.* | ^\w+:\ \d{4}-\d\d-\d\dT[\d:]+Z  # one side's stamp stays
-    | ^\ *"version":\ \d+ | "last_observed":\ \{[^}]*\}                      # as does its like in a JSON file
+    | ^\ *"version":\ \d+                                                    # as does its like in a JSON file
     | ^\#\#\ .* | ^[ \t]*\d+[.)]\  | ^\w+:\  | ^\ *"[^"\n]*":\ \[            # a label goes with the last of its text
     """
 )
+# So does one side's observation of an anchor, which takes several lines.
+_OBSERVATION = re.compile(r'"last_observed": \{[^{}]*\}')
 _ROW = re.compile(r"(?m)^- \*\*\w+\*\*: \[\[([^\]\n]+)\]\]\r?$")
 _SIGN = re.compile(r"[^\W_]+|[^\s\w,\"'|*\[\]\ufeff-]|(?<!\w)-(?=\d)")
 
@@ -52,32 +54,42 @@ def _lines(text: str) -> list[str]:
 
 
 def _to_a_merge(before: str, after: str, texts: tuple[str, str, str]) -> Iterator[Objection]:
+    """Most lines go through a merge whole, so signs are only counted in those that differ."""
     unlinked = _links(texts[0]) - _links(after)
-    base, ours, theirs = (_signs(text, unlinked) for text in texts)
-    result = _signs(after, unlinked)
+    base, ours, theirs, result = (_counted_lines(text, unlinked) for text in (*texts, after))
 
-    # What stood on a line that a side removed or rewrote may go, unless there is more of it than in the base.
-    touched = _signs(_lines_gone(texts[0], texts[1]) + _lines_gone(texts[0], texts[2]), unlinked)
-    if lost := (ours | theirs) - (touched & base) - result:
+    lost = _excess(ours, result) | _excess(theirs, result)
+    if lost:
+        # What stood on a line that a side removed or rewrote may go, unless there is more of it than in the base.
+        lost -= _signs((base - ours) + (base - theirs)) & _signs(base)
+    if lost:
         yield Objection(f"`{min(lost)}` would be lost")
     # A link in the file may have followed a rename in the versions.
-    written = _signs(LINK.sub("", _lines_by_hand(before, texts)), set())
-    if by_hand := written.keys() - base.keys() - ours.keys() - theirs.keys() - result.keys():
+    written = [LINK.sub("", line) for line in _lines_of_sides(before, unlinked).difference(base, ours, theirs)]
+    if by_hand := _unknown_signs(written, [base, ours, theirs, result]):
         yield Objection(f"`{min(by_hand)}`, which was written by hand, would be lost")
-    if invented := result.keys() - base.keys() - ours.keys() - theirs.keys():
+    if invented := _unknown_signs(result, [base, ours, theirs]):
         yield Objection(f"`{min(invented)}` would be added, which no version has")
 
 
-def _lines_by_hand(before: str, texts: tuple[str, str, str]) -> str:
-    conflicts = conflicts_in(before)
-    sides = whole_text(before, conflicts, "ours") + "\n" + whole_text(before, conflicts, "theirs")
-    known = {line for text in texts for line in text.split("\n")}
-    return "\n".join(line for line in _lines(sides) if line not in known)
+def _excess(lines: Counter[str], others: Counter[str]) -> Counter[str]:
+    """The signs that some lines have more often than the others."""
+    signs = _signs(lines - others)
+    return signs - _signs(others - lines) if signs else signs
 
 
-def _lines_gone(base: str, side: str) -> str:
-    gone = Counter(base.replace("\r", "").split("\n")) - Counter(side.replace("\r", "").split("\n"))
-    return "".join(f"{line}\n" for line in gone.elements())
+def _unknown_signs(lines: Iterable[str], versions: list[Counter[str]]) -> set[str]:
+    unknown = set(_signs(Counter(set(lines).difference(*versions))))
+    for version in versions:
+        if unknown:
+            unknown -= _signs(version).keys()
+    return unknown
+
+
+def _lines_of_sides(text: str, unlinked: set[str]) -> set[str]:
+    conflicts = conflicts_in(text)
+    sides = whole_text(text, conflicts, "ours") + "\n" + whole_text(text, conflicts, "theirs")
+    return set(_counted_lines(sides, unlinked))
 
 
 def _links(text: str) -> set[str]:
@@ -89,9 +101,15 @@ def _path(name: str) -> str:
     return re.split(r":|--", name)[-1]
 
 
-def _signs(text: str, unlinked: set[str]) -> Counter[str]:
+def _counted_lines(text: str, unlinked: set[str]) -> Counter[str]:
     """Without markers, and without the rows of the links that are gone."""
-    text = "\n".join(_lines(text))
     if unlinked:
         text = _ROW.sub(lambda row: "" if _path(row[1]) in unlinked else row[0], text)
-    return Counter(_SIGN.findall(_BOOKKEEPING.sub("", text)))
+    return Counter(_lines(_OBSERVATION.sub("", text)))
+
+
+def _signs(lines: Counter[str]) -> Counter[str]:
+    signs: Counter[str] = Counter()
+    for line, count in lines.items():
+        signs.update(_SIGN.findall(_BOOKKEEPING.sub("", line)) * count)
+    return signs

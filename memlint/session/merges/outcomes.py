@@ -1,7 +1,7 @@
 """Follows each file through one merge, for the rule `lost-in-merge`."""
 
+import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, cached_property, partial
 
 from memlint.checks import table
@@ -13,8 +13,8 @@ from memlint.entity.conflicts import Side
 from memlint.entity.links import LINK
 from memlint.history.merges import Changes, Course, File, History, Merge
 from memlint.history.successors import successors
-from memlint.markdown.model import TooDeepError
 from memlint.merge.files import BOM
+from memlint.merge.outcome import TooLargeError, UnmergeableError
 from memlint.session.merges.files import Files
 
 
@@ -165,9 +165,14 @@ class Outcomes:
             name=self._name,
             author=cache(partial(self._author, base, course)),
         )
-        with suppress(TooDeepError):
+        try:
             return table.run([table.RULES["lost-in-merge"]], "history", outcome)
-        return []
+        except TooLargeError as error:
+            self._gaps[f"{self._name} was not checked for losses in {os.path.basename(path)}, as {error}"] = None
+            return []
+        except UnmergeableError:
+            # Markers or broken JSON have a finding of their own.
+            return []
 
     def _author(self, base: str, course: Course, side: Side) -> str:
         file = course.versions.ours if side == "ours" else course.versions.theirs

@@ -18,6 +18,7 @@ from memlint.history.operations import Operation
 from memlint.merge.files import BOM
 from memlint.merge.knowledge import Context, with_present_links
 from memlint.merge.versions import Versions
+from memlint.merge.work import fits
 from memlint.project.project import Project
 from memlint.session.merges.files import Files
 from memlint.session.merges.outcomes import Outcomes
@@ -43,7 +44,8 @@ class Review:
 
     def amend(self, findings: list[Finding], suspects: set[str], wanted: Callable[[str], bool]) -> list[Finding]:
         own = {path for path in suspects if repository_root(os.path.dirname(path)) == self._top}
-        self._broken |= {path for path in own if path.endswith(".json") and self._has_conflict(path)}
+        marked = {path for path in own | self._broken if path.endswith(".json") and self._has_conflict(path)}
+        self._broken |= marked
         try:
             stopped = self._conflicts(wanted)
             losses = self._losses(lambda path: wanted(path) and path not in own and path not in stopped)
@@ -52,7 +54,7 @@ class Review:
             self._history = None
             return self.amend(findings, suspects, wanted)
 
-        return [*self._with_conflicts(findings, stopped), *losses]
+        return [*self._with_conflicts(findings, stopped, self._broken - marked), *losses]
 
     def settled(self) -> list[str]:
         unmerged = self._history.unmerged if self._history else {}
@@ -63,12 +65,14 @@ class Review:
             if text and unmerged[path].ours and unmerged[path].theirs and not conflicts_in(text)
         ]
 
-    def _with_conflicts(self, findings: list[Finding], stopped: dict[str, list[Finding]]) -> Iterator[Finding]:
+    def _with_conflicts(
+        self, findings: list[Finding], stopped: dict[str, list[Finding]], mended: set[str]
+    ) -> Iterator[Finding]:
         """The findings, with those in `stopped` in place of what the markers alone led to."""
         waiting = dict(stopped)
         for finding in findings:
             path = finding.place.path
-            if path in self._broken and not self._has_conflict(path):
+            if path in mended:
                 continue
             if path not in stopped or not (path in self._broken or finding.rule == "merge-conflict"):
                 yield finding
@@ -80,7 +84,14 @@ class Review:
             yield from found
 
     def _has_conflict(self, path: str) -> bool:
-        return bool(conflicts_in(self._files.text(path) or ""))
+        return bool(conflicts_in(self._text_to_merge(path) or ""))
+
+    def _text_to_merge(self, path: str) -> str | None:
+        text = self._files.text(path)
+        if text and path.endswith(".json") and not fits(text):
+            self.gaps[f"{os.path.basename(path)} is too large to merge, so settle its conflicts by hand"] = None
+            return None
+        return text
 
     def _conflicts(self, wanted: Callable[[str], bool]) -> dict[str, list[Finding]]:
         """By file. A ledger needs no base, so the rule that sees only its markers is enough."""
@@ -98,7 +109,7 @@ class Review:
         return {path: findings for path, findings in found.items() if findings}
 
     def _stopped(self, path: str) -> Stopped | None:
-        if not (text := self._files.text(path)):
+        if not (text := self._text_to_merge(path)):
             return None
         stages, is_untouched = _NO_STAGES, False
         if self._history and (blobs := self._history.unmerged.get(path)):
@@ -142,7 +153,10 @@ class Review:
     def _committed(self) -> list[Outcomes]:
         if not (self._history and self._since):
             return []
-        return self._outcomes(self._history, self._history.merges_since(self._since), None)
+        found = self._outcomes(self._history, self._history.merges_since(self._since), None)
+        if rebase := self._history.rebase_of(self._since):
+            found += self._outcomes(self._history, [rebase], "the rebase")
+        return found
 
     def _outcomes(self, history: History, merges: list[Merge], name: str | None) -> list[Outcomes]:
         found = []
