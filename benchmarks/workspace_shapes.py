@@ -1,12 +1,14 @@
 """The awkward shapes of all but entities: mounts, schemas, ledgers, anchors, archives and settings."""
 
+import io
 import json
+import zipfile
 from collections.abc import Callable, Sequence
 
 from memlint.core import limits
 from tests.support import PIN, memo, mount
 
-Files = dict[str, str]
+Files = dict[str, str | bytes]
 _TEXT = {"key": "text", "heading": "Text", "search_weight": 1.0, "catch_all": True}
 _HEAT = {"key": "heat", "description": "d", "field_type": "string"}
 
@@ -115,6 +117,22 @@ def misspelt_relations(size: int, declared: int = limits.SCHEMA_NAMES) -> Files:
     return files | {"kb/pot.md": _note(text=f"Text.\n\n## Relationships{rows}")}
 
 
+def archive(entities: Sequence[str]) -> bytes:
+    """The mem `tea`, whose entities are `e0` and so on."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as container:
+        config = {"format": 4, "name": "tea", "version": "0.1.0", "schema": PIN}
+        container.writestr(".memstead/config.json", json.dumps(config))
+        for n, entity in enumerate(entities):
+            container.writestr(f"e{n}.md", entity)
+    return buffer.getvalue()
+
+
+def mounted_archive(entities: Sequence[str]) -> Files:
+    tea = mount("tea", storage={"type": "archive", "path": "tea.mem"}, capability="read-only")
+    return _mounted([mount("kb"), tea]) | {"tea.mem": archive(entities)}
+
+
 def _settings(text: str, entities: int = 0) -> Files:
     return {f"e{n}.md": memo(claim="[[gone]]") for n in range(entities)} | {"memlint.toml": text}
 
@@ -137,6 +155,9 @@ WORKSPACE_SHAPES: dict[str, Callable[[int], Files]] = {
     "misspelt sections": misspelt_sections,
     "misspelt fields": misspelt_fields,
     "misspelt relation types": misspelt_relations,
+    "an archive of entities": lambda n: mounted_archive([memo(rows="- **USES**: [[e0]]")] * (n // 4)),
+    "an archive of malformed rows": lambda n: mounted_archive([memo(rows="* **USES**: [[e0]]\n" * 100)] * (n // 20)),
+    "an archive of junk fields": lambda n: mounted_archive([memo(fields="a b: c\n" * 1000)] * (n // 20)),
     "excluded patterns": _excluded,
     "per-file ignores": _ignored,
     "a pattern of unclosed brackets": lambda n: _settings(f'exclude = ["{"[" * 10 * n}"]'),

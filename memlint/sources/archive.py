@@ -42,6 +42,7 @@ class Archive(Source):
         # The names of members that a later, different one hides.
         self.overwritten: list[str] = []
         content = disk.read(path, zipped_limit)
+        self._digest = blake2b(content, digest_size=16).digest()
         self.flaws = list(self._unpack(content, zipped_limit))
 
     def location(self, path: str) -> str:
@@ -56,7 +57,8 @@ class Archive(Source):
         return self.members[path]
 
     def stamps(self, paths: Sequence[str]) -> list[Hashable]:
-        return [blake2b(self.members.get(path, b""), digest_size=16).digest() for path in paths]
+        """All change together, since the limit on an archive's work counts all its members."""
+        return [self._digest] * len(paths)
 
     def _unpack(self, content: bytes, zipped_limit: int) -> Iterator[Flaw]:
         if len(content) > limits.ARCHIVE_ZIPPED_BYTES:

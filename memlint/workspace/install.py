@@ -45,7 +45,7 @@ class LoneArchive:
         catalogue = Catalogue(home, storage, options.schema_paths)
         if schema := self._schema(self.config.value["schema"].strip(), catalogue):
             schema = catalogue.choose(options.schema).schema if options.schema else schema
-            self.mem = Mem(name, source, source.entity_paths(), schema, False, None)
+            self.mem = Mem(name, source, source.entity_paths(), schema, False, None, is_archive=True)
         for mount in home.mounts:
             if mount.name == name and not mount.read_only:
                 self.shadowed_paths = set(storage.open(mount, home.bare).paths)

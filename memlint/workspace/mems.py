@@ -88,7 +88,10 @@ class LoadedMount:
         if not self.resolved or not source:
             return None
         grants = self._catalogue.store.grants.of(mount.name)
-        mem = Mem(mount.name, source, self.opened.paths, self.resolved.schema, mount.read_only, grants)
+        is_archive = mount.storage in ("archive", "cached-archive")
+        mem = Mem(
+            mount.name, source, self.opened.paths, self.resolved.schema, mount.read_only, grants, is_archive=is_archive
+        )
         previous = self.previous
         return mem._replace(previous_pin=self._previous_pin(), previous_schema=previous.schema if previous else None)
 

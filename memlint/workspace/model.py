@@ -30,6 +30,7 @@ class Mem(NamedTuple):
     # While the mem migrates to `schema`: the pin that it is leaving, and that pin's schema if it resolves.
     previous_pin: str | None = None
     previous_schema: Schema | None = None
+    is_archive: bool = False
 
 
 class WorkspaceAnomalies(NamedTuple):

@@ -5,7 +5,6 @@ The engine's side is `validate_strict` in validator/strict.rs.
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,12 +20,10 @@ from memlint.entity.model import RELATIONSHIPS, Field
 from memlint.entity.parse import stored_text
 from memlint.entity.reading import Reading
 from memlint.markdown import code
-from memlint.markdown.budget import OneFile
-from memlint.markdown.model import TooDeepError
 from memlint.schema import builtin, formats, model
 from memlint.schema.values import value_fault
-from memlint.sources.archive import SCHEMA, Archive
 from memlint.workspace.install import CODE
+from memlint.workspace.model import Mem
 
 _ROWS = model.Section(
     key=RELATIONSHIPS,
@@ -44,29 +41,24 @@ class Refusal(NamedTuple):
     own_help: bool
 
 
-def refusals(archive: Archive, mem: str, schema: model.Schema) -> Iterator[tuple[str, list[Refusal]]]:
-    """Each entity's location, and all that `install` would refuse in it."""
+def refusals(mem: Mem, path: str, embedded: model.Schema | None, *, is_repeat: bool) -> list[Refusal]:
+    """All that `install` would refuse in one entity. `is_repeat` is whether an earlier one has its id."""
     default = builtin.load(FALLBACK_PIN)
     assert default
     # Without an embedded schema, `install` judges by the first default one whatever the pin says.
-    schema = schema if any(path.startswith(SCHEMA) for path in archive.members) else default
-    seen: set[str] = set()
-    for path in archive.entity_paths():
-        id = ids.entity_id(mem, path)
-        # Either of these faults has a finding already.
-        with suppress(UnicodeDecodeError, TooDeepError), OneFile():
-            text = archive.read(path).decode("utf-8-sig").replace("\r\n", "\n")
-            entity = Reading(archive.location(path), text, id, mem, schema)
-            # Unlike loading, `install` never falls back on a `spec` type of the archive's own schema.
-            if layout_type(text, entity.parsed.front_matter) not in schema.types:
-                entity = Reading(entity.path, text, id, mem, default)
-            found = list(_all_refusals(entity, {*schema.types, *default.types}))
-            if id in seen:
-                found.append(
-                    _refusal(entity, (0, 0), f"two files have the id {quote(id)}", "rename one of them", "duplicate-id")
-                )
-            yield entity.path, found
-        seen.add(id)
+    schema = embedded or default
+    text = mem.source.read(path).decode("utf-8-sig").replace("\r\n", "\n")
+    location, id = mem.source.location(path), ids.entity_id(mem.name, path)
+    entity = Reading(location, text, id, mem.name, schema)
+    # Unlike loading, `install` never falls back on a `spec` type of the archive's own schema.
+    if layout_type(text, entity.parsed.front_matter) not in schema.types:
+        entity = Reading(location, text, id, mem.name, default)
+    found = list(_all_refusals(entity, {*schema.types, *default.types}))
+    if is_repeat:
+        found.append(
+            _refusal(entity, (0, 0), f"two files have the id {quote(id)}", "rename one of them", "duplicate-id")
+        )
+    return found
 
 
 def _refusal(entity: Reading, span: Span, problem: str, help: str, *rules: str, own_help: bool = False) -> Refusal:

@@ -4,10 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from memlint.checks import loading
 from memlint.checks.archive.strict import Refusal, refusals
-from memlint.checks.table import LOAD_WARNINGS, RULES
+from memlint.checks.table import LOAD_WARNINGS, RULES, run
 from memlint.core.findings import Finding
-from memlint.sources.archive import Archive
-from memlint.workspace.model import Workspace
+from memlint.entity import ids
+from memlint.entity.tree import unread_tree
+from memlint.markdown.budget import OneFile
+from memlint.markdown.model import TooDeepError
+from memlint.schema.model import Schema
+from memlint.sources.archive import SCHEMA, Archive
+from memlint.workspace.archive_budget import ArchiveBudget
+from memlint.workspace.model import Mem, Workspace
 
 # The installed copy keeps these rows, and the engine only passes over them when it loads.
 _KEPT_BY_INSTALL = ("invalid-relation", "forbidden-description", "missing-description")
@@ -28,9 +34,32 @@ def verdict(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
     for finding in findings:
         if finding.place.path not in settled:
             by_path.setdefault(finding.place.path, []).append(finding)
-    for location, refused in refusals(mem.source, mem.name, mem.schema):
-        result += _merged(refused, by_path.pop(location, []))
+    embedded = mem.schema if any(path.startswith(SCHEMA) for path in mem.source.members) else None
+    budget = ArchiveBudget()
+    seen: set[str] = set()
+    for path in mem.paths:
+        id, ordinary = ids.entity_id(mem.name, path), by_path.pop(mem.source.location(path), [])
+        with OneFile():
+            judged = _judged(mem, path, embedded, ordinary, is_repeat=id in seen)
+            budget.spend(mem, path, "", judged)
+        result += judged
+        seen.add(id)
     return result + [_regraded(finding) for others in by_path.values() for finding in others]
+
+
+def _judged(mem: Mem, path: str, embedded: Schema | None, ordinary: list[Finding], *, is_repeat: bool) -> list[Finding]:
+    """One entity's findings."""
+    is_unread = any(finding.rule == "over-limit" for finding in ordinary)
+    try:
+        refused = [] if is_unread else refusals(mem, path, embedded, is_repeat=is_repeat)
+    except UnicodeDecodeError:
+        # That has a finding already.
+        refused = []
+    except TooDeepError as error:
+        location, id = mem.source.location(path), ids.entity_id(mem.name, path)
+        tree = unread_tree(mem.source.read(path), error, location, id, mem.name, mem.schema)
+        return run([RULES["over-limit"]], "file", tree)
+    return list(_merged(refused, ordinary))
 
 
 def _merged(refused: Sequence[Refusal], findings: Sequence[Finding]) -> Iterable[Finding]:
