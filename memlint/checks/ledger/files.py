@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from memlint.checks.ledger.acknowledgements import has_too_many_stale
 from memlint.checks.ledger.context import Context
 from memlint.core import limits
-from memlint.core.document import Document
-from memlint.core.findings import Fault, Fix
-from memlint.entity.conflicts import Conflict, find_conflicts, find_markers
+from memlint.core.findings import Fault
+from memlint.entity.conflicts import find_conflicts, find_markers
 from memlint.workspace.ledgers import Ledger
 
 
@@ -25,11 +24,13 @@ def merge_conflict(ledger: Ledger, context: Context) -> Iterator[Fault]:
     document = ledger.document
     markers = find_markers(document.text)
     if conflicts := list(find_conflicts(document.text, markers)):
+        from memlint.checks.conflicts import ledger_fix
+
         yield document.fault(
             (conflicts[0].span[0], conflicts[-1].span[1]),
             "the engine's ledger holds a merge conflict, and so its history is out of order",
             help="keep the lines of both sides; after `memlint merge --install`, git does that by itself",
-            fix=_both_sides(document, conflicts),
+            fix=ledger_fix(document, conflicts),
         )
     elif markers:
         lines = [(marker.start(), min(marker.end() + 1, len(document.text))) for marker in markers]
@@ -39,14 +40,3 @@ def merge_conflict(ledger: Ledger, context: Context) -> Iterator[Fault]:
             help="delete the markers",
             fix=document.fix("delete the markers", *((line, "") for line in lines), safe=True),
         )
-
-
-def _both_sides(document: Document, conflicts: list[Conflict]) -> Fix:
-    from memlint.checks.conflicts import rewrite
-    from memlint.merge.files import merge_ledger_file
-    from memlint.merge.resolution import marked_versions
-
-    # No line counts as removed, whatever the base has.
-    versions = marked_versions(document.text, conflicts)._replace(base="")
-    text = merge_ledger_file(versions).taking("ours")
-    return rewrite(document, "keep both sides, in time order", text, versions, safe=True)
