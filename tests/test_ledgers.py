@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+import memlint
 from memlint.core import limits
 from memlint.sources.disk import Disk
 from memlint.workspace.ledgers import CHANGES, CHECKS, Ledgers
@@ -40,6 +41,13 @@ def test_a_ledger_past_a_limit_says_so_and_holds_nothing(tmp_path, monkeypatch, 
     changes, checks = ledgers(tmp_path, {CHANGES: "{}\n", CHECKS: LINE * 4}).files.values()
     assert (changes.content, changes.excess) == (b"{}\n", None)
     assert (checks.content, bool(checks.excess)) == (b"", True)
+
+
+@pytest.mark.parametrize(("count", "has_fix"), [(3, True), (4, False)])
+def test_too_many_leftover_markers_have_no_fix(tmp_path, monkeypatch, count, has_fix):
+    monkeypatch.setattr(limits, "FIXES_IN_A_FILE", 3)
+    [finding] = memlint.check(workspace(tmp_path, {**POT, CHANGES: ">>>>>>> theirs\n" * count}))
+    assert (finding.rule, bool(finding.fix)) == ("merge-conflict", has_fix)
 
 
 def test_each_ledger_is_read_once(tmp_path, monkeypatch):

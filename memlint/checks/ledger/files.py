@@ -33,10 +33,11 @@ def merge_conflict(ledger: Ledger, context: Context) -> Iterator[Fault]:
             fix=ledger_fix(document, conflicts),
         )
     elif markers:
-        lines = [(marker.start(), min(marker.end() + 1, len(document.text))) for marker in markers]
+        cuts = (((marker.start(), min(marker.end() + 1, len(document.text))), "") for marker in markers)
+        is_fixable = len(markers) <= limits.FIXES_IN_A_FILE
         yield document.fault(
             document.line_span(markers[0].start()),
             "this marker is left over from a merge conflict in the engine's ledger",
             help="delete the markers",
-            fix=document.fix("delete the markers", *((line, "") for line in lines), safe=True),
+            fix=document.fix("delete the markers", *cuts, safe=True) if is_fixable else None,
         )
