@@ -370,6 +370,13 @@ def test_a_file_too_large_to_check_for_losses_is_named(tmp_path, monkeypatch):
     assert "not checked for losses in pot.md, as it is too large" in check(tmp_path).err
 
 
+def test_a_ledger_too_large_to_merge_keeps_its_markers_and_its_error(tmp_path, monkeypatch):
+    marked = "<<<<<<< a\n{}\n=======\n[]\n>>>>>>> b\n"
+    monkeypatch.setattr(limits, "MERGED_ENTRIES", 4)
+    assert found(workspace(tmp_path, {**NEIGHBOURS, LEDGER: marked}), "--fix") == [(LEDGER, "merge-conflict")]
+    assert text_of(tmp_path, LEDGER) == marked
+
+
 def test_a_json_file_too_large_to_merge_stays_an_error(tmp_path, monkeypatch):
     marked = '{\n<<<<<<< a\n"version": 1,\n||||||| b\n=======\n>>>>>>> c\n"entities": {}\n}\n'
     workspace(tmp_path, {**NEIGHBOURS, ANCHORS: marked})
