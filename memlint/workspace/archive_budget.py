@@ -15,6 +15,7 @@ from memlint.workspace.model import Mem
 
 # What each costs, in the parser's steps.
 _FINDING = 100
+_DEMAND = 5
 _DAMAGED_CHARACTER = 5
 _PIECES = {b"\n": 2, b"[[": 5, b"`": 1}
 
@@ -36,7 +37,7 @@ class ArchiveBudget:
         steps += sum(map(_cost, findings))
         steps += sum(content.count(piece) * cost for piece, cost in _PIECES.items())
         if type_name in mem.schema.types:
-            steps += _demands(mem.schema.types[type_name])
+            steps += _DEMAND * _demands(mem.schema.types[type_name])
         self._steps[mem.name] += steps
         if self._steps[mem.name] > limits.ARCHIVE_STEPS:
             problem = f"the archive of the mem {quote(mem.name)} is not checked"
