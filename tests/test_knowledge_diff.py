@@ -25,7 +25,9 @@ def changes(root, *revisions):
 def test_an_entity_too_large_to_compare_is_listed_as_changed(root, monkeypatch):
     write(root, {"pot.md": POT.replace("well", "badly")})
     monkeypatch.setattr(limits, "MARKDOWN_STEPS", 300)
-    [change] = memlint(root, "diff", "--format", "json").json["changes"]
+    done = memlint(root, "diff", "--format", "json")
+    [change] = done.json["changes"]
+    assert "the parts of `kb--pot` were not compared" in done.err
     assert (change["action"], change["kind"], change["entity"]) == ("changed", "entity", "kb--pot")
 
 

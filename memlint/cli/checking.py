@@ -71,7 +71,8 @@ def show(result: Result, options: Options, output: Output) -> int:
 
         save(output.output_file, report(result, options, color=output.color == "always").render(format))
         format, stream = "summary", sys.stderr
-    emit(stream, report(result, options, color=wants_color(output.color, stream)).render(format))
+    for piece in report(result, options, color=wants_color(output.color, stream)).pieces(format):
+        emit(stream, piece)
     if format in FORMATS_WITHOUT_SUMMARY:
         for remark in result.remarks:
             say(remark)

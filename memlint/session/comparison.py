@@ -51,7 +51,7 @@ def compare(old: str, new: str | None, paths: Sequence[str] = (os.curdir,), opti
     before, after = (
         {path: file for path, file in files.items() if file.mem.name not in unloaded} for files in (before, after)
     )
-    found = sorted(_differences(before, after), key=lambda one: (ACTIONS.index(one.action), one.entity))
+    found = sorted(_differences(before, after, gaps), key=lambda one: (ACTIONS.index(one.action), one.entity))
     return Comparison(found, list(dict.fromkeys(gaps)))
 
 
@@ -92,7 +92,7 @@ def _entity_files(jobs: list[Job], top: str | None, gaps: list[str]) -> dict[str
     return files
 
 
-def _differences(before: dict[str, _File], after: dict[str, _File]) -> Iterator[Difference]:
+def _differences(before: dict[str, _File], after: dict[str, _File], gaps: list[str]) -> Iterator[Difference]:
     gone = {path: file.text for path, file in before.items() if path not in after}
     fresh = {path: file.text for path, file in after.items() if path not in before}
     pairs = {path: path for path in before if path in after} | successors(gone, fresh)
@@ -107,12 +107,13 @@ def _differences(before: dict[str, _File], after: dict[str, _File]) -> Iterator[
         if old.id != new.id:
             yield Difference("renamed", "entity", new.id, "", old.id, new.id)
         if old.content != new.content:
-            yield from _within(old, new, renames)
+            yield from _within(old, new, renames, gaps)
 
 
-def _within(old: _File, new: _File, renames: dict[str, str]) -> list[Difference]:
+def _within(old: _File, new: _File, renames: dict[str, str], gaps: list[str]) -> list[Difference]:
     contexts = Context(old.mem.name, old.mem.schema, renames), Context(new.mem.name, new.mem.schema, renames)
     try:
         return list(differences(new.id, read(old.text, contexts[0]), read(new.text, contexts[1]), contexts))
     except TooDeepError:
+        gaps.append(f"the parts of `{new.id}` were not compared, as it is too large or too deeply nested")
         return [Difference("changed", "entity", new.id, "", title_of(old.text), title_of(new.text))]
