@@ -56,8 +56,8 @@ def _run(command: Command, *, watched: bool) -> Sample:
             preexec_fn=_cap if command.capped else None,
         )
         peak = _peak_bytes(process) if watched else 0
-        # Exit code 1 only means that something was found.
-        if process.wait() not in (0, 1):
+        # Exit code 1 only means that something was found. Awkward input may also be refused, with 2.
+        if process.wait() not in ((0, 1, 2) if command.capped else (0, 1)):
             raise SystemExit(f"{' '.join(command.arguments)} ended with {process.returncode} in {command.folder}")
     return Sample(time.perf_counter() - start, peak / 2**20)
 

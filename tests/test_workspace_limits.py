@@ -11,7 +11,7 @@ from memlint.config import globs
 from memlint.core import limits
 from memlint.workspace.ledgers import CHECKS
 from tests.command import CUP, DANGLING, check, found, refusal
-from tests.support import workspace, write
+from tests.support import memo, workspace, write
 
 ANCHORS = ".memstead/anchors.json"
 
@@ -54,6 +54,59 @@ def test_a_schema_of_too_many_names_is_refused_whatever_the_baseline(tmp_path, s
     past = workspace(tmp_path / "past", shape(1, declared=limits.SCHEMA_NAMES + 1))
     assert sorted(rule for _, rule in found(past, *with_baseline(past))) == ["over-limit", "unloadable-mem"]
     assert "memlint cannot load the mem `kb`" in check(past).out
+
+
+COSTLY = {
+    "malformed rows": memo(rows="* **USES**: [[e0]]\n" * 30),
+    "invalid rows": memo(rows="".join(f"- **USE**: [[e{n}]]\n" for n in range(30))),
+    "dropped text": memo(rows="- **USES**: [[e0]]\n" + "text\n" * 300),
+    "YAML": memo(fields=f"tags: [{'a, ' * 400}b]"),
+    "markdown for the parser": memo(claim="- a\n" * 60 + "\n ```\n ```\n[[e0]]"),
+}
+
+
+def archived(root, entities, is_mounted):
+    """The arguments that check an archive of the entities."""
+    if is_mounted:
+        return [workspace(root, {"cup.md": CUP, **shapes.mounted_archive(entities)})]
+    return [write(root, {"tea.mem": shapes.archive(entities)}), "tea.mem"]
+
+
+@pytest.mark.parametrize("is_mounted", [False, True])
+@pytest.mark.parametrize("entity", COSTLY.values(), ids=COSTLY)
+def test_the_members_of_an_archive_share_one_budget(tmp_path, monkeypatch, entity, is_mounted):
+    monkeypatch.setattr(limits, "ARCHIVE_STEPS", 100_000)
+    assert check(*archived(tmp_path, [memo()] * 200 + [entity], is_mounted)).code in (0, 1)
+    arguments = archived(tmp_path, [entity] * 200, is_mounted)
+    # The second run meets whatever the first left in the cache.
+    for _ in range(2):
+        assert "the archive of the mem `tea` is not checked" in refusal(check(*arguments))
+
+
+def test_an_archive_cannot_grow_past_its_budget_through_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ARCHIVE_STEPS", 30_000)
+    entity = COSTLY["malformed rows"]
+    assert check(*archived(tmp_path, [entity] * 3, is_mounted=True)).code == 0
+    assert "`skip-mems`" in refusal(check(*archived(tmp_path, [entity] * 6, is_mounted=True)))
+    write(tmp_path, {"memlint.toml": 'skip-mems = ["tea"]'})
+    assert check(tmp_path).code == 0
+
+
+def test_the_budget_lets_through_the_fullest_archive_of_ordinary_entities(tmp_path, monkeypatch):
+    """Both are a hundredth of their real size. Each entity has 2 KB of text, five links and a fault."""
+    monkeypatch.setattr(limits, "ARCHIVE_STEPS", limits.ARCHIVE_STEPS // 100)
+    claim = (
+        "It pours, as the `kettle` does, and it keeps the tea warm for an hour or more, whatever the weather.\n" * 18
+    )
+    rows = "".join(f"- **{name}**: [[e0]]\n" for name in ("REFERENCES", "USES", "SUPPORTS", "DEPENDS_ON"))
+    entity = memo(claim=f"{claim}See [[e0]].", rows=rows, end="## Care\nRinse it.")
+    assert check(*archived(tmp_path, [entity] * (limits.ARCHIVE_MEMBERS // 100), is_mounted=True)).code == 0
+
+
+def test_rows_that_are_too_much_for_the_rules_of_install_do_not_pass(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MARKDOWN_STEPS", 1000)
+    rows = "".join(f"- **USES**: [[e{n}]] — why\n" for n in range(1, 40))
+    assert found(*archived(tmp_path, [memo(rows=rows)], is_mounted=False)) == [("tea.mem!/e0.md", "over-limit")]
 
 
 def test_thousands_of_patterns_all_apply(tmp_path):

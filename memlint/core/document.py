@@ -22,6 +22,11 @@ class Document:
         return self.text.split("\n")
 
     @lazy
+    def _excerpts(self) -> list[str]:
+        """The lines without their ends. All the faults on a long line share one copy of it."""
+        return [line.removesuffix("\r") for line in self.lines] if "\r" in self.text else self.lines
+
+    @lazy
     def line_starts(self) -> list[int]:
         return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
 
@@ -111,7 +116,7 @@ class Document:
             entity=self.entity,
             related=tuple(related),
             fix=fix,
-            excerpt=self.lines[place.line - 1].removesuffix("\r"),
+            excerpt=self._excerpts[place.line - 1],
             dropped=dropped,
             suggestions=tuple(suggestions),
             stake=self.text[span[0] : span[1]] if stake is None else stake,

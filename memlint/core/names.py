@@ -56,12 +56,17 @@ def best_match(text: str, names: Sequence[str]) -> Match | None:
 
 
 def _contradicts(one: str, other: str) -> bool:
-    if re.findall(r"\d+", one) != re.findall(r"\d+", other):
+    if _numbers(one) != _numbers(other):
         return True
     ours, theirs = set(re.split("[-/]", one)), set(re.split("[-/]", other))
     if not _NEGATIONS.isdisjoint(ours ^ theirs):
         return True
     return any(_are_opposites(word, rival) for word in ours - theirs for rival in theirs - ours)
+
+
+@lru_cache(maxsize=2**12)
+def _numbers(name: str) -> list[str]:
+    return re.findall(r"\d+", name)
 
 
 def _are_opposites(one: str, other: str) -> bool:

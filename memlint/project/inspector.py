@@ -21,6 +21,7 @@ from memlint.markdown.budget import OneFile
 from memlint.markdown.model import TooDeepError
 from memlint.project import forks
 from memlint.project.past import Past
+from memlint.workspace.archive_budget import ArchiveBudget
 from memlint.workspace.model import Mem
 
 if TYPE_CHECKING:
@@ -58,6 +59,9 @@ class Inspector:
                 self._has_looked_further = False
             return results
 
+        # An archive has one budget, so its entities are one batch, and stay in this process.
+        yield from inspect_batch([node for node in nodes if node.mem.is_archive])
+        nodes = [node for node in nodes if not node.mem.is_archive]
         batches = [nodes[start : start + _BATCH] for start in range(0, len(nodes), _BATCH)]
         processes = forks.processes_for(len(nodes), _ENTITIES_TO_FORK) if parallel else 1
         if processes > 1:
@@ -68,6 +72,7 @@ class Inspector:
     def inspect(
         self, nodes: list[Node], breaches: Mapping[str, Sequence[Breach]]
     ) -> Iterator[tuple[str, list[Finding]]]:
+        budget = ArchiveBudget()
         for node, content in _contents(nodes):
             own_breaches = breaches.get(node.id, ())
             outside = self._open, self._fate, self._may_move, self._has_file
@@ -76,7 +81,10 @@ class Inspector:
             is_entity = node.summary.state in ("typed", "untyped")
             rules = [rule for rule in rules_for(node, self._graph, breaches) if is_entity or rule.about_the_file]
             is_read = node.summary.state != "unread"
-            yield node.id, _findings(rules, content, context) if is_read else []
+            with OneFile():
+                findings = _findings(rules, content, context) if is_read else []
+                budget.spend(node.mem, node.path, node.summary.type, findings)
+            yield node.id, findings
 
     def _may_move(self, id: str) -> bool:
         self._has_looked_further = True
@@ -117,8 +125,7 @@ class Inspector:
 def _findings(rules: list[table.Rule], content: bytes | OSError, context: Context) -> list[Finding]:
     node = context.node
     try:
-        with OneFile():
-            return table.run_on_entity(rules, "graph", tree_of(node, content), context)
+        return table.run_on_entity(rules, "graph", tree_of(node, content), context)
     except TooDeepError as error:
         tree = unread_tree(content, error, node.location, node.id, node.mem.name, node.mem.schema)
         return table.run([table.RULES["over-limit"]], "file", tree)

@@ -11,7 +11,9 @@ from memlint.core import limits
 from memlint.entity import ids
 from memlint.errors import UsageError
 from memlint.graph.summary import Summary, pack
+from memlint.markdown.budget import OneFile
 from memlint.project import forks
+from memlint.workspace.archive_budget import ArchiveBudget
 from memlint.workspace.model import Mem
 
 _BATCH = 50
@@ -33,6 +35,12 @@ def summarize_all(
     mems: Sequence[Mem], paths: Sequence[Sequence[str]], needs: Needs, *, parallel: bool
 ) -> Iterator[tuple[Batch, list[bytes]]]:
     """The packed summaries of each batch, in no set order. `paths` has a list for each mem."""
+    # An archive has one budget, so it is one batch, and stays in this process.
+    for index, wanted in enumerate(paths):
+        if mems[index].is_archive:
+            batch = Batch(index, wanted)
+            yield batch, _packed(batch, mems, needs)
+    paths = [() if mem.is_archive else wanted for mem, wanted in zip(mems, paths, strict=True)]
     batches = [
         Batch(index, wanted[start : start + _BATCH])
         for index, wanted in enumerate(paths)
@@ -40,17 +48,21 @@ def summarize_all(
     ]
     total = sum(map(len, paths)) if parallel else 0
     if not forks.can_fork() and _can_spawn() and (count := min(forks.cores(), total // _FILES_TO_SPAWN)) > 1:
-        return zip(batches, _in_spawned_workers(batches, count, mems, needs), strict=True)
-    processes = forks.processes_for(total, _FILES_TO_FORK)
-    return forks.share(lambda batch: _packed(batch, mems, needs), batches, processes)
+        yield from zip(batches, _in_spawned_workers(batches, count, mems, needs), strict=True)
+    else:
+        processes = forks.processes_for(total, _FILES_TO_FORK)
+        yield from forks.share(lambda batch: _packed(batch, mems, needs), batches, processes)
 
 
 def summarize_files(mem: Mem, paths: Sequence[str], needs: Needs) -> list[Summary]:
-    contents = mem.source.read_many(paths, limits.ENTITY_BYTES)
-    return [
-        summarize(content, mem.source.location(path), ids.entity_id(mem.name, path), mem.name, mem.schema, needs)
-        for path, content in zip(paths, contents, strict=True)
-    ]
+    summaries, budget = [], ArchiveBudget()
+    for path, content in zip(paths, mem.source.read_many(paths, limits.ENTITY_BYTES), strict=True):
+        location, id = mem.source.location(path), ids.entity_id(mem.name, path)
+        with OneFile():
+            summary = summarize(content, location, id, mem.name, mem.schema, needs)
+            budget.spend(mem, path, summary.type, summary.findings)
+        summaries.append(summary)
+    return summaries
 
 
 def _packed(batch: Batch, mems: Sequence[Mem], needs: Needs) -> list[bytes]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 
-from memlint.checks.table import Rule, rules_in
+from memlint.checks.table import LOAD_WARNINGS, Rule, rules_in
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node, is_odd_path
 
@@ -18,6 +18,9 @@ def suspects(nodes: Sequence[Node], graph: Graph, breached: Container[str]) -> s
 def rules_for(node: Node, graph: Graph, breached: Container[str]) -> list[Rule]:
     """The graph rules that want to see a node. Of two files with one id, all see the one that is shadowed."""
     rules = rules_in("graph")
+    if node.mem.read_only:
+        # No other finding of a read-only mem is passed on.
+        rules = [rule for rule in rules if any(code in LOAD_WARNINGS for code in rule.codes)]
     if graph.nodes.get(node.id) is not node:
         return rules
     tests = {rule.suspects for rule in rules}

@@ -1,5 +1,6 @@
 """All the objections to one file's change."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
@@ -106,7 +107,10 @@ def _is_only_unescaped(before: str, after: str) -> bool:
 
 def _plain_file(before: str, after: str, renamed: Sequence[tuple[str, str]]) -> Iterator[Objection]:
     """In a file that is no entity, only names that have changed may differ."""
-    old, new = (Counter(token.text for line in one.split("\n") for token in tokens(line)) for one in (before, after))
+    # Only the lines that differ are read. JSON may be all one line, so that is also cut after each object and list.
+    old_lines, new_lines = (Counter(re.split(r"\n|(?<=[]}]),", one)) for one in (before, after))
+    old = Counter(token.text for line in (old_lines - new_lines).elements() for token in tokens(line))
+    new = Counter(token.text for line in (new_lines - old_lines).elements() for token in tokens(line))
     names = words_of(" ".join(name for pair in renamed for name in pair))
     if differing := ((old - new) + (new - old)).keys() - names:
         yield Objection(f"`{min(differing)}` would be lost or added")
