@@ -10,7 +10,7 @@ import pytest
 from benchmarks.shapes import BARE_SHAPES, SHAPES, build
 from memlint.core import limits
 from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only, refusal
-from tests.support import memo, workspace
+from tests.support import memo, mount, workspace
 
 REFERRER = memo(claim="[[pot]]", rows="- **REFERENCES**: [[pot]]")
 
@@ -181,3 +181,15 @@ def test_many_kinds_of_damage_in_one_file_are_not_searched_for_each(tmp_path):
             check(build(tmp_path / str(size), "fields", size), "--no-cache", "--select", "unknown-field")
         calls.append(sum(entry.callcount for entry in profile.getstats()))
     assert calls[2] < 5 * calls[1]
+
+
+def test_a_list_in_brackets_that_is_too_long_to_read_as_yaml_is_still_reported(tmp_path):
+    root = workspace(tmp_path, {"pot.md": memo(fields=f"tags: [{'a, ' * 30_000}b]\n")})
+    assert found(root) == [("pot.md", "misread-field")]
+
+
+def test_a_file_of_a_read_only_mem_that_is_past_a_limit_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ENTITY_BYTES", 10)
+    root = workspace(tmp_path, {"kb/pot.md": memo()}, [mount("kb", "kb", capability="read-only")])
+    assert found(root) == [("kb/pot.md", "over-limit")]
+    assert check(root).code == 0

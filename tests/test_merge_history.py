@@ -561,6 +561,7 @@ def test_git_merges_by_lines_when_memlint_does_not_run(tmp_path, on_path, code):
 
 @pytest.mark.parametrize(("path", "extra"), [("README.md", b""), ("pot.md", b"\xff\n"), (ANCHORS, b"")])
 def test_what_the_driver_cannot_read_gets_gits_merge(tmp_path, path, extra):
+    git(tmp_path, "init")
     versions = {"base": b"a\nb\nc\nd\n", "ours": b"A\nb\nc\nd\n", "theirs": b"a\nb\nc\nD\n" + extra}
     assert memlint(workspace(tmp_path, versions), "merge", *versions, path).code == 0
     assert (tmp_path / "ours").read_bytes() == b"A\nb\nc\nD\n" + extra

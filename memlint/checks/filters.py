@@ -29,11 +29,11 @@ def for_entity(node: Node, graph_findings: Iterable[Finding], graph: Graph, ledg
 
 
 def _for_read_only(findings: Iterable[Finding]) -> list[Finding]:
-    """Someone else's mem cannot be repaired here, so only what the engine says of it is passed on."""
+    """Someone else's mem cannot be repaired here, so only what the engine says of it, or may say, is passed on."""
     return [
         finding._replace(severity="warning", fix=None, suggestions=())
         for finding in findings
-        if finding.code in LOAD_WARNINGS
+        if finding.code in LOAD_WARNINGS or finding.rule == "over-limit"
     ]
 
 

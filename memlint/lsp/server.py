@@ -10,6 +10,7 @@ from pygls.exceptions import FeatureNotificationError
 from pygls.lsp.server import LanguageServer
 
 from memlint import __version__
+from memlint.errors import UsageError
 from memlint.lsp.diagnostics import Publisher
 from memlint.lsp.editor import Editor
 from memlint.lsp.protocol import Protocol
@@ -39,7 +40,7 @@ class Server(LanguageServer):
         self.exit_code = 0
         self._publisher = Publisher(self.workspaces)
         self._timer: asyncio.TimerHandle | None = None
-        self._told_bugs: set[str] = set()
+        self._told_failures: set[str] = set()
         self._look_now = asyncio.Event()
         self._is_looking = False
         self._looker: asyncio.Task[None] | None = None
@@ -82,7 +83,7 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: type[Exception]) -> None:
         """A request's error is in its reply, and a malformed message is the client's fault. pygls logs both."""
         if source is FeatureNotificationError:
-            self._tell_of_bug(error)
+            self._tell_of_failure(error)
 
     def _work(self) -> None:
         self._timer = None
@@ -91,7 +92,7 @@ class Server(LanguageServer):
             for publication in self._publisher.next_batch():
                 self.text_document_publish_diagnostics(publication)
         except Exception as error:
-            self._tell_of_bug(error)
+            self._tell_of_failure(error)
             return
         if self.workspaces.stale:
             self.work_soon()
@@ -119,7 +120,7 @@ class Server(LanguageServer):
             sighting = await asyncio.to_thread(self.workspaces.look)
             found_changes = self.workspaces.note(sighting)
         except Exception as error:
-            self._tell_of_bug(error)
+            self._tell_of_failure(error)
             return False
         finally:
             self._is_looking = False
@@ -127,11 +128,13 @@ class Server(LanguageServer):
             self.work_soon()
         return found_changes
 
-    def _tell_of_bug(self, error: Exception) -> None:
+    def _tell_of_failure(self, error: Exception) -> None:
         _log.error("internal error", exc_info=error)
         message = f"memlint: internal error, a bug in memlint (the server's log shows where): {error!r}"
-        if message not in self._told_bugs:
-            self._told_bugs.add(message)
+        if isinstance(error, UsageError):
+            message = f"memlint: {error}"
+        if message not in self._told_failures:
+            self._told_failures.add(message)
             self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
 
 

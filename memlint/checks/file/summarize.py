@@ -11,7 +11,6 @@ from memlint.entity.escapes import escaped_links
 from memlint.entity.model import DELIMITER
 from memlint.entity.tree import Tree, read_tree, unread_tree
 from memlint.graph.summary import Summary
-from memlint.markdown.budget import OneFile
 from memlint.markdown.model import TooDeepError
 from memlint.markdown.size import refuse_if_too_many_faults
 from memlint.schema.model import Schema
@@ -22,9 +21,9 @@ _FOR_ANY_FILE = [(rule, rule.check("file")) for rule in _RULES if not rule.needs
 
 
 def summarize(content: bytes | OSError, location: str, id: str, mem: str, schema: Schema, needs: Needs) -> Summary:
+    """Call it within a `OneFile` block, which bounds the markdown parser's work."""
     try:
-        with OneFile():
-            return summary_of(read_tree(content, location, id, mem, schema), needs)
+        return summary_of(read_tree(content, location, id, mem, schema), needs)
     except TooDeepError as error:
         return summary_of(unread_tree(content, error, location, id, mem, schema), needs)
 

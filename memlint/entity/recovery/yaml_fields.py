@@ -189,6 +189,8 @@ def _unquoted(field: Field, declared: model.Field, raw: str) -> MisreadValue | N
     if raw != field.value and not (declared.field_type == "number" and _same_number(raw, field.value)):
         return MisreadValue(field, "number", raw, declared.field_type == "string")
     if declared.serialization == "csv_array" and raw.startswith("[") and raw.endswith("]"):
+        if _is_too_large(f"key: {raw}"):
+            return MisreadValue(field, "brackets", raw[1:-1].strip(), False)
         members = _yaml_value(f"key: {raw}")
         if isinstance(members, list) and (value := _on_one_line(members)) is not None:
             return MisreadValue(field, "brackets", value, not _splits_a_member(members))
@@ -221,12 +223,16 @@ def _joined(text: str) -> str:
     return " ".join(line.strip() for line in text.splitlines() if line.strip())
 
 
+def _is_too_large(source: str) -> bool:
+    return len(source) > _MOST_YAML or source.count("[") + source.count("{") > _MOST_BRACKETS
+
+
 def _yaml_value(source: str) -> Any:
     """What a YAML reader takes one field's value for, with every scalar left as text. None if it refuses the field."""
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 
-    if len(source) > _MOST_YAML or source.count("[") + source.count("{") > _MOST_BRACKETS:
+    if _is_too_large(source):
         return None
     try:
         # An alias can repeat a long text without end, and means nothing to the engine.
