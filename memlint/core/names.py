@@ -21,7 +21,11 @@ class Match(NamedTuple):
 
 def canonical(name: str) -> str:
     """One spelling for names that differ only in case, Unicode form, or the space, `_` or `-` between words."""
-    return re.sub(r"(?<=[^\s_-])[\s_-]++(?=.)", "-", normalize("NFC", name.strip()).lower())
+    lowered = normalize("NFC", name.strip()).lower()
+    # The pattern is slow, and most names are in this spelling already.
+    if "--" not in lowered and lowered.replace("-", "").isalnum():
+        return lowered
+    return re.sub(r"(?<=[^\s_-])[\s_-]++(?=.)", "-", lowered)
 
 
 # The same known names are compared with one misspelling after another.

@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 _KEPT_OPEN = 256
 # The fix that moves a file edits and proves every file that links to it, so only this many are offered at once.
 _MOST_MOVES = 100
-_BATCH = 20
-_ENTITIES_TO_FORK = 100
+_BATCH = 5
+_ENTITIES_TO_FORK = 25
 
 
 class Inspector:

@@ -18,7 +18,7 @@ from memlint.workspace.model import Mem
 
 _BATCH = 50
 # A process must have this many files to pay for its start.
-_FILES_TO_FORK, _FILES_TO_SPAWN = 100, 2500
+_FILES_TO_FORK, _FILES_TO_SPAWN = 40, 2500
 
 
 class Batch(NamedTuple):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from memlint.checks import repairs
 from memlint.checks.graph.context import Context
 from memlint.checks.graph.remedies import for_missing_target, what_became_of
 from memlint.checks.graph.targets import Meant, Remedy, retarget
@@ -146,6 +145,8 @@ def _missing_row(tree: Tree, node: Node, target: str, graph: Graph) -> tuple[str
     plain = [name for name in allowed if graph.verdict(node, name, target).description != "required"]
     alias, link = tree.schema.manifest.alias_target_rel_type, ids.link_to(target, tree.mem)
     if alias and alias in plain:
+        from memlint.checks import repairs
+
         row = row_text(alias, link)
         additions = repairs.add_rows(tree, row)
         fix = tree.fix("add the row", *additions, safe=True) if additions else None

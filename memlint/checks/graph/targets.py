@@ -5,7 +5,6 @@ from bisect import bisect_left
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from memlint.checks.repairs import Replacement
 from memlint.checks.wording import did_you_mean, to_type
 from memlint.core.findings import Fix, Span
 from memlint.core.names import canonical, similar
@@ -72,7 +71,9 @@ class Names:
         return [Meant(id, "place" if is_sure else "likeness") for id in found]
 
     def _similar(self, node: Node, mem: str, path: str) -> Meant | None:
-        forwards, backwards = self._sorted.get(mem, ([], []))
+        if mem not in self._sorted:
+            return None
+        forwards, backwards = self._sorted[mem]
         near = {*_around(forwards, path), *[name[::-1] for name in _around(backwards, path[::-1])]}
         best = similar(path, near - {ids.path_of(node.id)})
         return Meant(f"{mem}--{best}", "likeness") if best and self.may_link(node, f"{mem}--{best}") else None
@@ -110,7 +111,7 @@ def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span],
     return Remedy(f"change it to {to_type(first)}" + ("" if fix.safe else f", or {otherwise}"), fix)
 
 
-def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> Replacement:
+def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> tuple[Span, str]:
     text, decoration = tree.source(span)[2:-2], _decoration(tree, span)
     in_table = is_table_row(tree.lines[tree.place(span).line - 1])
     if in_table and "\\|" in text:
