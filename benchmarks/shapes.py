@@ -12,7 +12,7 @@ from tests.support import memo, workspace, write
 # A fence that is not at the margin sends the whole text through the markdown parser.
 _PARSED = "\n\n ```\n ```\n[[kettle]]"
 # The second is just below the limit on one file's fixes, and the third just below that on its markup.
-_SIZES = (480, 4800, 48_000)
+_SIZES = (690, 6900, 48_000)
 _ROW = "- **USES**: [[kettle]]\n"
 
 

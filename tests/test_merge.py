@@ -115,6 +115,11 @@ CONTRADICTIONS = {
         "Always put these in the pot:\n\n- salt",
         "Never put these in the pot:\n\n- salt\n- petrol",
     ),
+    "an item under a sentence that points at its list": (
+        "These are allowed.\n\n- salt",
+        "These are forbidden.\n\n- salt",
+        "These are allowed.\n\n- salt\n- sugar",
+    ),
     "a child for a reversed item": ("- Boil it", "- Never boil it", "- Boil it\n  - when it is green"),
     "an item under a relinked heading": ("### For [[a]]\n- a", "### For [[b]]\n- a", "### For [[a]]\n- a\n- b"),
     "a row under a renamed column": (TABLE, TABLE.replace("Minutes", "Hours"), f"{TABLE}\n| Red | 5 |"),

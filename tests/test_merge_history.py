@@ -230,21 +230,27 @@ def test_the_mems_are_checked_once_their_mounts_are_merged(tmp_path):
 @pytest.mark.parametrize("command", [("merge", "topic"), ("merge", "--squash", "topic"), ("cherry-pick", "topic")])
 def test_taking_one_side_whole_is_a_loss(tmp_path, command):
     take_ours(stopped(tmp_path, command=command))
+    # A squash that leaves nothing to commit cannot be told from one that was thrown away.
+    git(write(tmp_path, {"notes.txt": "Merged."}), "add", ".")
+    name = "squash merge" if "--squash" in command else command[0]
     origin = (
         f"came from {git(tmp_path, 'rev-parse', '--short', 'topic').stdout.strip()} (Change) and clashed with nothing"
     )
     assert sorted(messages(tmp_path)) == [
-        f"this {command[0]} brought back the row `USES [[cup]]`, whose removal {origin}",
-        f"this {command[0]} lost the passage `- c`, which {origin}",
-        f"this {command[0]} lost the row `USES [[jug]]`, which {origin}",
-        f"this {command[0]} lost the tag `y`, which {origin}",
+        f"this {name} brought back the row `USES [[cup]]`, whose removal {origin}",
+        f"this {name} lost the passage `- c`, which {origin}",
+        f"this {name} lost the row `USES [[jug]]`, which {origin}",
+        f"this {name} lost the tag `y`, which {origin}",
     ]
     assert check(tmp_path, "--fix").code == 1
     assert (check(tmp_path, "--fix", "--unsafe-fixes").code, text_of(tmp_path)) == (0, BOTH)
 
 
-@pytest.mark.parametrize("ending", [("reset", "--hard"), ("commit", "--allow-empty", "--message=Squash")])
-def test_a_squash_is_over_once_it_is_committed_or_reset(tmp_path, ending):
+@pytest.mark.parametrize(
+    "ending",
+    [("reset", "--hard"), ("restore", "--staged", "--worktree", "."), ("commit", "--allow-empty", "--message=Squash")],
+)
+def test_a_squash_is_over_once_it_is_committed_or_thrown_away(tmp_path, ending):
     git(take_ours(stopped(tmp_path, command=("merge", "--squash", "topic"))), *ending)
     assert found(tmp_path) == []
 
@@ -328,33 +334,10 @@ def test_a_rebase_can_lose_as_well(tmp_path):
     assert found(tmp_path) == []
 
 
-@pytest.mark.parametrize("side", [OURS, THEIRS], ids=["own side", "other side"])
-@pytest.mark.parametrize(
-    "command", [("rebase", "topic"), ("rebase", "--apply", "topic"), ("pull", "--rebase", ".", "topic")]
-)
-def test_since_finds_what_a_finished_rebase_lost(tmp_path, command, side):
-    git(write(stopped(tmp_path, command=command), {"pot.md": side.replace("kitchen", "shed")}), "add", ".")
-    git(tmp_path, "-c", "core.editor=true", "rebase", "--continue")
-    assert found(tmp_path) == []
-    row = "jug" if side == OURS else "urn"
-    assert any(f"the rebase lost the row `USES [[{row}]]`" in one for one in messages(tmp_path, "--since", "ORIG_HEAD"))
-    assert check(tmp_path, "--since", "ORIG_HEAD", "--fix", "--unsafe-fixes").code == 0
-    assert {"- b", "- c", *rows("urn", "jug").splitlines()} < set(text_of(tmp_path).splitlines())
-
-
-def test_since_finds_a_commit_that_a_rebase_dropped_as_empty(tmp_path):
+def test_diff_lists_what_a_finished_rebase_has_dropped(tmp_path):
     take_ours(stopped(tmp_path, command=("rebase", "topic")))
     git(tmp_path, "rebase", "--skip")
-    assert set(found(tmp_path, "--since", "ORIG_HEAD")) == {("pot.md", "lost-in-merge")}
-    # From anywhere but the old tip, the rebase is not looked at.
-    assert found(tmp_path, "--since", "HEAD~1") == []
-
-
-def test_a_rebase_that_is_undone_has_lost_nothing(tmp_path):
-    git(diverged(tmp_path), "rebase", "-X", "theirs", "topic")
-    assert set(found(tmp_path, "--since", "ORIG_HEAD")) == {("pot.md", "lost-in-merge")}
-    git(tmp_path, "reset", "--hard", "ORIG_HEAD")
-    assert found(tmp_path, "--since", "HEAD") == []
+    assert "Removed:\n  kb--pot: " in memlint(tmp_path, "diff", "ORIG_HEAD", "HEAD").out
 
 
 def test_a_sound_rebase_has_lost_nothing(tmp_path):

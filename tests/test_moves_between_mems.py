@@ -2,8 +2,6 @@
 
 import subprocess
 
-import pytest
-
 from tests.command import check, commit, found, git
 from tests.support import memo, mount, workspace, write
 
@@ -22,14 +20,21 @@ def repository(root, grants='kb = ["shed"]\nshed = ["kb"]'):
     return commit(workspace(root, FILES, [mount("kb", "kb"), mount("shed", "shed")], grants))
 
 
-@pytest.mark.parametrize("options", [["--tracked"], ["--since", "HEAD"], ["--since", "HEAD~1"]])
-def test_a_moved_files_links_keep_their_meaning(tmp_path, options):
+def suggested(root):
+    [finding] = check(root, "--tracked", "--format=json").json["findings"]
+    return [suggestion["title"] for suggestion in finding["suggestions"]]
+
+
+def test_a_staged_move_is_reported_and_only_a_person_changes_its_links(tmp_path):
     git(repository(tmp_path), "mv", "kb/pot.md", "shed/")
-    if "HEAD~1" in options:
-        commit(tmp_path)
-    assert found(tmp_path, "--fix", *options) == REBOUND
-    assert check(tmp_path, "--fix", "--unsafe-fixes", *options).code == 0
-    assert (tmp_path / "shed/pot.md").read_text("utf-8") == POT.replace("[[cup", "[[kb:cup")
+    assert found(tmp_path, "--tracked", "--fix", "--unsafe-fixes") == REBOUND
+    assert (tmp_path / "shed/pot.md").read_text("utf-8") == POT
+    assert suggested(tmp_path) == ["link to `kb--cup` again"]
+
+
+def test_after_the_commit_a_link_may_have_been_written_for_the_new_mem(tmp_path):
+    git(repository(tmp_path), "mv", "kb/pot.md", "shed/")
+    assert found(commit(tmp_path), "--tracked", "--since", "HEAD~1") == []
 
 
 def test_a_file_that_is_renamed_and_edited_as_it_moves_is_followed(tmp_path):
@@ -41,8 +46,7 @@ def test_a_file_that_is_renamed_and_edited_as_it_moves_is_followed(tmp_path):
 def test_links_to_a_moved_entity_do_not_pass_to_a_namesake(tmp_path):
     git(write(repository(tmp_path), {"kb/cup.md": FILES["shed/cup.md"], "shed/cup.md": FILES["kb/cup.md"]}), "add", ".")
     assert found(tmp_path, "--tracked") == [("kb/pot.md", "rebound-link")]
-    assert check(tmp_path, "--tracked", "--fix", "--unsafe-fixes").code == 0
-    assert (tmp_path / "kb/pot.md").read_text("utf-8") == POT.replace("[[cup", "[[shed:cup")
+    assert suggested(tmp_path) == ["link to `shed--cup` again"]
 
 
 def test_naming_the_new_mem_says_that_its_entity_is_meant(tmp_path):

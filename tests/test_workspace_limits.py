@@ -139,3 +139,9 @@ def test_the_index_of_patterns_misses_no_match():
 @pytest.mark.parametrize(("pattern", "name"), [("a[b", "a[b"), ("[ab][[", "a[["), (r"[\*", "[*"), (r"\[[", "[[")])
 def test_a_bracket_that_nothing_closes_is_plain(pattern, name):
     assert globs.matches(globs.parse(pattern), [name], lambda: False)
+
+
+@pytest.mark.parametrize("is_mounted", [False, True])
+def test_one_member_past_its_own_limit_leaves_the_rest_of_an_archive_checked(tmp_path, is_mounted):
+    done = check(*archived(tmp_path, [memo().ljust(limits.ARCHIVE_MEMBER_BYTES, "\n")], is_mounted))
+    assert (done.err, "[over-limit]" in done.out) == ("", True)

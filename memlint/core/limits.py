@@ -7,7 +7,7 @@ ENTITY_MARKUP = 50_000
 # The findings of one entity from its own text, or from the graph. Past it the entity is `over-limit`.
 FINDINGS_IN_A_FILE = 10_000
 # A file with more fixes than this is checked, and none of them is proved or offered.
-FIXES_IN_A_FILE = 5_000
+FIXES_IN_A_FILE = 7_000
 # A larger entity is checked, and its findings have no fix.
 REPAIRED_BYTES = 2**20
 REPAIRED_LINES = 30_000

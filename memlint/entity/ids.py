@@ -84,13 +84,8 @@ def slug(title: str) -> str:
     # One at a time, since the small form of a sigma would otherwise depend on its place.
     lowered = "".join(map(str.lower, normalize("NFC", title)))
     spaced = re.sub(rf"{ANY_SPACE}|-", " ", lowered)
-    kept = re.sub("[^a-z0-9 ]", lambda other: other[0] if _is_alphanumeric(other[0]) else "", spaced)
-    return "-".join(kept.split())
-
-
-def _is_alphanumeric(character: str) -> bool:
-    if character.isascii():
-        return character.isalnum()
+    if spaced.isascii():
+        return "-".join(re.sub("[^a-z0-9 ]", "", spaced).split())
     import regex
 
-    return regex.match(r"[\p{Alphabetic}\p{N}]", character) is not None
+    return "-".join(regex.sub(r"[^\p{Alphabetic}\p{N} ]", "", spaced).split())

@@ -1,11 +1,9 @@
 """What git knows of merges: the index's three stages, and the commits that a merge brings together."""
 
 import os
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from memlint.core import limits
@@ -13,9 +11,6 @@ from memlint.history.operations import Operation
 from memlint.history.worktree import WorkTree
 from memlint.merge.versions import Versions
 from memlint.sources.git import GitError, parse_tree
-
-# A line of a branch's reflog. `git pull --rebase` and each of git's two ways to rebase start it with other words.
-_REBASED = r"(\w+) (?:rebase|pull)\b.*: refs/heads/\S+ onto (\w+)"
 
 
 class Merge(NamedTuple):
@@ -103,7 +98,10 @@ class History:
 
     def merges_of(self, operation: Operation) -> list[Merge]:
         head = self._tree.run("rev-parse", "--verify", "HEAD").strip()
-        if operation.name == "merge":
+        # The message that names a squash's other side lingers after its changes were thrown away.
+        if operation.name == "squash merge" and not self.staged_since(head):
+            return []
+        if operation.name in ("merge", "squash merge"):
             return [Merge(self._bases(head, commit), head, commit, None) for commit in operation.commits]
         [commit, *parents] = self._tree.run(
             "rev-list", "--parents", "--max-count=1", operation.commits[0], "--"
@@ -121,24 +119,6 @@ class History:
             commit, ours, *others = line.split()
             merges += [Merge(self._bases(ours, theirs), ours, theirs, commit) for theirs in others]
         return merges
-
-    def rebase_of(self, revision: str) -> Merge | None:
-        """The last rebase of the current branch that started from the revision, as the merge that it stands for.
-
-        A rebased commit keeps no record of its original. Only the branch's reflog does, in the clone that rebased it.
-        """
-        # git fails if the branch has no reflog.
-        try:
-            reflog = self._tree.run("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "@{0}", "--")
-        except GitError:
-            return None
-        start = self._tree.run("rev-list", "--max-count=1", "--end-of-options", revision, "--").strip()
-        for line, earlier in pairwise(reflog.split("\n")):
-            if earlier.split(" ")[0] == start and (rebased := re.fullmatch(_REBASED, line)):
-                result, onto = rebased.groups()
-                is_undone = self._bases(onto, "HEAD") != [onto]
-                return None if is_undone else Merge(self._bases(onto, start), onto, start, result)
-        return None
 
     def courses(self, base: str, merge: Merge) -> list[Course]:
         """The files that either side changed."""

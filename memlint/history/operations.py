@@ -11,7 +11,7 @@ _MOST_BYTES = 4096
 
 
 class Operation(NamedTuple):
-    name: Literal["merge", "rebase", "cherry-pick", "revert"]
+    name: Literal["merge", "squash merge", "rebase", "cherry-pick", "revert"]
     # The commits that are being merged into HEAD, or the one that is being applied to it.
     commits: list[str]
 
@@ -40,7 +40,7 @@ def in_progress(top: str, *, runs_hook: bool) -> Operation | None:
     # `git merge --squash` names the other side only in the message that it proposes, which lists the newest first.
     message = _text(os.path.join(folder, "SQUASH_MSG"))
     if message.startswith("Squashed commit") and (commits := re.findall(_COMMIT, message)):
-        return Operation("merge", commits[:1])
+        return Operation("squash merge", commits[:1])
     return None
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from memlint.merge.blocks import Block, parts_of, passages
 
-# It ends with a colon, or is all bold.
-_LEAD_IN = re.compile(r".*[:\uff1a][*_]*|\*\*[^*]+\*\*")
+# It ends with a colon, is all bold, or is one sentence that points at what comes next.
+_LEAD_IN = re.compile(r".*[:\uff1a][*_]*|\*\*[^*]+\*\*|(?i:(?=.*\b(?:these|following|follows|below)\b)(?!.*[.!?] ).*)")
 
 
 class Placed(NamedTuple):

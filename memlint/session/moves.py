@@ -1,4 +1,4 @@
-"""Finds the entities that have moved between mems since a revision, for the rule `rebound-link`."""
+"""Finds the entities that have moved between mems since the last commit, for the rule `rebound-link`."""
 
 import os
 from collections import Counter
@@ -18,11 +18,10 @@ from memlint.sources.git import GitError
 
 
 class Moves:
-    def __init__(self, project: Project, top: str, revision: str) -> None:
+    def __init__(self, project: Project, top: str) -> None:
         self._graph = project.graph
         self._files = Files(project)
         self._history = History(top)
-        self._revision = revision
 
     def findings(self, wanted: Callable[[str], bool]) -> list[Finding]:
         nodes, new_ids = self._graph.nodes, self._new_ids
@@ -42,7 +41,7 @@ class Moves:
     def _changes(self) -> Changes:
         """By the entity's id."""
         try:
-            changes = self._history.staged_since(self._revision)
+            changes = self._history.staged_since("HEAD")
         except GitError:
             # Nothing has moved before the first commit.
             return {}
@@ -72,4 +71,4 @@ class Moves:
 
     @cached_property
     def _old_blobs(self) -> dict[str, str]:
-        return {id: blob for path, blob in self._history.files(self._revision).items() if (id := self._files.id(path))}
+        return {id: blob for path, blob in self._history.files("HEAD").items() if (id := self._files.id(path))}

@@ -234,22 +234,18 @@ class Session:
         return places | {path for path in paths if not self._outside.holds(path)}
 
     def _found(self, wanted: PathFilter) -> list[Finding]:
-        return self._with_history(self.project.findings(wanted), wanted)
-
-    def _with_history(self, findings: list[Finding], wanted: PathFilter) -> list[Finding]:
-        findings = self.merges.amend(findings, wanted)
+        findings = self.merges.amend(self.project.findings(wanted), wanted)
         return findings + self._moves.findings(wanted) if self._moves else findings
 
     @cached_property
     def _moves(self) -> "Moves | None":
-        """None in a run that starts no git, or where there is no other mem to move to."""
-        revision = self.options.since or ("HEAD" if self.options.tracked else None)
-        if not revision or len(self.workspace.mems) < 2:
+        """None in a run that is about no commit, or where there is no other mem to move to."""
+        if not self.options.tracked or len(self.workspace.mems) < 2:
             return None
         from memlint.session.moves import Moves
 
         top = repository_root(self.job.checkout or self.workspace.root)
-        return Moves(self.project, top, revision) if top else None
+        return Moves(self.project, top) if top else None
 
     def _shown(self, findings: list[Finding]) -> tuple[list[Finding], int]:
         """The findings that pass the settings, the baselines and the boundary, and how many the baselines hide."""
@@ -274,7 +270,7 @@ class Session:
         return self.policy.unknown_to(findings, [known.knows(findings, self.workspace.root) for known in baselines])
 
     def _to_fix(self, findings: list[Finding]) -> list[Finding]:
-        shown, _ = self._shown(self._with_history(findings, self.job.includes))
+        shown, _ = self._shown(self.merges.amend(findings, self.job.includes))
         return [finding for finding in shown if self.options.notes or finding.severity != "note"]
 
 

@@ -30,12 +30,13 @@ class ArchiveBudget:
         """Pay for an entity, within the `OneFile` block that checked it. Raises UsageError past the limit."""
         if not mem.is_archive:
             return
-        content = mem.source.read(path)
-        # What a file had cost when it went past a limit of its own is not known.
-        is_over_limit = any(finding.rule == "over-limit" for finding in findings)
-        steps = limits.MARKDOWN_STEPS if is_over_limit else current().steps
+        if any(finding.rule == "over-limit" for finding in findings):
+            # What a file had cost when it went past a limit of its own is not known.
+            steps = limits.MARKDOWN_STEPS
+        else:
+            content = mem.source.read(path)
+            steps = current().steps + sum(content.count(piece) * cost for piece, cost in _PIECES.items())
         steps += sum(map(_cost, findings))
-        steps += sum(content.count(piece) * cost for piece, cost in _PIECES.items())
         if type_name in mem.schema.types:
             steps += _DEMAND * _demands(mem.schema.types[type_name])
         self._steps[mem.name] += steps

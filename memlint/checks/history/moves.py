@@ -30,7 +30,7 @@ def rebound_link(entity: Affected) -> Iterator[Fault]:
     for (target, meant), spans in _rebound(entity).items():
         edits = [(span, respelt(tree, span, meant, is_prose=False)) for span in spans]
         help = f"change it to {to_type(edits[0][1])}"
-        fix = tree.fix(f"link to {quote(meant, 200)} again", *edits)._replace(renamed=((target, meant),))
+        fix = tree.fix(f"link to {quote(meant, 200)} again", *edits)
         is_granted = entity.graph.is_granted(entity.node, meant)
         if not is_granted:
             help += f" and {grant_advice(tree.mem, ids.mem_of(meant))}"
@@ -40,7 +40,7 @@ def rebound_link(entity: Affected) -> Iterator[Fault]:
             f"{quote(tree.source(spans[0]))} meant the entity that is now {quote(meant, 200)}, "
             f"but after a move between mems it names {quote(target, 200)}",
             help=f"{help}; if the new target is right, say so with {to_type(explicit)}",
-            fix=fix if is_granted else None,
+            suggestions=[fix] if is_granted else [],
         )
 
 

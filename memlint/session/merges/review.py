@@ -153,10 +153,7 @@ class Review:
     def _committed(self) -> list[Outcomes]:
         if not (self._history and self._since):
             return []
-        found = self._outcomes(self._history, self._history.merges_since(self._since), None)
-        if rebase := self._history.rebase_of(self._since):
-            found += self._outcomes(self._history, [rebase], "the rebase")
-        return found
+        return self._outcomes(self._history, self._history.merges_since(self._since), None)
 
     def _outcomes(self, history: History, merges: list[Merge], name: str | None) -> list[Outcomes]:
         found = []
