@@ -192,6 +192,14 @@ def test_a_stubs_acknowledgement_is_stale_once_any_entity_loads_there(tmp_path):
     assert [finding["rule"] for finding in findings(tmp_path)] == ["stale-acknowledgement", "unknown-type"]
 
 
+def test_a_formats_acknowledgement_stands_while_a_heading_hides_a_section(tmp_path):
+    ledger = lines(acknowledgement("kb--pot", "SECTION_FORMAT_VIOLATION"))
+    workspace(tmp_path, {"pot.md": memo().replace("## Context", "##Context"), CHECKS: ledger})
+    assert [finding["rule"] for finding in findings(tmp_path)] == ["malformed-heading"]
+    write(tmp_path, {"pot.md": memo()})
+    assert [finding["rule"] for finding in findings(tmp_path)] == ["stale-acknowledgement"]
+
+
 def test_a_later_verdict_withdraws_an_acknowledgement(tmp_path):
     records = [acknowledgement("kb--pot", "DANGLING_LINK_TARGET_MISSING", verdict) for verdict in ("failed", "ok")]
     workspace(tmp_path, {"pot.md": memo(claim="[[cup]]"), CHECKS: lines(*records)})

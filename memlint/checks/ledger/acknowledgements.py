@@ -15,6 +15,8 @@ _STANDS_FOR = {
     "SELF_LINK_IGNORED": "DANGLING_LINK_NOT_RELATED",
     "SUSPICIOUS_NESTED_PREFIX": "DANGLING_LINK_TARGET_MISSING",
 }
+# The format of a section that one of these has cut short is not judged.
+_HIDE_A_SECTION = ("duplicate-heading", "malformed-heading", "unterminated-fence")
 
 
 def acknowledge(finding: Finding, ledgers: Ledgers) -> Finding:
@@ -66,6 +68,8 @@ def _may_stand(entity: str, code: str, graph: Graph, findings_of: Callable[[Node
         return True
     targets = summary.targets
     if code.startswith("DANGLING") and any(not graph.loaded(id) and not graph.is_missing(id) for id in targets):
+        return True
+    if code == "SECTION_FORMAT_VIOLATION" and any(one.rule in _HIDE_A_SECTION for one in summary.findings):
         return True
     codes = {finding.code or "" for finding in findings_of(node)}
     if any(target == entity for _, target in graph.edges(node)):
