@@ -347,10 +347,51 @@ def test_a_sound_rebase_has_lost_nothing(tmp_path):
     assert found(tmp_path, "--since", "ORIG_HEAD") == []
 
 
-def test_a_file_too_large_to_check_for_losses_is_named(tmp_path, monkeypatch):
+def test_a_file_too_large_to_check_for_losses_does_not_pass(tmp_path, monkeypatch):
     take_ours(stopped(tmp_path))
     monkeypatch.setattr(limits, "MARKDOWN_STEPS", 500)
-    assert "not checked for losses in pot.md, as it is too large" in check(tmp_path).err
+    assert found(tmp_path) == [("pot.md", "over-limit")]
+    assert found(write(tmp_path, {"memlint.toml": 'exclude = ["pot.md"]'})) == []
+
+
+def test_a_file_too_large_to_check_for_losses_passes_as_git_merged_it(tmp_path, monkeypatch):
+    diverged(tmp_path, BASE, BASE.replace("tags: x", "tags: y"), BASE.replace("kitchen", "shed"))
+    git(tmp_path, "merge", "--no-commit", "topic")
+    monkeypatch.setattr(limits, "MARKDOWN_STEPS", 500)
+    assert found(tmp_path) == []
+
+
+def renamed_on_topic(root, ours):
+    diverged(root, BASE, ours, {"pot.md": None, "teapot.md": BASE})
+    git(root, "merge", "--no-commit", "topic")
+    return root
+
+
+@pytest.mark.parametrize("ours", [OURS, {"saw.md": memo("Saw", claim="It cuts wood.")}])
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_rename_that_a_merge_undoes_is_lost_and_the_help_makes_it_again(tmp_path, ours, is_committed):
+    take_ours(renamed_on_topic(tmp_path, ours))
+    options = ["--since", "HEAD~1"] if is_committed and commit(tmp_path) else []
+    [finding] = check(tmp_path, "--format=json", *options).json["findings"]
+    assert (finding["rule"], "rename to `kb--teapot`" in finding["message"]) == ("lost-in-merge", True)
+    assert memlint(tmp_path, *finding["help"].split("`")[1].split()[1:]).code == 0
+    assert found(tmp_path, *options) == []
+
+
+@pytest.mark.parametrize("ours", [OURS, {"saw.md": memo("Saw", claim="It cuts wood.")}])
+def test_an_entity_that_a_merge_keeps_under_both_names_is_reported_at_the_old_one(tmp_path, ours):
+    git(renamed_on_topic(tmp_path, ours), "checkout", "HEAD", "--", ".")
+    assert found(tmp_path) == [("pot.md", "lost-in-merge")]
+    assert found(commit(tmp_path), "--since", "HEAD~1") == [("pot.md", "lost-in-merge")]
+
+
+def test_another_entity_may_take_the_old_name_during_the_merge(tmp_path):
+    assert found(write(renamed_on_topic(tmp_path, OURS), {"pot.md": memo("Flowerpot", claim="It holds basil.")})) == []
+
+
+def test_a_later_commit_may_go_back_to_the_old_name(tmp_path):
+    git(commit(renamed_on_topic(tmp_path, OURS)), "mv", "teapot.md", "pot.md")
+    assert found(commit(tmp_path), "--since", "HEAD~2") == []
 
 
 def test_a_ledger_too_large_to_merge_keeps_its_markers_and_its_error(tmp_path, monkeypatch):

@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests.command import check, commit, found, git
 from tests.support import memo, mount, workspace, write
 
@@ -69,3 +71,27 @@ def test_a_plain_check_of_two_mems_starts_no_process(tmp_path, monkeypatch):
     repository(tmp_path)
     monkeypatch.setattr(subprocess, "Popen", None)
     assert found(tmp_path) == []
+
+
+def merged_with_a_move(root, added, moves_on="main"):
+    """One branch moves `urn` to `shed`, and the other adds a row to it."""
+    git(repository(root), "branch", "topic")
+    git(root, "switch", moves_on)
+    git(root, "mv", "kb/urn.md", "shed/")
+    git(commit(root), "switch", "topic" if moves_on == "main" else "main")
+    commit(write(root, {"kb/urn.md": memo("Urn", claim="It stays here.", rows=f"- **USES**: [[{added}]]")}))
+    git(root, "switch", "main")
+    git(root, "merge", "--no-commit", "topic")
+    return root
+
+
+@pytest.mark.parametrize("moves_on", ["main", "topic"])
+def test_a_link_added_to_a_file_that_the_other_branch_moved_is_reported(tmp_path, moves_on):
+    merged_with_a_move(tmp_path, "cup", moves_on)
+    assert found(tmp_path, "--fix", "--unsafe-fixes") == [("shed/urn.md", "rebound-link")]
+    assert suggested(tmp_path) == ["link to `kb--cup` again"]
+    assert found(commit(tmp_path), "--since", "HEAD~1") == [("shed/urn.md", "rebound-link")]
+
+
+def test_an_added_link_that_names_its_mem_is_not_changed_by_the_move(tmp_path):
+    assert found(merged_with_a_move(tmp_path, "shed:cup")) == []

@@ -109,7 +109,7 @@ _RULES = (
     Rule(
         "over-limit",
         "error",
-        ("file.readable", "schema.packages", "ledger.files"),
+        ("file.readable", "schema.packages", "ledger.files", "history.unchecked"),
         needs_damage=True,
         unread_file=True,
     ),

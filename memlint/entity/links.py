@@ -92,3 +92,8 @@ def _label_start(link: str, target: str) -> int | None:
     """Where a link's anchor or label starts, if it holds a word that the target does not."""
     start = len(ids.unlabelled(link))
     return start if words(link[start:]) - words(target) else None
+
+
+def names_in(text: str) -> set[str]:
+    """What the links and rows of a text are spelt with, less labels and anchors. Those in code count too."""
+    return {ids.undecorated(link[1]) for link in LINK.finditer(text)}

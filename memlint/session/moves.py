@@ -9,6 +9,7 @@ from memlint.checks import table
 from memlint.checks.history.moves import Affected
 from memlint.core.findings import Finding
 from memlint.entity import ids
+from memlint.entity.links import names_in
 from memlint.history.merges import Changes, History
 from memlint.history.successors import successors
 from memlint.project.inspector import open_entities
@@ -32,8 +33,8 @@ class Moves:
         for node, tree in open_entities([nodes[id] for id in sorted(affected & nodes.keys())]):
             if tree and wanted(node.location):
                 old_id = old_ids.get(node.id, node.id)
-                old_text = self._old_texts([old_id]).get(old_id, "")
-                entity = Affected(tree, node, self._graph, ids.mem_of(old_id), old_text, new_ids)
+                old_names = names_in(self._old_texts([old_id]).get(old_id, ""))
+                entity = Affected(tree, node, self._graph, ids.mem_of(old_id), old_names, new_ids)
                 found += table.run([table.RULES["rebound-link"]], "history", entity)
         return found
 

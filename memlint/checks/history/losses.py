@@ -1,6 +1,7 @@
 """What a side of a merge did, that clashed with nothing, and that the result has undone."""
 
 import re
+import shlex
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from typing import NamedTuple
 
@@ -55,8 +56,23 @@ class Outcome(NamedTuple):
     author: Callable[[Side], str]
 
 
-def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
+class UndoneRename(NamedTuple):
+    """An entity that still has its old name after a merge in which one side renamed it."""
+
+    document: Document
+    new_id: str
+    # Whether it stands under the new name as well.
+    is_doubled: bool
+    # In words: the merge, and the commit that renamed it.
+    name: str
+    author: str
+
+
+def lost_in_merge(outcome: Outcome | UndoneRename) -> Iterator[Fault]:
     """Raises UnmergeableError if nothing can tell what the merge should have given."""
+    if isinstance(outcome, UndoneRename):
+        yield _undone_rename(outcome)
+        return
     # A file that a later commit removed was not lost here.
     if outcome.result and not outcome.document.text:
         return
@@ -74,6 +90,26 @@ def lost_in_merge(outcome: Outcome) -> Iterator[Fault]:
         yield from _facts(outcome, merged, Context(outcome.mem.name, outcome.mem.schema, outcome.renames))
     elif not outcome.document.text:
         yield _entity(outcome)
+
+
+def is_merge_by_lines(text: str, versions: Versions[str]) -> bool:
+    """Whether a text is what git makes of the versions without stopping."""
+    by_lines = merged_by_lines(versions)
+    return by_lines is not None and by_lines.split() == text.split()
+
+
+def _undone_rename(rename: UndoneRename) -> Fault:
+    document, new_name = rename.document, quote(rename.new_id, 200)
+    if rename.is_doubled:
+        message = f"{rename.name} kept this entity twice, although {rename.author} renamed it to {new_name}"
+        help = f"delete this file, once {new_name} has all that it says"
+    else:
+        message = f"{rename.name} lost this entity's rename to {new_name}, which came from {rename.author}"
+        command = shlex.join(["memlint", "rename", "entity", document.entity or "", rename.new_id])
+        help = (
+            f"run `{command}`; if the old name is meant to stay, go back to it in a commit of its own after the merge"
+        )
+    return document.fault(document.line_span(0), message, help=help, stake=rename.new_id)
 
 
 def _entity(outcome: Outcome) -> Fault:
@@ -96,8 +132,7 @@ def _unseen_clashes(outcome: Outcome, merged: Merged) -> Iterator[Fault]:
     """git stops only where changes touch. If the file is still just its merge by lines, nobody has seen the clash."""
     if not merged.clashes or not outcome.versions.base:
         return
-    by_lines = merged_by_lines(outcome.versions)
-    if by_lines is None or by_lines.split() != outcome.document.text.split():
+    if not is_merge_by_lines(outcome.document.text, outcome.versions):
         return
     for clash in merged.clashes:
         first_line = (clash.ours or clash.theirs).partition("\n")[0]

@@ -1,12 +1,11 @@
 """Links that came to mean another entity when a file moved from one mem to another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from memlint.checks.wording import grant_advice, to_type
 from memlint.core.findings import Fault, Span, quote
 from memlint.entity import ids
-from memlint.entity.links import LINK
 from memlint.entity.tree import Tree
 from memlint.graph.graph import Graph, Node
 from memlint.graph.relinking import respelt
@@ -18,9 +17,9 @@ class Affected(NamedTuple):
     tree: Tree
     node: Node
     graph: Graph
-    # As it was before the moves.
+    # The mem that the file was in when links with these names were written.
     old_mem: str
-    old_text: str
+    old_names: Container[str]
     # The present id of each entity that has moved.
     new_ids: Mapping[str, str]
 
@@ -47,7 +46,6 @@ def rebound_link(entity: Affected) -> Iterator[Fault]:
 def _rebound(entity: Affected) -> dict[tuple[str, str], list[Span]]:
     """The links and rows that are spelt as before, by what they name now and what they meant."""
     tree, nodes = entity.tree, entity.graph.nodes
-    old_names = {ids.undecorated(link[1]) for link in LINK.finditer(entity.old_text)}
     references = [(link.span, link.target) for link in tree.parsed.links]
     references += [(row.link_span, row.target) for row in tree.parsed.rows]
     found: dict[tuple[str, str], list[Span]] = {}
@@ -55,6 +53,6 @@ def _rebound(entity: Affected) -> dict[tuple[str, str], list[Span]]:
         name = ids.undecorated(tree.source(span)[2:-2])
         old_target = ids.resolve(name, entity.old_mem)
         meant = entity.new_ids.get(old_target, old_target)
-        if name in old_names and meant != target and meant in nodes and target in nodes:
+        if name in entity.old_names and meant != target and meant in nodes and target in nodes:
             found.setdefault((target, meant), []).append(span)
     return found

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 
 from memlint.core.plain import Plain, plain
 from memlint.entity import ids
+from memlint.entity.tree import Tree
 from memlint.graph.fates import closing_cycles
+from memlint.graph.graph import Graph, Node
 from memlint.merge.files import BOM, FileKind, kind_of, merge_entity_file, merge_json_file, merge_ledger_file
 from memlint.merge.outcome import Clash, Merged, UnmergeableError
 from memlint.merge.versions import Versions
 from memlint.project import forks
+from memlint.project.inspector import open_entities
 from memlint.project.project import Project
 from memlint.sources.folder import Folder
 from memlint.workspace.model import Mem
@@ -49,6 +52,14 @@ class Files:
 
     def is_refused(self, path: str) -> bool:
         return any(node.summary.state == "refused" for node in self._project.nodes_at(path))
+
+    def opened(self, path: str) -> list[tuple[Node, Tree]]:
+        """The entities that a file is, if it can be read."""
+        return [(node, tree) for node, tree in open_entities(self._project.nodes_at(path)) if tree]
+
+    @property
+    def graph(self) -> Graph:
+        return self._project.graph
 
     def has_entity(self, id: str) -> bool:
         return id in self._project.graph.nodes

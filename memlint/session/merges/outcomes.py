@@ -1,16 +1,17 @@
-"""Follows each file through one merge, for the rule `lost-in-merge`."""
+"""Follows each file through one merge, for the rules about what the merge made of it."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 
 from memlint.checks import table
-from memlint.checks.history.losses import Outcome
+from memlint.checks.history.losses import Outcome, UndoneRename
+from memlint.checks.history.moves import Affected
+from memlint.checks.history.unchecked import Unchecked
 from memlint.core.document import Document
 from memlint.core.findings import Finding
 from memlint.entity import ids
 from memlint.entity.conflicts import Side
-from memlint.entity.links import LINK
+from memlint.entity.links import LINK, names_in
 from memlint.history.merges import Changes, Course, File, History, Merge
 from memlint.history.successors import successors
 from memlint.merge.files import BOM
@@ -49,8 +50,7 @@ class Outcomes:
 
     def _is_one_entity(self, old: File, new: File) -> bool:
         """git takes two short entities from one template for a rename."""
-        texts = self._history.texts([old.blob, new.blob])
-        return bool(successors({old.path: texts[old.blob] or ""}, {new.path: texts[new.blob] or ""}))
+        return bool(successors({old.path: self._text_of(old)}, {new.path: self._text_of(new)}))
 
     @cached_property
     def _deleted(self) -> set[str]:
@@ -76,7 +76,52 @@ class Outcomes:
             path, result = self._as_committed(course, results) if commit else self._in_work_tree(course)
             if wanted(path) and self._files.kind(path):
                 found += self._judged(base, course, path, result, self._files.text(path))
+                found += self._rebound_links(course, path)
+        for course in self._courses[base]:
+            found += self._undone_rename(base, course, wanted)
         return found
+
+    def _rebound_links(self, course: Course, path: str) -> Iterator[Finding]:
+        """One side added links to a file, and the other moved it to a mem where they name other entities."""
+        base, ours, theirs = course.versions
+        if not (base and ours and theirs) or ours.path == theirs.path:
+            return
+        stayed, moved = (ours, theirs) if ours.path == base.path else (theirs, ours)
+        if not (home := self._files.entity(stayed.path)):
+            return
+        added = names_in(self._text_of(stayed)) - names_in(self._text_of(base)) - names_in(self._text_of(moved))
+        for node, tree in self._files.opened(path):
+            entity = Affected(tree, node, self._files.graph, home[0].name, added, self.renames)
+            yield from table.run([table.RULES["rebound-link"]], "history", entity)
+
+    def _undone_rename(self, base: str, course: Course, wanted: Callable[[str], bool]) -> list[Finding]:
+        """One side renamed an entity, and the merge has it under the old name, alone or beside the new one."""
+        old, ours, theirs = course.versions
+        if not (old and ours and theirs and wanted(old.path)) or (ours.path == old.path) == (theirs.path == old.path):
+            return []
+        old_id, text = self._files.id(old.path), self._files.text(old.path)
+        if old_id not in self.renames or not text or not self._result_has(old.path):
+            return []
+        stayed = ours if ours.path == old.path else theirs
+        # Another entity may have taken the name that became free.
+        if not successors({old.path: self._text_of(stayed)}, {old.path: text}):
+            return []
+        new_id = self.renames[old_id]
+        author = self._author(base, course, "theirs" if stayed is ours else "ours")
+        rename = UndoneRename(
+            Document(old.path, text, old_id), new_id, self._files.has_entity(new_id), self._name, author
+        )
+        return table.run([table.RULES["lost-in-merge"]], "history", rename)
+
+    def _result_has(self, path: str) -> bool:
+        return not self._merge.commit or path in self._committed_files
+
+    @cached_property
+    def _committed_files(self) -> dict[str, str]:
+        return self._history.files(self._merge.commit or "HEAD")
+
+    def _text_of(self, file: File) -> str:
+        return self._history.texts([file.blob])[file.blob] or ""
 
     def _may_be_revived(self, course: Course) -> bool:
         """Whether an entity that a side deleted is there, although the other side neither changed it nor linked it."""
@@ -168,8 +213,7 @@ class Outcomes:
         try:
             return table.run([table.RULES["lost-in-merge"]], "history", outcome)
         except TooLargeError as error:
-            self._gaps[f"{self._name} was not checked for losses in {os.path.basename(path)}, as {error}"] = None
-            return []
+            return table.run([table.RULES["over-limit"]], "history", Unchecked(outcome, str(error)))
         except UnmergeableError:
             # Markers or broken JSON have a finding of their own.
             return []
