@@ -94,7 +94,7 @@ def test_the_relations_of_a_small_schema_are_listed_in_place(tmp_path):
 @pytest.mark.parametrize(("type_name", "is_told"), [("memo", True), ("service", True), ("actor", False)])
 def test_a_malformed_row_tells_of_a_relation_that_may_not_start_here(type_name, is_told, tmp_path):
     text = memo(rows="- owns: [[kettle]]").replace("type: memo", f"type: {type_name}")
-    assert ("`OWNS` may start only at `actor`" in said(tmp_path, text, "software@0.5.0")) == is_told
+    assert ("only an entity of the type `actor`" in said(tmp_path, text, "software@0.5.0")) == is_told
 
 
 def test_no_inverse_is_advised_that_may_not_point_here(tmp_path):
@@ -139,3 +139,64 @@ def test_names_are_the_same_only_in_case_form_and_separators(text, name, is_same
 def test_a_near_heading_is_not_told_to_repeat_a_section(tmp_path):
     [finding] = findings(workspace(tmp_path, {"pot.md": memo(end="##Claim\nIt drips.")}))
     assert finding["help"].startswith("move the text below it into `## Claim`")
+
+
+SOFTWARE, ENGINEERING = "software@0.5.0", "engineering@0.4.0"
+
+
+@pytest.mark.parametrize(
+    "row", ["- **OWNED_BY**: [[kettle]]", "* **OWNED_BY**: [[kettle]]", "- **CAUSED_BY**: [[nothing]]"]
+)
+def test_an_inverse_is_not_advised_where_the_target_could_not_write_it(tmp_path, row):
+    help = said(tmp_path, memo(rows=row), SOFTWARE)
+    assert ("unless it is there" in help, "did you mean" in help) == (False, False)
+
+
+def test_an_inverse_leaves_a_row_for_a_link_in_the_text(tmp_path):
+    text = memo(claim="See [[kettle]].", rows="- **USED_BY**: [[kettle]]")
+    assert "change this row's type to `REFERENCES`, and add `- **USES**: [[pot]]`" in said(tmp_path, text)
+
+
+def test_a_dash_is_not_advised_where_no_row_may_have_a_description(tmp_path):
+    help = said(tmp_path, memo(rows="- **CAUSED_BY**: [[kettle]] - a retry loop"), SOFTWARE)
+    assert ("move it into `## Substance`" in help, "replace `-`" in help) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"), [("created", "created_date"), ("decided", "decided_on"), ("date", "decided_on")]
+)
+def test_a_short_key_is_matched_to_the_field_that_takes_its_value(tmp_path, line, meant):
+    text = f"---\ntype: decision\n{line}: 2026-03-01\n---\n# Pot\n"
+    assert f"did you mean `{meant}`?" in said(tmp_path, text, ENGINEERING)
+
+
+def test_a_date_under_a_short_key_is_not_moved_into_prose(tmp_path):
+    text = re.sub("created_date: .*", "created: 2026-03-01", HEALTHY)
+    workspace(tmp_path, NEIGHBOURS | {"pot.md": text})
+    assert memlint(tmp_path, "check", "--fix", "--unsafe-fixes").code == 1
+    assert (tmp_path / "pot.md").read_text("utf-8") == text
+
+
+@pytest.mark.parametrize("line", ["type: adr\n", "type: decison\n", ""])
+def test_a_suggested_type_comes_with_all_that_it_needs(tmp_path, line):
+    text = f"---\n{line}deciders: ann\n---\n# Pot\n\n## Decision\nTea.\n\n## Context\nThirst.\n"
+    assert "also needs `decided_on: YYYY-MM-DD`, `## Consequences`" in said(tmp_path, text, ENGINEERING)
+
+
+def test_a_row_that_only_one_type_may_have_points_to_that_type(tmp_path):
+    text = memo(rows="- **OWNS**: [[kettle]]").replace("type: memo", "type: team")
+    assert "give the entity the type `actor`" in said(tmp_path, text, SOFTWARE)
+
+
+def test_an_unknown_section_is_sent_to_a_missing_one_and_not_to_the_exceptions(tmp_path):
+    help = said(tmp_path, "---\ntype: principle\n---\n# Pot\n\n## Rule\nNo Friday deploys.\n", ENGINEERING)
+    assert "if its text belongs under `## Statement` or `## Scope`" in help
+    assert "into `## Exceptions`" not in help
+
+
+def test_the_rename_in_a_help_works_from_above_several_workspaces(tmp_path):
+    workspace(tmp_path / "one", {"tea_pot.md": memo()})
+    workspace(tmp_path / "two", {"cup.md": memo()})
+    [finding] = findings(tmp_path)
+    assert memlint(tmp_path, *finding["help"].split("`")[1].split()[1:]).code == 0
+    assert (tmp_path / "one/tea-pot.md").exists()

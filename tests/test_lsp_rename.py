@@ -92,6 +92,7 @@ def test_a_rename_that_cannot_be_made_whole_is_refused_with_the_reason(root):
         write(root, {"other/pan.md": FILES["other/pan.md"].replace("kitchen", "camping")})
         with pytest.raises(RefusedError, match="changed on disk"):
             client.ask("rename", "kb/pot.md", link, newName="mug")
+        assert "Traceback" not in client.log
     with Client(root, creates=False) as client:
         client.open("kb/pot.md")
         with pytest.raises(RefusedError, match="this editor"):

@@ -15,7 +15,7 @@ from memlint.merge.work import fits
 
 REFUSED = "the engine leaves this entity out, as it holds a merge conflict"
 MISREAD = "the engine reads both sides of this merge conflict as part of the entity"
-BY_HAND = "keep what is right of each side, and delete the markers"
+BY_HAND = "keep the correct text from each side, and delete the markers"
 
 
 def conflict_fault(document: Document, span: Span, effect: str, account: str, help: str, fix: Fix | None) -> Fault:

@@ -22,6 +22,11 @@ def to_type(line: str) -> str:
     return quote(line, 300)
 
 
+def either(names: Collection[str]) -> str:
+    *others, last = names
+    return f"{backticked(others)} or `{last}`" if others else f"`{last}`"
+
+
 def use_one_of(names: Collection[str], otherwise: str = "") -> str:
     """`otherwise` says where to find the names if they are too many."""
     if len(names) == 1:

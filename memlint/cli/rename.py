@@ -46,7 +46,7 @@ def command(keep: Callable[[object], None], /, paths: Sequence[str], color: str,
     """
     request, options = read_options(Renamed, values), read_options(Options, values)
     _refuse_conflicts(request)
-    session = _open(paths or [_default_path(request)], options)
+    session = _open(paths or [_default_path(request)], options, request)
     keep(session)
     if request.kind == "entity":
         rename = renames.rename_entity(session, request.old, request.new)
@@ -78,10 +78,13 @@ def _default_path(request: Renamed) -> str:
     return request.old if is_a_path and os.path.exists(request.old) else os.curdir
 
 
-def _open(paths: Sequence[str], options: Options) -> Session:
+def _open(paths: Sequence[str], options: Options, request: Renamed) -> Session:
     sessions = [session for session in open_sessions(paths, options) if session.workspace.mems]
     if not sessions:
         raise UsageError("no mem could be loaded here: `memlint check` says why")
+    if request.kind == "entity":
+        # The help of a finding gives a whole id, and may be followed from a folder above several workspaces.
+        sessions = [session for session in sessions if request.old in session.graph.nodes] or sessions
     if len(sessions) > 1:
         raise UsageError(f"a rename works in one workspace, and {len(sessions)} were found: give the PATH of one")
     return sessions[0]

@@ -16,6 +16,14 @@ def serve() -> int:
 
     # pygls warns of each request that is cancelled after its reply, and editors show that as an error.
     logging.basicConfig(level=logging.ERROR)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     server = create_server()
     server.start_io(reader, writer)
     return server.exit_code
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """A request that is refused on purpose has the reason in its reply, and a traceback would look like a crash."""
+    from pygls.exceptions import JsonRpcException
+
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))

@@ -73,7 +73,7 @@ def _about(facts: list[str], description: str | None) -> str:
 
 def _field(field: model.Field, layout: Layout) -> str:
     if model.is_stamped(field):
-        facts = ["the engine fills it in"]
+        facts = ["the engine sets it when it creates the entity; by hand, write it yourself"]
     elif model.must_be_given(field):
         facts = ["required"]
     elif field.default_value is not None:

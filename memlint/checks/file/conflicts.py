@@ -84,7 +84,7 @@ def _leftover(tree: Tree, lines: list[Span]) -> Fault:
     return tree.fault(
         lines[0],
         "this marker is left over from a merge conflict, and the engine reads it as part of the entity",
-        help="finish the merge: keep what is right of each side, and delete the markers",
+        help="finish the merge: keep the correct text from each side, and delete the markers",
         related=[tree.related(line, "another marker") for line in lines[1:10]],
         fix=tree.fix("delete the markers", *removals) if are_bare else None,
         stake=tree.source((lines[0][0], lines[-1][1])),

@@ -39,9 +39,8 @@ def unknown_type(tree: Tree) -> Iterator[Fault]:
         fix, suggestions = repairs.respell(tree, span, meant if field.value else None)
         yield tree.fault(
             span,
-            f"{tree.schema.pin} has no type {quote(field.value)}, "
-            f"so the engine reads this as the type `{tree.layout.name}`",
-            help=fix.title if fix else f"{help}; {what_types_need(tree)}",
+            f"{tree.schema.pin} has no type {quote(field.value)}, so the engine refuses to change this entity",
+            help=fix.title if fix else help + what_types_need(tree, meant.name if meant else None),
             code="UNKNOWN_ENTITY_TYPE",
             details={
                 "name": field.value,

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.wording import did_you_mean, explain_command, unseen, use_one_of
-from memlint.core.findings import Fault, Fix, quote
+from memlint.core.findings import Fault, Fix, backticked, quote
 from memlint.core.names import Match
+from memlint.entity.forms import form_of
+from memlint.entity.layout import layout_for
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.recovery import front_matter as causes
 from memlint.entity.recovery.wrappers import Wrapped
@@ -79,17 +81,24 @@ def _evidence(tree: Tree, declared: EntityType) -> int:
     return sections + sum(not value_fault(field, values[field.key]) for field in fields)
 
 
-def what_types_need(tree: Tree) -> str:
+def what_types_need(tree: Tree, likely: str | None) -> str:
     """Fields and sections are not checked until the type is known, so this saves the user a second run."""
-    return f"{explain_command(tree.schema)} shows the fields and sections that each type needs"
+    if not likely:
+        return f"; {explain_command(tree.schema)} shows the fields and sections that each type needs"
+    layout = layout_for(tree.schema, likely)
+    given = {"type", *tree.parsed.values}
+    needs = [f"{one.key}: {form_of(one)}" for one in layout.required_fields if one.key not in given]
+    needs += [f"## {one.heading}" for one in layout.required_sections if one.key not in tree.first_sections]
+    return f"; the type `{likely}` also needs {backticked(needs)}" if needs else ""
 
 
 def _type_advice(tree: Tree, lines: str) -> str:
     """`lines` says what to write, with `{}` for the type's line."""
     if likely := likely_type(tree):
-        return f"{lines.format(f'`type: {likely}`')}; that type fits the sections and fields here"
-    choice = f"for the type, {use_one_of(list(tree.schema.types))}"
-    return f"{lines.format('`type: TYPE`')}; {choice}; {what_types_need(tree)}"
+        advice = f"{lines.format(f'`type: {likely}`')}; that type fits the sections and fields here"
+    else:
+        advice = f"{lines.format('`type: TYPE`')}; for the type, {use_one_of(list(tree.schema.types))}"
+    return advice + what_types_need(tree, likely)
 
 
 def _unseen(tree: Tree, cause: object) -> Fault | None:

@@ -102,7 +102,10 @@ def _remedy(tree: Tree, near: NearRow) -> tuple[str, Fix | None, list[Fix]]:
     if row.type not in relation_names(tree.schema) and tree.schema.manifest.relationships.mode == "strict":
         relations = tree.schema.relations.values()
         allowed = [one.name for one in relations if one.name != "_default" and fits(one, tree.parsed.type, "")]
-        help, like = unknown_relation_help(tree, row.type, targets[0], allowed)
+        # The target's type is not known here, so only a row that any type may have is sure to be valid.
+        help, like = unknown_relation_help(
+            tree, row.type, targets[0], allowed, lambda name: not tree.schema.relations[name].source_types
+        )
         suggestions = [tree.fix(f"write the row with `{like}`", (near.span, _as_rows(row, like)))] if like else []
         form = to_type(row_text("NAME", row.links[0]))
         return f"a row has the form {form}, and {tree.schema.pin} declares no `{row.type}`; {help}", None, suggestions

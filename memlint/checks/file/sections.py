@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.wording import did_you_mean, explain_command, use_one_of
+from memlint.checks.wording import did_you_mean, either, explain_command, use_one_of
 from memlint.core.findings import Fault, Fix, backticked, quote
 from memlint.entity.model import RELATIONSHIPS, Section
 from memlint.entity.recovery.frames import frame_at
@@ -45,15 +45,18 @@ def unknown_section(tree: Tree) -> Iterator[Fault]:
     catch_all = tree.layout.catch_all
     absent = [f"## {one.heading}" for key, one in tree.layout.sections.items() if key not in tree.first_sections]
     others = f", or {use_one_of(absent, f'{explain_command(tree.schema, tree.parsed.type)} lists')}" if absent else ""
+    needed = [f"## {one.heading}" for missing in tree.of(MissingSections) for one in missing.sections]
     for section, like in tree.of(UnknownSection):
         if section.kept_as:
-            fate, help = f"files it under `## {catch_all.heading}`", _keeping_advice(tree, section)
+            fate, help = f"files it under `## {catch_all.heading}`", _keeping_advice(tree, section) + others
         else:
-            fate, help = "drops it, as it is empty", "write it as text within a section"
+            fate, help = "drops it, as it is empty", f"write it as text within a section{others}"
+        if section.kept_as and needed and not like:
+            help = f"if its text belongs under {either(needed)}, put it there; otherwise {help}"
         yield tree.fault(
             section.heading_span,
             f"the type `{tree.layout.name}` has no section {quote(section.heading)}, so the engine {fate}",
-            help=did_you_mean(f"## {like.heading}" if like else None, help + others),
+            help=did_you_mean(f"## {like.heading}" if like else None, help),
             code="ABSORBED_SECTION",
             details={"heading": section.heading, "entity_type": tree.parsed.type, "absorbed_into": catch_all.key},
             severity=None if section.kept_as else "error",
@@ -112,7 +115,7 @@ def _keeping_advice(tree: Tree, section: Section) -> str:
     above = tree.section_at(section.start - 1) if section.start else None
     if above and above.key != RELATIONSHIPS:
         return "make it a `###` heading"
-    return f"move its text into `## {tree.layout.catch_all.heading}`"
+    return "move its text into one of the type's sections"
 
 
 def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix | None:

@@ -8,9 +8,6 @@ from memlint.core.findings import Fault, quote
 from memlint.entity.model import Row
 from memlint.entity.tree import Tree
 
-# A dash of any sort, also as an HTML entity or as UTF-8 read in a Windows code page, or other punctuation.
-# A dash that touches what follows is a sign, as in `-5` or `--force`, unless it touches the link too.
-
 
 def ambiguous_delimiter(tree: Tree, context: Context) -> Iterator[Fault]:
     for row in tree.parsed.rows:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from unicodedata import is_normalized
 
 from memlint.checks.graph.context import Context
+from memlint.checks.wording import explain_command
 from memlint.core.document import Document
 from memlint.core.findings import Fault, quote
 from memlint.entity.recovery.strays import StrayFile
@@ -17,11 +18,12 @@ def stray_file(tree: Tree, context: Context) -> Iterator[Fault]:
         is_furniture = stray.is_furniture and not context.graph.referrers({tree.id})
         move, add_type = "move it out of the mem's folder", "start it with front matter that has a `type`"
         first, second = (move, add_type) if is_furniture else (add_type, move)
+        types = "" if is_furniture else f"; {explain_command(tree.schema)} shows the types, and what each needs"
         yield tree.fault(
             tree.line_span(0),
             f"this file has no `type`, yet the engine loads it as the entity {quote(tree.id)}, "
             "and a rewrite drops all its text outside sections",
-            help=f"{first}, {second}, or name it in the `exclude` setting",
+            help=f"{first}, {second}, or name it in the `exclude` setting{types}",
             severity="warning" if is_furniture else None,
             stake="" if is_furniture else tree.text,
             dropped=not is_furniture,

@@ -6,9 +6,9 @@ from memlint.checks.graph.context import Context
 from memlint.checks.graph.remedies import for_missing_target
 from memlint.checks.graph.targets import Remedy
 from memlint.checks.renaming import rename_command
-from memlint.checks.vocabulary import inverse_of, unknown_relation_help
-from memlint.checks.wording import did_you_mean, grant_advice
-from memlint.core.findings import Fault, Related, backticked, quote
+from memlint.checks.vocabulary import inverse_of, unknown_relation_help, who_may_write
+from memlint.checks.wording import did_you_mean, either, grant_advice
+from memlint.core.findings import Fault, Related, quote
 from memlint.core.names import same_name, similar
 from memlint.entity import ids
 from memlint.entity.model import Row
@@ -76,13 +76,22 @@ def _explain(tree: Tree, row: Row, verdict: Verdict, context: Context) -> tuple[
     if verdict.reason == "grammar":
         return "a target's name may have only small letters, digits, `-` and `/`", _bad_target(tree, row, context)
     allowed = graph.allowed_types(context.node, row.target)
-    help, like = unknown_relation_help(tree, row.type, row.target, allowed)
+    other = graph.nodes.get(row.target)
+
+    def may_be_written(rel_type: str) -> bool:
+        if not other or other.mem.read_only:
+            return False
+        return graph.is_granted(other, tree.id) and not graph.verdict(other, rel_type, tree.id).reason
+
+    help, like = unknown_relation_help(tree, row.type, row.target, allowed, may_be_written)
     if relation := verdict.relation:
-        other = graph.nodes.get(row.target)
-        end, types, found = "point at", relation.target_types, other.summary.type if other else ""
         if relation.source_types and tree.parsed.type not in relation.source_types:
-            end, types, found = "start at", relation.source_types, tree.parsed.type
-        return f"`{row.type}` may {end} only {backticked(types)}, and not {quote(found)}", Remedy(help)
+            if not tree.typed:
+                help = f"give the entity the type {either(relation.source_types)}, or else {help}"
+            return who_may_write(row.type, relation.source_types), Remedy(help)
+        found = quote(other.summary.type if other else "")
+        why = f"`{row.type}` may point only at the type {either(relation.target_types)}, and not at {found}"
+        return why, Remedy(help)
     why = f"{tree.schema.pin} declares no {quote(row.type)}"
     if verdict.reason != "unknown_rel_type":
         why += f" into a mem of the schema `{graph.mems[ids.mem_of(row.target)].schema.name}`"

@@ -39,6 +39,10 @@ def for_stray_tail(tree: Tree, row: Row, description: str | None) -> tuple[str, 
     text, wrong = row.tail[delimiter.end() :], delimiter[1] or ""
     if description == "forbidden":
         return for_forbidden_text(tree, row, text)
+    if description is None and all(one.per_edge_description == "forbidden" for one in tree.schema.relations.values()):
+        # Whichever type the row is given, it may have no description.
+        help, _ = for_forbidden_text(tree, row, text)
+        return help, None
     help = f"replace {quote(wrong)} with `—`" if wrong not in ("", "—") else "write a space, `—` and a space before it"
     change = ((row.link_end, row.link_end + delimiter.end()), " — ")
     safe = bool(wrong) or text.startswith(("(", "->", "=>", "→"))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from memlint.core.findings import Span
-from memlint.core.names import Match, best_match
+from memlint.core.names import Match, best_match, canonical
 from memlint.entity.model import Field
 from memlint.entity.plain import SURE_DATE
 from memlint.entity.recovery.recovery import Recovery
@@ -65,6 +65,8 @@ def against_the_type(recovery: Recovery) -> None:
         declared = layout.fields.get(field.key)
         if declared is None:
             meant = None if field.key in RESERVED else best_match(field.key, unused)
+            if not (meant and meant.is_same) and field.key not in RESERVED:
+                meant = _by_its_words(field, [layout.fields[key] for key in unused], missing) or meant
             span = (field.start, ends.get(field, field.end))
             cause = UnknownField(field, span, meant or (pair if field.key in unknown else None))
             recovery.add(cause, "dropped", field.span, fields=[meant.name] if meant else [])
@@ -74,6 +76,19 @@ def against_the_type(recovery: Recovery) -> None:
             recovery.add(ImpossibleValue(field, declared), "kept", (field.start, field.value_end))
     if any(declared.key not in recovery.meant_fields for declared in missing):
         recovery.add(MissingFields(missing), "kept")
+
+
+def _by_its_words(field: Field, unused: list[model.Field], missing: list[model.Field]) -> Match | None:
+    """The one field that takes the value, and whose key is the key in full, as `created_date` is for `created`."""
+    words = set(canonical(field.key).split("-"))
+    fitting = []
+    for declared in unused:
+        own_words = set(canonical(declared.key).split("-"))
+        is_missing_date = "date" in words and declared.field_type == "date" and declared in missing
+        if (words < own_words or is_missing_date) and not value_fault(declared, field.value):
+            fitting.append(declared)
+    likeliest = [declared for declared in fitting if declared in missing] or fitting
+    return Match(likeliest[0].key, False) if len(likeliest) == 1 else None
 
 
 def _is_impossible(declared: model.Field, value: str) -> bool:
