@@ -60,7 +60,21 @@ CLAIMS = {
     "rewrapped and changed": ("It pours well.", "It pours\nwell.", "It pours badly.", "It pours badly."),
     "moved and changed": ("- a x\n- b\n- c", "- b\n- c\n- a x", "- a x y\n- b\n- c", "- b\n- c\n- a x y"),
     "moved and removed": ("- a\n- b\n- c", "- b\n- c\n- a", "- b\n- c", "- b\n- c"),
-    "moved by both": ("- a\n- b\n- c\n- d", "- b\n- c\n- d\n- a", "- b\n- c\n- a\n- d", "- b\n- c\n- d\n- a"),
+    "moved alike by both": ("- a\n- b\n- c", "- b\n- c\n- a", "- b\n- c\n- a\n- d", "- b\n- c\n- a\n- d"),
+    "two reorderings apart": (
+        "- a\n- b\n- c\n- d\n- e",
+        "- b\n- a\n- c\n- d\n- e",
+        "- a\n- b\n- c\n- e\n- d",
+        "- b\n- a\n- c\n- e\n- d",
+    ),
+    "renumbered and reworded": ("1. Boil.", "1. Rinse.\n2. Boil.", "1. Boil well.", "1. Rinse.\n2. Boil well."),
+    "a paragraph beside a new label": (
+        "Safe:\n\nTea.",
+        "Safe:\n\nTea.\n\nNever:\n\nBleach.",
+        "Safe:\n\nTea.\n\nMilk.",
+        "Safe:\n\nTea.\n\nMilk.\n\nNever:\n\nBleach.",
+    ),
+    "two footnotes": ("A.", "A.\n\n[^1]: B.", "A.\n\n[^2]: C.", "A.\n\n[^1]: B.\n\n[^2]: C."),
     "added by both, beside a removal": ("- a\n- z", "- a\n- x\n- z", "- x\n- z", "- x\n- z"),
     "two subsections with one item": (
         "A.",
@@ -104,6 +118,10 @@ def test_a_section_merges_block_by_block(name):
 
 # Block by block, each of these would say what neither side said, or bring back what one removed.
 CONTRADICTIONS = {
+    "moved to two places": ("- a\n- b\n- c\n- d", "- b\n- c\n- d\n- a", "- b\n- c\n- a\n- d"),
+    "a step moved up and down": ("1. a\n2. b\n3. c", "1. b\n2. a\n3. c", "1. a\n2. c\n3. b"),
+    "a paragraph under a reversed label": ("**Do**\n\nTea.", "**Never**\n\nTea.", "**Do**\n\nTea.\n\nMilk."),
+    "one label for two sources": ("A.\n\nB.", "[A][1].\n\nB.\n\n[1]: x", "A.\n\n[B][1].\n\n[1]: y"),
     "relinked and changed": ("Ann owns [[a]].", "Ann owns [[b]].", "Ann sold [[a]]."),
     "a child for a replaced item": ("- Ann owns it", "- Never boil milk", "- Ann owns it\n  - since May"),
     "an item under a replaced heading": ("### Pro\n- a", "### Con\n- a", "### Pro\n- a\n- b"),
@@ -499,3 +517,19 @@ def test_each_removal_that_is_undone_is_a_loss():
                     own_words(line)[0],
                 )
     assert undone > 100
+
+
+def test_one_footnote_that_each_side_defines_in_another_section_clashes():
+    ours, theirs = memo(claim="It pours.\n\n[^1]: Ann."), memo().replace("note.", "note.\n\n[^1]: Bo.")
+    assert merge(memo(), ours, theirs).clashes
+
+
+def test_a_removed_row_does_not_come_back_under_its_types_new_name():
+    base, ours = memo(rows=rows("cup")), memo(rows=rows("cup", type="REQUIRES"))
+    [found] = merge(base, ours, memo()).clashes
+    assert (found.ours, found.theirs) == (rows("cup", type="REQUIRES"), "")
+
+
+def test_an_edit_is_not_merged_into_a_namesake_that_took_the_entitys_place():
+    namesake = memo(claim="It is a trophy.").replace("A kitchen note.", "Football.").replace("03-01T", "04-01T")
+    assert merge(memo(), namesake, memo(claim="It pours.\n\nIt is chipped.")).clashes

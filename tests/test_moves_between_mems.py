@@ -95,3 +95,11 @@ def test_a_link_added_to_a_file_that_the_other_branch_moved_is_reported(tmp_path
 
 def test_an_added_link_that_names_its_mem_is_not_changed_by_the_move(tmp_path):
     assert found(merged_with_a_move(tmp_path, "shed:cup")) == []
+
+
+def test_merging_a_branch_that_moved_a_file_is_no_staged_move(tmp_path):
+    git(repository(tmp_path), "switch", "--create", "topic")
+    git(tmp_path, "mv", "kb/pot.md", "shed/")
+    git(commit(tmp_path), "switch", "main")
+    git(tmp_path, "merge", "--no-ff", "--no-commit", "topic")
+    assert found(tmp_path, "--tracked") == []

@@ -36,7 +36,7 @@ every_example = pytest.mark.parametrize(
         for rule in DOCUMENTED
         for number, example in enumerate(examples(rule))
         # These need a repository with a history, and have tests of their own.
-        if RULES[rule] not in rules_in("history") or len(RULES[rule].modules) > 1
+        if RULES[rule] not in rules_in("history") + rules_in("anchors") or len(RULES[rule].modules) > 1
     ],
 )
 

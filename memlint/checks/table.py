@@ -14,7 +14,7 @@ from memlint.core.findings import Fault, Finding, Severity
 from memlint.markdown.size import refuse_if_too_many_faults
 
 # A scope is a package below `checks`, and says what a rule can see.
-Scope = Literal["file", "graph", "schema", "workspace", "archive", "ledger", "history"]
+Scope = Literal["file", "graph", "schema", "workspace", "archive", "ledger", "anchors", "history"]
 Check = Callable[..., Iterable[Fault]]
 
 
@@ -137,6 +137,7 @@ _RULES = (
         suspects="odd_references",
     ),
     Rule("rebound-link", "error", ("history.moves",)),
+    Rule("stranded-anchor", "warning", ("anchors.entities",)),
     Rule("unrelated-link", "error", ("graph.links",), ("DANGLING_LINK_NOT_RELATED",), suspects="odd_references"),
     Rule("ungranted-relation", "error", ("graph.relations",), ("CROSS_MEM_EDGE_UNGRANTED",), suspects="odd_references"),
     # A schema's obligations. Each finding takes the grade that the schema gives it.

@@ -1,16 +1,20 @@
 """What git knows of merges: the index's three stages, and the commits that a merge brings together."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from memlint.core import limits
+from memlint.core.paths import within
 from memlint.history.operations import Operation
 from memlint.history.worktree import WorkTree
 from memlint.merge.versions import Versions
 from memlint.sources.git import GitError, parse_tree
+
+# Of a side's commits, only the newest are looked at one by one.
+_MOST_STEPS = 200
 
 
 class Merge(NamedTuple):
@@ -22,6 +26,8 @@ class Merge(NamedTuple):
     theirs: str
     # None while it is in progress.
     commit: str | None
+    # Whether `theirs` is one commit that is applied by itself, as in a cherry-pick or a rebase.
+    is_pick: bool = False
 
 
 class File(NamedTuple):
@@ -30,8 +36,10 @@ class File(NamedTuple):
     blob: str
 
 
-# By the path that it had, or that it has if it is new: each changed file, before and after.
-Changes = dict[str, tuple[File | None, File | None]]
+# One file before and after.
+Change = tuple[File | None, File | None]
+# By the path that the file had, or that it has if it is new.
+Changes = dict[str, Change]
 
 
 class Course(NamedTuple):
@@ -109,7 +117,7 @@ class History:
         # A revert is meant to take things away. Nothing records against which parent a merge commit is picked.
         if operation.name == "revert" or len(parents) > 1:
             return []
-        return [Merge(parents, head, commit, None)]
+        return [Merge(parents, head, commit, None, is_pick=True)]
 
     def merges_since(self, revision: str) -> list[Merge]:
         """The merge commits that HEAD has and the revision lacks."""
@@ -134,14 +142,29 @@ class History:
         listing = self._tree.run("diff-tree", "-r", "-z", "--find-renames", "--no-abbrev", old, new, may_fetch=True)
         return self._parse_changes(listing)
 
+    def steps(self, base: str, side: str) -> list[Change]:
+        """What each commit of a side changed, the oldest first."""
+        walk = "--no-merges", "--topo-order", "--reverse", f"--max-count={_MOST_STEPS}"
+        commits = self._tree.run("rev-list", *walk, side, f"^{base}", "--").encode()
+        options = "--stdin", "--no-commit-id", "-r", "-z", "--find-renames", "--no-abbrev"
+        return list(self._parse(self._tree.run("diff-tree", *options, input=commits, may_fetch=True)))
+
+    def with_new_identity(self, old: str, new: str, folders: Iterable[str]) -> Changes:
+        """The files below the folders in which a title or a time of creation comes, goes or changes."""
+        options = "-r", "-z", "--no-renames", "--no-abbrev", "--no-textconv", "-G^(# |created_date:)"
+        inside = [os.path.relpath(folder, self._tree.top) for folder in folders if within(folder, self._tree.top)]
+        return self._parse_changes(self._tree.run("diff-tree", *options, old, new, "--", *inside, may_fetch=True))
+
     def staged_since(self, revision: str) -> Changes:
         """From a commit to the index. A rename is a deletion and an addition."""
         options = "--cached", "-z", "--no-renames", "--no-abbrev", "--end-of-options"
         return self._parse_changes(self._tree.run("diff-index", *options, revision, "--", may_fetch=True))
 
     def _parse_changes(self, listing: str) -> Changes:
+        return {file.path: (before, after) for before, after in self._parse(listing) if (file := before or after)}
+
+    def _parse(self, listing: str) -> Iterator[Change]:
         words = iter(listing.split("\0")[:-1])
-        changes: Changes = {}
         for header in words:
             old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
             old_name = next(words)
@@ -150,9 +173,7 @@ class History:
             old_path, new_path = self._tree.path(old_name), self._tree.path(new_name)
             before = File(old_path, old_blob) if old_mode.startswith("100") else None
             after = File(new_path, new_blob) if new_mode.startswith("100") else None
-            if before or after:
-                changes[old_path] = before, after
-        return changes
+            yield before, after
 
     def files(self, commit: str) -> dict[str, str]:
         """The blob of each file, by its absolute path."""
@@ -174,6 +195,10 @@ class History:
             self._tree.prefetch(wanted)
             self._texts |= {blob: self._text(blob) for blob in wanted}
         return self._texts
+
+    def text_of(self, file: File) -> str:
+        """Empty if it cannot be had."""
+        return self.texts([file.blob])[file.blob] or ""
 
     def _text(self, blob: str) -> str | None:
         with suppress(GitError, UnicodeDecodeError):

@@ -4,6 +4,7 @@ Two changes in different places can still clash: one side moves a passage that t
 list whose heading the other takes away. Each shows in the result, however it came about.
 """
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
@@ -17,6 +18,9 @@ from memlint.merge.scopes import Placed, placed
 from memlint.merge.versions import Versions
 
 Section = TypeVar("Section", bound=Hashable)
+
+# The target of a reference link, or a footnote.
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]:(.*)", re.MULTILINE)
 
 
 class Audit(Generic[Section]):
@@ -37,10 +41,25 @@ class Audit(Generic[Section]):
         if any(self._is_astray(key, section) or self._is_one_sided_rewrite(key) for key in self._settled(section)):
             return False
         base, ours, theirs = blocks = self._sections[section]
+        if self._disputed_labels and not self._disputed_labels.isdisjoint(_definitions(ours + theirs)):
+            return False
         if not blocks.differ:
             return True
+        if _orders_clash(blocks):
+            return False
         merged = self._merged[section]
         return _keeps_scopes(base, ours, merged.taking("ours")) and _keeps_scopes(base, theirs, merged.taking("theirs"))
+
+    @cached_property
+    def _disputed_labels(self) -> set[str]:
+        """Those of references and footnotes that both sides have newly defined, and not alike."""
+        sections = self._sections.values()
+        ours = _definitions([block for section in sections for block in section.ours])
+        if not ours:
+            return set()
+        base = _definitions([block for section in sections for block in section.base])
+        theirs = _definitions([block for section in sections for block in section.theirs])
+        return {label for label in (ours.keys() & theirs.keys()) - base.keys() if ours[label] != theirs[label]}
 
     def _settled(self, section: Section) -> list[str]:
         """The keys of the merged passages outside any clash."""
@@ -76,6 +95,30 @@ class Audit(Generic[Section]):
         settled = {key for section in self._merged for key in self._settled(section)}
         joint = [words(key) for key in settled - base.keys() if (key in ours) == (key in theirs)]
         return [old for old in map(words, gone) if all(likeness(old, new) < ALIKE for new in joint)]
+
+
+def _definitions(blocks: list[Block]) -> dict[str, str]:
+    paragraphs = "".join(block.text for block in blocks if block.kind == "paragraph")
+    return {label.lower(): text.strip() for label, text in _DEFINITION.findall(paragraphs)}
+
+
+def _orders_clash(blocks: Versions[list[Block]]) -> bool:
+    """Whether both sides reordered one stretch of passages, and not alike."""
+    counts = blocks.map(lambda version: Counter(passage.key for passage in passages(version)))
+    common = {key for key in counts.base if all(count[key] == 1 for count in counts)}
+    orders = counts.map(lambda count: [key for key in count if key in common])
+    if not orders.differ:
+        return False
+    # Each stretch ends where all versions have had the same passages.
+    places = {key: place for place, key in enumerate(orders.base, 1)}
+    start = furthest = 0
+    for end, (our, their) in enumerate(zip(orders.ours, orders.theirs, strict=True), 1):
+        furthest = max(furthest, places[our], places[their])
+        if furthest == end:
+            if Versions(*(order[start:end] for order in orders)).differ:
+                return True
+            start = end
+    return False
 
 
 def _keys_in(text: str) -> list[str]:

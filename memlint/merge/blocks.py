@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from memlint.merge.versions import Versions
 from memlint.merge.work import spend
 
 # The last four are parts of other blocks: an item's own text, a table's header and rows, and a line of code.
@@ -85,6 +86,15 @@ def passages(blocks: list[Block]) -> Iterator[Block]:
             waiting += parts_of(block)[::-1]
         else:
             yield block
+
+
+def with_merged_bullet(block: Block, versions: Versions[Block]) -> Block:
+    """One side may have renumbered an item that the other reworded."""
+    bullets = versions.map(lambda one: match[0] if (match := _BULLET.match(one.text)) else "")
+    # A bullet of another width would shift the lines below it.
+    if block.kind != "item" or len(set(map(len, bullets))) > 1:
+        return block
+    return block._replace(text=bullets.pick() + block.text[len(bullets.base) :])
 
 
 def _blocks(lines: list[str], nested: bool) -> Iterator[Block]:

@@ -7,9 +7,10 @@ from memlint.entity.layout import Layout
 from memlint.entity.model import Entity
 from memlint.entity.parse import parse
 from memlint.merge.alignment import runs
+from memlint.merge.blocks import passages
 from memlint.merge.fields import merge_fields, merged_stamp
 from memlint.merge.outcome import Clash, Merged, Piece, Style, UnmergeableError
-from memlint.merge.outline import Outline, outline, title_of
+from memlint.merge.outline import PREAMBLE, ROWS, Outline, outline, title_of
 from memlint.merge.rows import merge_rows
 from memlint.merge.sections import merge_sections
 from memlint.merge.versions import Versions
@@ -58,12 +59,26 @@ def _linked(outlines: Versions[Outline], head: list[Piece], layout: Layout, mem:
 
 
 def _is_replaced(texts: Versions[str], entities: Versions[Entity]) -> bool:
-    """Whether one side has another entity here. git may take a short deleted one and a new one for a rename."""
+    """Whether one side has another entity here: it took over a name, or git took two short files for a rename."""
     created = entities.map(lambda entity: entity.values.get("created_date"))
     titles = texts.map(title_of)
     sides = (created.ours, titles.ours), (created.theirs, titles.theirs)
-    is_new = [None not in created and time != created.base and title != titles.base for time, title in sides]
-    return any(is_new) and sides[0] != sides[1]
+    if sides[0] == sides[1]:
+        return False
+    for (time, title), text, entity in zip(sides, texts[1:], entities[1:], strict=True):
+        has_new_time, has_new_title = None not in created and time != created.base, title != titles.base
+        if has_new_time and has_new_title:
+            return True
+        if has_new_time or has_new_title:
+            old = _passages(texts.base, entities.base)
+            if old and old.isdisjoint(_passages(text, entity)):
+                return True
+    return False
+
+
+def _passages(text: str, entity: Entity) -> set[str]:
+    parts = (part for key, part in outline(text, entity).parts.items() if key not in (PREAMBLE, ROWS))
+    return {passage.key for part in parts for passage in passages(part.prose.blocks)}
 
 
 def _without_base(ours: Outline, theirs: Outline, *, merges_creation: bool) -> Iterator[Piece]:

@@ -151,10 +151,13 @@ def _lacking(wanted: list[Fact], known: Versions[list[Fact]], result: list[Fact]
     seen = {fact.key for version in known for fact in version}
     by_hand = [words(fact.text) for fact in result if fact.kind == "passage" and fact.key not in seen]
     replaced = [words(fact.text) for fact in known.base if fact.kind == "passage" and fact.key not in in_wanted]
+    # The targets of the rows that a person gave another type during the merge.
+    retyped = {fact.key[2:] for fact in result if fact.kind == "relation" and fact.key not in seen}
     return [
         fact
         for fact in dict.fromkeys(wanted)
         if in_wanted[fact.key] > max(in_base[fact.key], in_result[fact.key])
+        and not (fact.kind == "relation" and fact.key[2:] in retyped)
         and not (fact.kind == "passage" and _is_reworded(words(fact.text), replaced, by_hand))
     ]
 

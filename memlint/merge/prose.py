@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from memlint.core.document import shared_start
 from memlint.merge.alignment import Alignment, align, runs
-from memlint.merge.blocks import Block, Kind, Prose, parts_of
+from memlint.merge.blocks import Block, Kind, Prose, parts_of, with_merged_bullet
 from memlint.merge.outcome import Clash, Piece
-from memlint.merge.scopes import groups, is_lead_in
+from memlint.merge.scopes import groups, heads_paragraph, is_lead_in
 from memlint.merge.versions import Versions
 
 _UNITS: dict[Kind, str] = {
@@ -100,7 +100,7 @@ def _results(blocks: Versions[list[Block]], where: str) -> Iterator[_Result]:
 
 
 def _follow_moves(base: list[Block], ours: Alignment, theirs: Alignment) -> None:
-    """Where one side moved a block, put what the other side made of it in the new place. If both did, ours wins."""
+    """Where one side moved a block, put what the other made of it in the new place. If both did, the audit decides."""
     counts = Counter(block.key for block in base)
     our_moves, their_moves = _moves(base, ours, counts), _moves(base, theirs, counts)
     for side, moves, other, other_moves in (
@@ -160,6 +160,8 @@ def _merge_kept(kept: Versions[list[Block]], where: str) -> _Result | None:
             # One side may have rewrapped the block, and the other spaced it out.
             text = kept.map(lambda blocks: blocks[0].text).pick()
             chosen = [chosen[0]._replace(text=text)]
+        elif all(len(blocks) == 1 for blocks in kept):
+            chosen = [with_merged_bullet(chosen[0], kept.map(lambda blocks: blocks[0]))]
         return _settled(_with_merged_gap(chosen, kept)) if chosen else None
     if len(kept.ours) == len(kept.theirs) == 1:
         block = kept.map(lambda blocks: blocks[0])
@@ -223,17 +225,19 @@ def _merge_additions(above: Block | None, ours: list[Block], theirs: list[Block]
                 yield from _merge_additions(opener, our_rest, their_rest, where)
 
 
-def _by_attachment(above: Block | None, blocks: list[Block]) -> tuple[list[Block], list[Block], list[Block]]:
-    """The blocks that go on with the list above, those still under the heading above, and the rest.
+def _by_attachment(above: Block | None, blocks: list[Block]) -> list[list[Block]]:
+    """The blocks that go on with the list above, those under the label above, under the heading above, and the rest.
 
-    Merging these apart keeps one side's text from landing under the other side's new heading.
+    Merging these apart keeps one side's text from landing under the other side's new label or heading.
     """
     list_end = 0
     is_in_list = above is not None and (above.kind == "item" or is_lead_in(above))
     while is_in_list and list_end < len(blocks) and blocks[list_end].kind == "item":
         list_end += 1
     heading = next((index for index, block in enumerate(blocks) if block.kind == "heading"), len(blocks))
-    return blocks[:list_end], blocks[list_end:heading], blocks[heading:]
+    labels = (index for index in range(list_end, heading - 1) if heads_paragraph(blocks[index], blocks[index + 1]))
+    label = next(labels, heading)
+    return [blocks[:list_end], blocks[list_end:label], blocks[label:heading], blocks[heading:]]
 
 
 def _gap_between(above: Block, block: Block) -> str:

@@ -41,7 +41,7 @@ def _follows_link(target: str, entries: Versions[Entry | None], links: Versions[
 
 
 def _keyed_by_origin(base: Outline, side: Outline, other: Outline, link_relation: str | None) -> dict[Key, Entry]:
-    """The side's rows, with one that got a new target under its old key if the other side lacks both.
+    """The side's rows, with one that got a new target or type under its old key if the other side lacks both.
 
     A rename does that. As a removal and an addition, it would bring back a row that the other side removed.
     """
@@ -54,7 +54,7 @@ def _keyed_by_origin(base: Outline, side: Outline, other: Outline, link_relation
 
 
 def _changed_in_place(base: Outline, side: Outline) -> Iterator[tuple[Key, Key]]:
-    """The old and the new key of each row that stands where another of its type stood."""
+    """The old and the new key of each row that stands where another of its type, or to its target, stood."""
     # The engine adds a row at the end, and stamps the entity when it does. A rename does neither.
     is_stamped = side.entity.values.get("last_modified") != base.entity.values.get("last_modified")
     gone, fresh = _unshared(base.rows, side.rows), _unshared(side.rows, base.rows)
@@ -62,7 +62,8 @@ def _changed_in_place(base: Outline, side: Outline) -> Iterator[tuple[Key, Key]]
         if below is None and is_stamped:
             continue
         for old, new in zip(old_keys, fresh.get(below, []), strict=False):
-            if base.rows[old].row and _type(base.rows[old]) == _type(side.rows[new]):
+            before, after = base.rows[old].row, side.rows[new].row
+            if before and after and (before[0] == after[0] or before[1] == after[1]):
                 yield old, new
 
 

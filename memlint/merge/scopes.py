@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from memlint.merge.blocks import Block, parts_of, passages
 
-# It ends with a colon, is all bold, or is one sentence that points at what comes next.
-_LEAD_IN = re.compile(r".*[:\uff1a][*_]*|\*\*[^*]+\*\*|(?i:(?=.*\b(?:these|following|follows|below)\b)(?!.*[.!?] ).*)")
+# It ends with a colon, or is all bold. Such a lead-in heads paragraphs too, and the next only a list, table or code.
+_LABEL = re.compile(r".*[:\uff1a][*_]*|\*\*[^*]+\*\*")
+_POINTER = re.compile(r"(?i)(?=.*\b(?:these|following|follows|below)\b)(?!.*[.!?] ).*")
 
 
 class Placed(NamedTuple):
@@ -20,7 +21,15 @@ class Placed(NamedTuple):
 
 
 def is_lead_in(block: Block) -> bool:
-    return block.kind == "paragraph" and _LEAD_IN.fullmatch(block.key) is not None
+    return _is_label(block) or (block.kind == "paragraph" and _POINTER.fullmatch(block.key) is not None)
+
+
+def heads_paragraph(block: Block, following: Block) -> bool:
+    return _is_label(block) and following.kind == "paragraph" and not _is_label(following)
+
+
+def _is_label(block: Block) -> bool:
+    return block.kind == "paragraph" and _LABEL.fullmatch(block.key) is not None
 
 
 def groups(blocks: Sequence[Block]) -> Iterator[list[Block]]:
@@ -47,6 +56,8 @@ def _reaches(opener: Block, previous: Block, block: Block) -> bool:
     """Whether a scope that holds the previous block holds this one too."""
     if opener.kind == "heading":
         return block.kind != "heading" or _level(block) > _level(opener)
+    if previous.kind == "paragraph" and heads_paragraph(opener, block):
+        return True
     if previous is opener:
         return block.kind in ("item", "table", "code") and is_lead_in(opener)
     return previous.kind == block.kind == "item"

@@ -81,6 +81,11 @@ def revived_entries(versions: Versions[str], result: str, renames: Mapping[str, 
     return {entry for entry in unchanged if entry.entity in new_ids and entry.key not in in_both}
 
 
+def added_entries(base: str, side: str, result: str) -> set[Listed]:
+    """What a side added, and `result` has under the same id. Raises ValueError."""
+    return (_listed(side, {}) - _listed(base, {})) & _listed(result, {})
+
+
 def stray_entries(versions: Versions[str], result: str, renames: Mapping[str, str]) -> set[Listed]:
     """What a side gave to one entity, and git's merge by lines to another. Raises ValueError."""
     base, ours, theirs = versions.map(lambda text: _listed(text, renames))

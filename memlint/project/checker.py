@@ -248,6 +248,8 @@ class Checker:
             # The engine may load either of two files with one id, so both are checked.
             [(_, found)] = self._inspector_for_now().inspect([twin], {})
             yield from filters.for_entity(twin, found, self.graph, self._ledgers)
+        for anchors, new_ids in self._past.renamed_in_anchors():
+            yield from table.run(table.rules_in("anchors"), "anchors", anchors, new_ids)
         for ledger in self._ledgers.files.values():
             if self._ledgers.acknowledgements or not ledger.is_plain:
                 from memlint.checks.ledger.context import Context

@@ -1,12 +1,13 @@
 """What git says has become of the missing targets. It is asked about all at once, and its answers are kept."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlint.core.paths import repository_root
 from memlint.core.plain import Plain
+from memlint.data.file import DataFile
 from memlint.entity import ids
 from memlint.graph.graph import Graph, Node
 from memlint.graph.summary import Summary
@@ -50,6 +51,12 @@ class Past:
             return self._renames.fate(id)
         fate = self._answers.fates[id]
         return Fate(*fate) if fate else None
+
+    def renamed_in_anchors(self) -> Iterator[tuple[DataFile, dict[str, str]]]:
+        """Each file of anchors that has the old id of a renamed entity, with the new ids."""
+        for file, gone in self._orphans:
+            if new_ids := {id: fate.new_id for id in gone if (fate := self.fate(id)) and fate.new_id}:
+                yield file, new_ids
 
     def is_kept(self, id: str) -> bool:
         """Whether the answer about a target is among those that a later run can take over."""
@@ -98,7 +105,19 @@ class Past:
 
     @cached_property
     def _missing(self) -> set[str]:
-        return self._missing_from(self._graph.nodes.values())
+        orphans = {id for _, gone in self._orphans for id in gone}
+        return self._missing_from(self._graph.nodes.values()) | orphans
+
+    @cached_property
+    def _orphans(self) -> list[tuple[DataFile, list[str]]]:
+        """Each file of anchors, with its ids that no entity has and that git may know of."""
+        found = []
+        for loaded in self._graph.workspace.loaded:
+            if loaded.anchors:
+                name, entities = loaded.mount.name, loaded.anchors.value.get("entities", {})
+                gone = [id for id in entities if id not in self._graph.nodes and ids.mem_of(id) == name]
+                found += [(loaded.anchors, gone)] if gone and name in self._tops else []
+        return found
 
     def _missing_from(self, nodes: Iterable[Node]) -> set[str]:
         known = self._graph.nodes

@@ -8,6 +8,7 @@ from memlint.config.policy import Policy
 from memlint.core.findings import Finding, Fix
 from memlint.core.paths import repository_root
 from memlint.graph.graph import Graph, Node
+from memlint.history.operations import in_progress
 from memlint.project.project import Project
 from memlint.session.jobs import Job, PathFilter, find_jobs, reload
 from memlint.session.merges.gate import Merges
@@ -245,7 +246,8 @@ class Session:
         from memlint.session.moves import Moves
 
         top = repository_root(self.job.checkout or self.workspace.root)
-        return Moves(self.project, top) if top else None
+        # What a merge stages are the other side's commits, and not moves that someone is making now.
+        return Moves(self.project, top) if top and not in_progress(top, runs_hook=True) else None
 
     def _shown(self, findings: list[Finding]) -> tuple[list[Finding], int]:
         """The findings that pass the settings, the baselines and the boundary, and how many the baselines hide."""

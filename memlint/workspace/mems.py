@@ -68,6 +68,8 @@ class LoadedMount:
         self._settled_pin = self._config_pin() or self._mount_pin("schema", mount.pin)
         self.pin = self._mount_pin("migration_target", mount.migration_target) or self._settled_pin
         self.resolved: Resolved | None = None
+        # Those of a writable mem, if it has any and the engine can read them.
+        self.anchors: DataFile | None = None
         self.anomalies = MountAnomalies(
             config_errors=config_errors, overriding_pin=self._overriding_pin(), other_engine=self._other_engine()
         )
@@ -170,11 +172,11 @@ class LoadedMount:
         self.anomalies = self.anomalies._replace(
             unlisted=unlisted,
             empty=not (self.opened.paths or unlisted or mount.storage == "in-memory"),
-            anchors_errors=self._anchors_errors(),
+            anchors_errors=self._load_anchors(),
             retired_keys=[key for key in _RETIRED_KEYS if is_bare_folder and key in self.config],
         )
 
-    def _anchors_errors(self) -> list[LoadError]:
+    def _load_anchors(self) -> list[LoadError]:
         if self.mount.read_only or not self.opened.source:
             return []
         file = DataFile.read(self.opened.source, ANCHORS, limits.ANCHORS_BYTES)
@@ -182,4 +184,6 @@ class LoadedMount:
             return []
         from memlint.workspace import sidecars
 
-        return load_errors(file, sidecars.ANCHORS, "ANCHORS_SIDECAR_UNREADABLE")
+        errors = load_errors(file, sidecars.ANCHORS, "ANCHORS_SIDECAR_UNREADABLE")
+        self.anchors = None if errors else file
+        return errors

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memlint.checks.conflicts import BY_HAND, as_clash, conflict_fault, resolved_faults
 from memlint.core.document import Document
-from memlint.core.findings import Fault
+from memlint.core.findings import Fault, quote
 from memlint.entity.conflicts import Conflict, conflicts_in
 from memlint.merge.outcome import Clash, UnmergeableError
 from memlint.merge.resolution import Merge, Resolution, from_markers, from_stages
@@ -21,17 +21,20 @@ class Stopped(NamedTuple):
     stages: Versions[str | None]
     # Whether the file is still as git wrote it.
     is_untouched: bool
+    # The entity's id on the side that renamed it, if one did.
+    new_id: str | None
 
 
 def merge_conflict(file: Stopped) -> Iterator[Fault]:
     document, (base, ours, theirs) = file.document, file.stages
     if base is not None and (ours is None) != (theirs is None):
-        yield document.fault(
-            document.line_span(0),
-            f"the merge has stopped on this file: {Clash('it', base, ours or '', theirs or '').account()}",
-            help="keep the file with `git add`, or remove it with `git rm`",
-            stake=document.text,
-        )
+        account = Clash("it", base, ours or "", theirs or "").account()
+        help = "keep the file with `git add`, or remove it with `git rm`"
+        if file.new_id:
+            account = f"one side changed it, and the other renamed it to {quote(file.new_id, 200)}"
+            help = "carry the change over with `memlint check --fix --unsafe-fixes`, and remove this file with `git rm`"
+        message = f"the merge has stopped on this file: {account}"
+        yield document.fault(document.line_span(0), message, help=help, stake=document.text)
     elif conflicts := _conflicts(file):
         if resolution := _resolution(file, conflicts):
             yield from resolved_faults(document, conflicts, resolution, file.effect)

@@ -19,6 +19,7 @@ from memlint.merge.outline import title_of
 from memlint.merge.resolution import Merge
 from memlint.merge.sidecars import (
     Listed,
+    added_entries,
     lost_entries,
     revived_entries,
     stray_entries,
@@ -42,12 +43,16 @@ class Outcome(NamedTuple):
     # None for a file that is no entity.
     mem: Mem | None
     versions: Versions[str]
+    # The base as git has it. That of `versions` is later if a squash or a cherry-pick has copied a change.
+    gits_base: str
     # As the merge left it. While it is in progress, that is as it is now.
     result: str
     merge: Merge
     # The ids of the entities that a side renamed, and of those that one deleted.
     renames: Mapping[str, str]
     deleted: Container[str]
+    # The new id of each entity whose old name a side gave to another.
+    displaced: Callable[[Side], Mapping[str, str]]
     # Questions about the mems as they are now. The second takes the type and target of a row of this entity.
     has_entity: Callable[[str], bool]
     closes_cycle: Callable[[str, str], bool]
@@ -82,6 +87,7 @@ def lost_in_merge(outcome: Outcome | UndoneRename) -> Iterator[Fault]:
         yield from _entries(outcome)
         yield from _stranded_entries(outcome)
         yield from _revived_entries(outcome)
+        yield from _misdirected_entries(outcome)
     elif outcome.versions.base and not all(outcome.versions):
         yield from _revived_entity(outcome)
     elif outcome.mem and outcome.result:
@@ -129,16 +135,19 @@ def _revived_entity(outcome: Outcome) -> Iterator[Fault]:
 
 
 def _unseen_clashes(outcome: Outcome, merged: Merged) -> Iterator[Fault]:
-    """git stops only where changes touch. If the file is still just its merge by lines, nobody has seen the clash."""
+    """git stops only where changes touch. If the file is still just as it merged, nobody has seen the clash."""
     if not merged.clashes or not outcome.versions.base:
         return
-    if not is_merge_by_lines(outcome.document.text, outcome.versions):
+    versions = outcome.versions._replace(base=outcome.gits_base)
+    by_driver = outcome.merge(versions)
+    is_by_driver = not by_driver.clashes and by_driver.taking("ours").split() == outcome.document.text.split()
+    if not is_by_driver and not is_merge_by_lines(outcome.document.text, versions):
         return
     for clash in merged.clashes:
         first_line = (clash.ours or clash.theirs).partition("\n")[0]
         yield outcome.document.fault(
             outcome.document.line_span(outcome.document.text.find(f"\n{first_line}") + 1),
-            f"{outcome.name} joined two changes line by line, although they clash: {clash.account()}",
+            f"{outcome.name} joined two changes, although they clash: {clash.account()}",
             help="make the text say what is right; if it does already, update `last_modified`",
             stake=f"{clash.ours}\n{clash.theirs}",
         )
@@ -249,6 +258,25 @@ def _revived_entries(outcome: Outcome) -> Iterator[Fault]:
             fix=fix,
             stake=f"{id}\n{identity}",
         )
+
+
+def _misdirected_entries(outcome: Outcome) -> Iterator[Fault]:
+    """One side gave an entity an anchor, and the other gave that entity's name to another."""
+    document, (base, ours, theirs) = outcome.document, outcome.versions
+    for side, other in zip(_SIDES, (theirs, ours), strict=True):
+        try:
+            added = added_entries(base, other, document.text)
+        except (ValueError, RecursionError):
+            return
+        for _, id, identity, _ in sorted(added):
+            if new_id := outcome.displaced(side).get(id):
+                yield document.fault(
+                    document.line_span(max(document.text.find(f'"{id}"'), 0)),
+                    f"{outcome.name} left the entry {quote(identity, 200)} under {quote(id, 200)}, "
+                    f"although it was given to the entity that is now {quote(new_id, 200)}",
+                    help=f"move the entry under {quote(new_id, 200)}",
+                    stake=f"{id}\n{identity}",
+                )
 
 
 def _results(outcome: Outcome) -> list[str]:

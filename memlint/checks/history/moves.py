@@ -1,4 +1,4 @@
-"""Links that came to mean another entity when a file moved from one mem to another."""
+"""Links that came to mean another entity when a file moved to another mem, or a name passed to another entity."""
 
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
@@ -37,7 +37,7 @@ def rebound_link(entity: Affected) -> Iterator[Fault]:
         yield tree.fault(
             spans[0],
             f"{quote(tree.source(spans[0]))} meant the entity that is now {quote(meant, 200)}, "
-            f"but after a move between mems it names {quote(target, 200)}",
+            f"but since a move or a rename it names another, {quote(target, 200)}",
             help=f"{help}; if the new target is right, say so with {to_type(explicit)}",
             suggestions=[fix] if is_granted else [],
         )

@@ -69,6 +69,9 @@ class Files:
         edges = [(node.id, rel_type, target) for node in self._project.nodes_at(path)]
         return bool(closing_cycles(self._project.graph, edges))
 
+    def folders(self) -> list[str]:
+        return [mem.source.root for mem in self._project.workspace.mems if isinstance(mem.source, Folder)]
+
     def entity_paths(self) -> list[str]:
         return [node.location for node in self._project.graph.nodes.values()]
 

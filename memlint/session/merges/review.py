@@ -54,6 +54,9 @@ class Review:
             self._history = None
             return self.amend(findings, suspects, wanted)
 
+        # Anchors that a merge left behind are one of its losses.
+        lost = {(finding.place.path, finding.stake) for finding in losses}
+        findings = [one for one in findings if one.rule != "stranded-anchor" or (one.place.path, one.stake) not in lost]
         return [*self._with_conflicts(findings, stopped, self._broken - marked), *losses]
 
     def settled(self) -> list[str]:
@@ -116,16 +119,28 @@ class Review:
             texts = self._history.texts(blobs)
             if all(texts[blob] is not None for blob in blobs if blob):
                 stages = blobs.map(lambda blob: texts[blob] if blob else None)
-                stages = self._following_renames(path, stages)
+                stages = self._following_renames(path, self._with_later_base(path, stages))
             written = texts.get(self._history.as_git_wrote.get(path, "")) or ""
             is_untouched = written.removeprefix(BOM).replace("\r\n", "\n") == text.replace("\r\n", "\n")
         id = self._files.id(path)
         effect = _UNREADABLE if not id else REFUSED if self._files.is_refused(path) else MISREAD
-        return Stopped(Document(path, text, id), effect, partial(self._files.merge, path), stages, is_untouched)
+        merge = partial(self._files.merge, path)
+        return Stopped(Document(path, text, id), effect, merge, stages, is_untouched, self._renames.get(id or ""))
+
+    @cached_property
+    def _renames(self) -> dict[str, str]:
+        return {old: new for outcomes in self._in_progress for old, new in outcomes.lineage.renames.items()}
+
+    def _with_later_base(self, path: str, stages: Versions[str | None]) -> Versions[str | None]:
+        """The sides may share a later version than git knows of."""
+        for outcomes in self._in_progress:
+            if later := outcomes.lineage.later_base_at(path):
+                return stages._replace(base=later)
+        return stages
 
     def _following_renames(self, path: str, stages: Versions[str | None]) -> Versions[str | None]:
         """A side that renamed an entity changed the links to it. That is no change for the other side to clash with."""
-        renames = {old: new for outcomes in self._in_progress for old, new in outcomes.renames.items()}
+        renames = self._renames
         if not renames or not (entity := self._files.entity(path)):
             return stages
         mem, _ = entity

@@ -1,0 +1,1 @@
+"""The rules for a mem's anchors, given the entities that exist."""
