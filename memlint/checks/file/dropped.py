@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
+from memlint.checks.file.qualifiers import may_deny_rows_above
 from memlint.checks.wording import explain_command, to_type
 from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.core.names import canonical
 from memlint.entity import ids
 from memlint.entity.loose_rows import BULLET, relation_names
 from memlint.entity.model import Row
-from memlint.entity.recovery.frames import frame_at, is_set_apart
+from memlint.entity.recovery.frames import frame_at, is_set_apart, parent_item
 from memlint.entity.recovery.headings import hides_a_title
 from memlint.entity.recovery.passages import DroppedLabel, DroppedPassage
 from memlint.entity.tree import Tree
@@ -29,6 +30,8 @@ _REASONS = {
 _SAYS_NOTHING = r"[\s*_=+#.,;:\]\\–—−-]*"
 # A row that is struck out, quoted, ticked, commented out or in code was put aside on purpose.
 _SET_ASIDE = r"(?m)~~|<!--|%%|</?(?:del|s|strike)>|```|^[ \t]*+(?:>|[-*+] \[[ xX]\]|[ -]*+`)"
+# Comments, pictures, badges and tags.
+_NO_PROSE = r"<!--[^<>]*+>|\[?!\[[^\[\]]*+\]\([^()]*+\)(?:\]\([^()]*+\))?|<[^<>]++>"
 _BULLET_WITH_LINK = rf"{BULLET}[^\[\n]*+\[\[([^\[\]\n]++)\]\]"
 
 
@@ -78,11 +81,16 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
         return help, None
     if where == "relationships" and _bears_on_a_row(tree, span):
         return f"{repairs.catch_all_advice(tree)}, with the rows below it that do not hold, or delete it", None
+    if where == "relationships" and "[[" in _line_above(tree, span) and may_deny_rows_above(text):
+        return f"{repairs.catch_all_advice(tree)}, with the rows above it that do not hold, or delete it", None
     if where == "relationships" and frame_at(tree, span[0]):
         return help, None
     if where == "preamble" and "# " in text and hides_a_title(tree):
         return f"start the title's line with `# `, outside any fence; or {help}", None
     text = _with_indent(tree, span)
+    if home and _is_empty(tree, home) and not re.search(r"\w", re.sub(_NO_PROSE, "", text)):
+        # It would hide that the section has no text.
+        return f"move it below the text that `## {home.heading}` still needs, or delete it", None
     if home:
         return help, _to_its_home(tree, home, removal, text)
     if where == "preamble":
@@ -101,7 +109,15 @@ def _bears_on_a_row(tree: Tree, span: Span) -> bool:
     """Whether the next line is a row that the passage sets apart. Without the passage it would be a plain fact."""
     below = re.compile(r"\s*+(.*)").match(tree.text, span[1])
     assert below
-    return "[[" in below[1] and not below[1].startswith("## ") and is_set_apart(tree, below.start(1))
+    if "[[" not in below[1] or below[1].startswith("## "):
+        return False
+    is_its_parent = (parent_item(tree, below.start(1)) or "").strip() == tree.source(span).partition("\n")[0].strip()
+    return is_its_parent or is_set_apart(tree, below.start(1))
+
+
+def _line_above(tree: Tree, span: Span) -> str:
+    """The nearest that is not blank."""
+    return tree.source(tree.line_span(repairs.cut(tree, span)[0][0]))
 
 
 def _missing_colon(tree: Tree, span: Span) -> Fix | None:
@@ -130,8 +146,7 @@ def _with_indent(tree: Tree, span: Span) -> str:
     if indent.strip():
         return tree.source(span)
     text = (indent + tree.source(span)).replace("\r\n", "\n")
-    above = tree.source(tree.line_span(repairs.cut(tree, span)[0][0]))
-    is_in_a_list = re.match(rf"\s*+{BULLET}|\s{{2}}", above)
+    is_in_a_list = re.match(rf"\s*+{BULLET}|\s{{2}}", _line_above(tree, span))
     # A deeper indent within the passage may be that of code, which must not shift.
     is_even = not re.search(r"(?m)^ {4}(?![ \t]*+[-*+] )", textwrap.dedent(text))
     return textwrap.dedent(text) if is_in_a_list and is_even else text
@@ -142,11 +157,15 @@ def _home_of_lead_text(tree: Tree) -> model.Section | None:
     if not tree.typed:
         return None
     for declared in tree.layout.required_sections:
-        section = tree.first_sections.get(declared.key)
-        if (not section or section.is_empty) and declared.key not in tree.meant_sections:
+        if _is_empty(tree, declared) and declared.key not in tree.meant_sections:
             return declared
     first = next(iter(tree.layout.type.sections))
     return None if first.key in tree.meant_sections else first
+
+
+def _is_empty(tree: Tree, declared: model.Section) -> bool:
+    section = tree.first_sections.get(declared.key)
+    return not section or section.is_empty
 
 
 def _to_its_home(tree: Tree, home: model.Section, removal: repairs.Replacement, text: str) -> Fix:

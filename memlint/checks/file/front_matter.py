@@ -44,9 +44,17 @@ _WRAPPERS = {
         "the lines are indented from here on, so the engine sees no heading and drops the text",
         "delete the indent from each line",
     ),
+    "marks": (
+        "a patch's `+` or a quote's `>` starts each line, so the engine sees no field, heading or row there",
+        "delete the mark from each line, or restore the file from git",
+    ),
+    "YAML aliases": (
+        "a YAML library wrote one value for several fields with `&` and `*`, and the engine reads those as text",
+        "write the value out in each field, without the `&` or `*` and its name",
+    ),
 }
 # What these leave can be read in no other way.
-_SURE_WRAPPERS = ("inner fence", "empty block", "indent")
+_SURE_WRAPPERS = ("inner fence", "empty block", "indent", "YAML aliases")
 
 
 def malformed_front_matter(tree: Tree) -> Iterator[Fault]:
@@ -117,7 +125,7 @@ def _unseen(tree: Tree, cause: object) -> Fault | None:
             return tree.fault(tree.line_span(block.span[0]), _NOT_AT_THE_TOP, help=help, fix=_to_the_top(tree, block))
         case Wrapped(wrapper, span, edits) if wrapper in _WRAPPERS:
             message, help = _WRAPPERS[wrapper]
-            fix = tree.fix(f"delete the {wrapper}", *edits, safe=wrapper in _SURE_WRAPPERS) if edits else None
+            fix = tree.fix(f"remove the {wrapper}", *edits, safe=wrapper in _SURE_WRAPPERS) if edits else None
             return tree.fault(span, message, help=help, fix=fix, stake=tree.text)
         case causes.MadeAHeading(heading, end, fields):
             message = f"a formatter or an editor made a heading of the front matter; the engine sees none, {_LOSS}"

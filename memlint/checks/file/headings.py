@@ -10,9 +10,10 @@ from memlint.core.findings import Fault, quote
 from memlint.core.names import canonical
 from memlint.entity import ids
 from memlint.entity.model import RELATIONSHIPS
-from memlint.entity.recovery.frames import heads_what_follows
+from memlint.entity.recovery.frames import frame_at, heads_what_follows, parent_item
 from memlint.entity.recovery.headings import NearHeading, NearTitle, NoTitle, hides_a_title
 from memlint.entity.recovery.outlines import Outline
+from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
 
 
@@ -34,10 +35,21 @@ def malformed_heading(tree: Tree) -> Iterator[Fault]:
             outline.first_heading,
             "an outliner has put a bullet before each heading, so the engine sees no section and drops all the text",
             help="delete the bullet before each heading, and the indent of the lines below it",
-            fix=tree.fix("make headings of them", *((span, "") for span in outline.surplus)),
+            fix=tree.fix("make headings of them", *((span, "") for span in outline.surplus))
+            if outline.surplus
+            else None,
             stake=tree.text,
             dropped=True,
         )
+    for wrapper, span, edits, _ in tree.of(Wrapped):
+        if wrapper == "deeper headings":
+            yield tree.fault(
+                span,
+                "every heading has too many `#`, so the engine sees no title and none of the type's sections",
+                help="start the title with `# ` and each section with `## `",
+                fix=tree.fix("raise every heading", *edits),
+                stake=tree.text,
+            )
 
 
 def missing_title(tree: Tree) -> Iterator[Fault]:
@@ -65,13 +77,15 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     # Within a section the engine keeps such a line whole, and only a hash in the wrong place is sure to be a slip.
     is_in_prose = tree.is_prose(heading.span[0]) and not near.section
     is_slip = re.match(r"\s*##", line) and (near.key == RELATIONSHIPS or near.key not in tree.first_sections)
-    may_be_meant = is_in_prose and not (near.is_needed or is_slip or tree.damage_of(near).rows)
+    # Within a list item or an element it may be an example of a heading.
+    is_nested = line[0].isspace() and bool(parent_item(tree, heading.span[0]) or frame_at(tree, heading.span[0]))
+    may_be_meant = is_in_prose and not (near.is_needed or (is_slip and not is_nested) or tree.damage_of(near).rows)
     edit = tree.fix(f"write `## {name}`", (heading.span, f"## {name}"), safe=heading.level == 2 and not may_be_meant)
     # A number, a picture or another word in it would be lost.
     is_same = canonical(heading.text.strip(" \t\xa0\u200b\ufeff#*_`:：.\\")) == canonical(name)
     # A lesser heading right below `### Rejected` is a part of that.
     above = tree.source(tree.line_span(repairs.cut(tree, heading.span)[0][0]))
-    is_sure = is_same and not (heading.level != 2 and heads_what_follows(above))
+    is_sure = is_same and not (heading.level != 2 and heads_what_follows(above)) and not (may_be_meant and is_nested)
     fix, suggestions = (edit, []) if is_sure else (None, [edit._replace(safe=False)])
     help = f"write `## {name}`" if is_same else did_you_mean(f"## {name}", "give it another name, as a `###` heading")
     if is_in_prose and near.key in tree.first_sections:

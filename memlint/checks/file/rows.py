@@ -1,17 +1,15 @@
 """Would-be rows that make no relation: malformed, wrapped, or outside Relationships."""
 
-import re
 from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
+from memlint.checks.file.qualifiers import has_its_own_heading, is_qualified
 from memlint.checks.vocabulary import source_condition, unknown_relation_help
 from memlint.checks.wording import FORMATTER_ADVICE, to_type, unseen
-from memlint.core.findings import Fault, Fix, Span, quote
-from memlint.core.words import keeps_words
+from memlint.core.findings import Fault, Fix, quote
 from memlint.entity import ids
 from memlint.entity.loose_rows import LooseRow, relation_names
-from memlint.entity.recovery.frames import is_set_apart
 from memlint.entity.recovery.rows import MisplacedRow, NearRow, WrappedRow
 from memlint.entity.tree import Tree
 from memlint.entity.writing import row_text
@@ -49,7 +47,7 @@ def misplaced_row(tree: Tree) -> Iterator[Fault]:
         line = tree.source(span).strip()
         additions = repairs.add_rows(tree, _as_rows(row, row.type))
         moves = [tree.fix("move it into `## Relationships`", repairs.cut(tree, span), *additions)] if additions else []
-        is_sure = not may_be_prose and not _has_its_own_heading(tree, span[0]) and not _is_qualified(tree, span, row)
+        is_sure = not may_be_prose and not has_its_own_heading(tree, span[0]) and not is_qualified(tree, span, row)
         yield tree.fault(
             span,
             f"the engine reads rows only under `## Relationships`, so {quote(line)} makes no `{row.type}` relation",
@@ -60,20 +58,6 @@ def misplaced_row(tree: Tree) -> Iterator[Fault]:
             dropped=span[0] < tree.preamble[1],
             stands_for=held_back(tree, misplaced),
         )
-
-
-def _has_its_own_heading(tree: Tree, offset: int) -> bool:
-    """Under a heading such as `Rejected`, a row may say the opposite of what it would say in Relationships."""
-    section = tree.section_at(offset)
-    return section is not None and section.key not in tree.layout.sections
-
-
-def _is_qualified(tree: Tree, span: Span, row: LooseRow) -> bool:
-    """Whether more is said of the row than the engine would read: above it, in a label, or by `?` or a year."""
-    has_label = any(not keeps_words(link.partition("|")[2], ids.unlabelled(link)) for link in row.links)
-    is_question = row.tail.lstrip().startswith(("?", "？"))
-    has_number = re.match(r"\W*+\d{3}", tree.source(span)) is not None
-    return has_label or is_question or has_number or is_set_apart(tree, span[0])
 
 
 def _near_row(tree: Tree, near: NearRow, message: str) -> Fault:
@@ -115,7 +99,7 @@ def _remedy(tree: Tree, near: NearRow) -> tuple[str, Fix | None, list[Fix]]:
     if not row.has_links:
         help = f"if {quote(row.links[0])} is an entity, {help}; otherwise {repairs.catch_all_advice(tree)}"
     fix = tree.fix("write it as a row", (near.span, text), safe=not row.guessed)
-    if _is_qualified(tree, near.span, row):
+    if is_qualified(tree, near.span, row):
         return (
             f"if the relation holds, {help}; otherwise {repairs.catch_all_advice(tree)}",
             None,

@@ -1,5 +1,6 @@
 """An entity's sections against each other and against its type."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -123,6 +124,9 @@ def _merge(tree: Tree, kept: Section, later: Section, content: str) -> Fix | Non
     if content and frame_at(tree, later.start) != frame_at(tree, kept.start):
         return None
     above = tree.section_at(later.start - 1)
+    # In the first section, "the above" would be other text.
+    if above is not kept and re.search(r"(?i)\b(?:the|see|as) above\b", content):
+        return None
     follows_a_subheading = above is not None and repairs.above_subheadings(tree, above) < above.content_end
     is_sure = not (content and follows_a_subheading) or content.startswith("### ")
     ends_in_row = tree.parsed.rows and tree.parsed.rows[-1].end == kept.content_end

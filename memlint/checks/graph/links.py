@@ -7,7 +7,7 @@ from memlint.checks.graph.remedies import for_missing_target, what_became_of
 from memlint.checks.graph.targets import Meant, Remedy, retarget
 from memlint.checks.renaming import rename_command
 from memlint.checks.wording import grant_advice, to_type, use_one_of
-from memlint.core.findings import Fault, Fix, Related, quote
+from memlint.core.findings import Fault, Fix, Related, Span, quote
 from memlint.entity import ids
 from memlint.entity.model import Link, Row
 from memlint.entity.tree import Tree
@@ -84,8 +84,15 @@ def _dangling_link(tree: Tree, links: list[Link], rows: list[Row], context: Cont
         related=_other_uses(tree, links[1:], rows),
         fix=remedy.fix,
         suggestions=remedy.suggestions,
+        stake=_with_relations(tree, first.span, rows),
         stands_for=["dangling-relation"] if _leaves_stub(context.node, rows, graph) else [],
     )
+
+
+def _with_relations(tree: Tree, link: Span, rows: list[Row]) -> str:
+    """A new relation to a missing target is a new fault. The row that the engine adds for a link is none."""
+    types = {row.type for row in rows} - {tree.schema.manifest.alias_target_rel_type}
+    return " ".join([tree.source(link), *sorted(types)])
 
 
 def _leaves_stub(node: Node, rows: list[Row], graph: Graph) -> bool:
@@ -117,6 +124,7 @@ def _dangling_relation(tree: Tree, rows: list[Row], context: Context) -> Fault:
         related=_other_uses(tree, [], rows[1:]),
         fix=remedy.fix,
         suggestions=remedy.suggestions,
+        stake=_with_relations(tree, rows[0].link_span, rows),
     )
 
 

@@ -1,6 +1,7 @@
 """Which entity a broken link was meant to name, and the edit that makes it do so."""
 
 import posixpath
+import re
 from bisect import bisect_left
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -16,6 +17,8 @@ from memlint.graph.relinking import is_table_row
 # A typo leaves either the start or the end of a name whole, so the name sorts near the right one, forwards or
 # backwards. Comparing it with these neighbours only keeps many suggestions in a large mem linear.
 _NEIGHBOURS = 40
+
+_LONGEST_URL = 300
 
 
 class Meant(NamedTuple):
@@ -106,6 +109,8 @@ def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span],
         return Remedy(
             f"a label has no place in a table's cell: write {to_type(first)}", None, (fix._replace(safe=False),)
         )
+    if any(re.search(r"://\S*\Z", tree.text[max(start - _LONGEST_URL, 0) : start]) for start, _ in links):
+        return Remedy("the engine takes this part of a URL for a link: write `%5B%5B` and `%5D%5D` for its brackets")
     if meant.evidence == "likeness":
         return Remedy(did_you_mean(first, otherwise), None, (fix,))
     return Remedy(f"change it to {to_type(first)}" + ("" if fix.safe else f", or {otherwise}"), fix)

@@ -9,6 +9,7 @@ from memlint.entity.recovery.wrappers import Wrapper
 
 # After the marker, at most a language and a file's name.
 _FENCE_LINE = r"(?:`{3,}|~{3,}) ?[\w-]*(?:[: ]\S*\.md[\"']?)?\s*"
+_MOST_YAML = 2**16
 
 
 def takes_only_the_wrapper(wrapper: Wrapper, content: bytes, new: str) -> bool:
@@ -19,6 +20,14 @@ def takes_only_the_wrapper(wrapper: Wrapper, content: bytes, new: str) -> bool:
         case "indent":
             margins = {prefix for prefix, rest in _prefixes(old, new) if rest.strip()}
             return len(margins) == 1 and margins.pop().isspace()
+        case "marks":
+            marks = {prefix.strip() for prefix, _ in _prefixes(old, new)}
+            return marks in ({"+"}, {">"})
+        case "deeper headings":
+            hashes = {prefix for prefix, _ in _prefixes(old, new) if prefix}
+            return len(hashes) == 1 and not hashes.pop().strip("#")
+        case "YAML aliases":
+            return _is_the_same_yaml(old, new)
         case "code fence" | "inner fence":
             return _lacks_only_a_fence(old, new)
         case "empty block":
@@ -69,6 +78,27 @@ def _lacks_only_a_fence(old: str, new: str) -> bool:
         else:
             gone.append(line)
     return kept == len(new_lines) and len(gone) <= 2 and all(re.fullmatch(_FENCE_LINE, line.strip()) for line in gone)
+
+
+def _is_the_same_yaml(old: str, new: str) -> bool:
+    """Whether a YAML reader sees the same fields in both, and the rest is equal."""
+    import yaml
+    from frontmatter.default_handlers import YAMLHandler
+
+    handler = YAMLHandler()
+    try:
+        (old_fields, old_body), (new_fields, new_body) = handler.split(old), handler.split(new)
+        if max(len(old_fields), len(new_fields)) > _MOST_YAML or old_body != new_body:
+            return False
+        before, after = (handler.load(fields, Loader=yaml.BaseLoader) for fields in (old_fields, new_fields))
+        # Only texts are compared, since a nested value could repeat another without end.
+        return _texts_in(before) == _texts_in(after)
+    except (yaml.YAMLError, RecursionError, ValueError, AttributeError):
+        return False
+
+
+def _texts_in(fields: dict[str, object]) -> dict[str, str]:
+    return {key: value for key, value in fields.items() if isinstance(value, str)}
 
 
 def _is_decoded(old: bytes, new: str) -> bool:

@@ -35,6 +35,8 @@ _MAY_HAVE_A_REMARK = re.compile(r"\n(?![-*+] [^\[\n]*+\[)[^\S\n]*+\S")
 _NEEDS_NO_END = ("details", "del", "strike")
 _LINK = r"\\?\[\\?\[[^\[\]]*+\]\\?\]"
 
+_LONGEST_CAPTION = 60
+
 
 class _Element(NamedTuple):
     # The indexes of the lines on which it opens and closes.
@@ -58,6 +60,28 @@ def is_set_apart(tree: Tree, offset: int) -> bool:
     above = bisect_left(tree.subheadings, offset, key=lambda heading: heading.span[0])
     has_subheading = section is not None and above > 0 and tree.subheadings[above - 1].span[0] > section.start
     return has_subheading or bool(frame_at(tree, offset))
+
+
+def parent_item(tree: Tree, offset: int) -> str | None:
+    """The first line of the list item in which a line is nested."""
+    return _parents_of(tree).get(bisect_right(tree.line_starts, offset) - 1)
+
+
+@lru_cache(maxsize=1)
+def _parents_of(tree: Tree) -> dict[int, str]:
+    parents = {}
+    items: list[str] = []
+    for index, line in enumerate(tree.lines):
+        if not line.strip():
+            continue
+        # One space is a slip, and nests nothing.
+        while items and _indent(line.expandtabs(4)) < _indent(items[-1]) + 2:
+            items.pop()
+        if items:
+            parents[index] = items[-1]
+        if _ITEM.match(line):
+            items.append(line.expandtabs(4))
+    return parents
 
 
 def frame_at(tree: Tree, offset: int) -> Frame:
@@ -142,8 +166,9 @@ def _by_section(lines: Sequence[str], visible: Sequence[str], schema: Schema) ->
             own = list(_lead_ins(lines[start:end], shown, schema, among_rows=among_rows))
         if section and section in seen:
             # A section that comes again right below `### Superseded` or `It used to say:` is what that line heads.
-            above = next(visible[index] for index in reversed(range(start)) if lines[index].strip())
-            own = [(_words(above), *frame) for frame in own] if heads_what_follows(above) else own
+            above = next(index for index in reversed(range(start)) if lines[index].strip())
+            if heads_what_follows(visible[above]) or _is_a_caption(lines, above):
+                own = [(_words(visible[above]), *frame) for frame in own]
         seen.add(section)
         found += own
     return found
@@ -189,6 +214,15 @@ def _lead_in(line: str, index: int) -> _LeadIn:
 
 def heads_what_follows(line: str) -> bool:
     return bool(re.fullmatch(_SUBHEADING, line)) or ends_in_a_colon(line)
+
+
+def _is_a_caption(lines: Sequence[str], index: int) -> bool:
+    """Whether a line by itself may say what follows it is, as `<!-- old -->` and `First draft` do."""
+    line = lines[index].strip()
+    if line.startswith("<!--") and line.endswith("-->"):
+        return True
+    is_alone = index > 0 and not lines[index - 1].strip()
+    return is_alone and len(line) <= _LONGEST_CAPTION and bool(_WORD_FIRST.match(line)) and line[-1].isalnum()
 
 
 def _may_lead(lines: Sequence[str], index: int, is_below_text: bool) -> bool:

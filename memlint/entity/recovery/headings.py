@@ -93,7 +93,14 @@ def _bare_names(reading: Reading) -> list[Heading]:
         return []
     named = rf"|(?:(?:[ \t>-]++#{{1,6}} )?(?:{absent}):? *+)" if absent else ""
     lines = re.compile(rf"(?m)\n(# [^\r\n]*+{named})\r?$").finditer(parsed.unfenced, parsed.title[1])
-    return [Heading(line.span(1), line[1].lstrip("# "), 0) for line in lines]
+    return [Heading(line.span(1), line[1].lstrip("# "), 0) for line in lines if not _is_within_a_sentence(line)]
+
+
+def _is_within_a_sentence(line: re.Match[str]) -> bool:
+    """A wrapped sentence may have a section's name on a line by itself."""
+    above = line.string[line.string.rfind("\n", 0, line.start()) + 1 : line.start()].rstrip()
+    below = line.string[line.end() + 1 : line.end() + 2]
+    return line[1].isalpha() and above[-1:].isalpha() and not above.startswith("#") and below.islower()
 
 
 def _at(reading: Reading, offset: int) -> Heading | None:

@@ -14,6 +14,7 @@ _BULLETED_HEADING = r"([ \t]*+)([-*+] ++)(#{1,6}) (.+)"
 class Outline(NamedTuple):
     first_heading: Span
     # The bullets before the headings, and the indent that the lines below have from them.
+    # Empty if the sections' headings lie at several depths, since one may then be an item of another's text.
     surplus: list[Span]
 
 
@@ -25,12 +26,14 @@ def outline(recovery: Recovery) -> bool:
         return False
     known = {*reading.layout.sections, RELATIONSHIPS}
     headings, surplus = [], []
+    depths = set()
     indent = None
     for span, line in reading.lines_in((parsed.body_start, len(reading.text))):
         own = line[: len(line) - len(line.lstrip(" \t"))]
         if heading := re.fullmatch(_BULLETED_HEADING, parsed.unfenced[span[0] : span[1]]):
             headings.append((span, heading[3] == "##" and section_key(heading[4].strip()) in known))
             surplus.append((span[0], span[0] + heading.end(2)))
+            depths |= {heading[1]} if heading[3] == "##" else set()
             indent = None
         elif headings and line.strip():
             indent = own if indent is None or not own.startswith(indent) else indent
@@ -38,5 +41,6 @@ def outline(recovery: Recovery) -> bool:
                 surplus.append((span[0], span[0] + len(indent)))
     if not any(is_section for _, is_section in headings):
         return False
-    recovery.add(Outline(headings[0][0], surplus), "dropped", (0, len(reading.text)), state="untyped")
+    cause = Outline(headings[0][0], surplus if len(depths) == 1 else [])
+    recovery.add(cause, "dropped", (0, len(reading.text)), state="untyped")
     return True

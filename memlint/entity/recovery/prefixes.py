@@ -1,4 +1,4 @@
-"""What a tool has put at the start of every line of a file or of its body: a number, or an indent."""
+"""What a tool has put at the start of every line of a file or of its body: a number, an indent or a mark."""
 
 import re
 from itertools import pairwise
@@ -63,6 +63,19 @@ def indent(reading: Reading) -> Prefixes | None:
     every_line = reading.lines_in((parsed.body_start, len(reading.text)))
     spans = [(start, start + len(margin)) for (start, _), line in every_line if line.startswith(margin)]
     return Prefixes((lines[0][0], lines[0][0] + len(margin)), spans if len(indented) == len(lines) else [])
+
+
+def marks(reading: Reading) -> Prefixes | None:
+    """A patch's plus sign, or a quote's `>`."""
+    first = re.match(r"(\+|> ?)---\r?\n", reading.text)
+    if not first:
+        return None
+    mark, lines = first[1], _lines(reading)
+    marked = [(start, line) for start, line in lines if line.startswith(mark) or line == mark.strip()]
+    if len(marked) * 2 <= len(lines):
+        return None
+    spans = [(start, start + min(len(mark), len(line))) for start, line in marked]
+    return Prefixes(spans[0], spans if len(marked) == len(lines) else [])
 
 
 def _lines(reading: Reading) -> list[_Line]:

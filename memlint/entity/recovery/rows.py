@@ -86,7 +86,14 @@ def _carries_on(reading: Reading, line: str) -> bool:
 
 def _is_listed(item: list[_Line], line: str) -> bool:
     """Whether the line is one target in a list below a type that has none of its own."""
-    return "[" not in item[0][1] and re.fullmatch(_LISTED_TARGET, line) is not None
+    if "[" in item[0][1] or not re.fullmatch(_LISTED_TARGET, line):
+        return False
+    # One that is nested deeper is about the target above it.
+    return len(item) == 1 or _indent(line) <= _indent(item[1][1])
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def is_wrapped(reading: Reading, row: Row) -> bool:

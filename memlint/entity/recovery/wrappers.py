@@ -1,6 +1,7 @@
 """What a tool has put around a whole file, or on each of its lines, and that is no part of the text."""
 
 import re
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from memlint.core.findings import Span
@@ -11,7 +12,17 @@ from memlint.markdown.code import blank
 from memlint.schema.model import section_key
 
 Wrapper = Literal[
-    "code fence", "inner fence", "empty block", "line numbers", "indent", "carriage returns", "UTF-16", "NUL bytes"
+    "code fence",
+    "inner fence",
+    "empty block",
+    "line numbers",
+    "indent",
+    "marks",
+    "deeper headings",
+    "YAML aliases",
+    "carriage returns",
+    "UTF-16",
+    "NUL bytes",
 ]
 
 # Markdown parsers disagree on whether a CR beside a fence ends its line.
@@ -22,6 +33,12 @@ _PLAIN_INFO = r" ?[\w-]*+(?:[: ]\S*\.md[\"']?)?\s*"
 _FIRST_FIELD = r"---\r?\n[\w-]++:"
 # Two bytes of UTF-8 text, read as UTF-16, give none of these characters.
 _SURELY_UTF16 = r"[\t\r\n -~\xa0-\u08ff\u2010-\u201e€]++"
+
+_PREFIXES: tuple[tuple[Wrapper, Callable[[Reading], prefixes.Prefixes | None]], ...] = (
+    ("line numbers", prefixes.line_numbers),
+    ("indent", prefixes.indent),
+    ("marks", prefixes.marks),
+)
 
 
 class Wrapped(NamedTuple):
@@ -35,7 +52,7 @@ class Wrapped(NamedTuple):
 
 def wrapped_text(recovery: Recovery) -> bool:
     reading = recovery.reading
-    wrapped = _nul_bytes(reading) or _carriage_returns(reading)
+    wrapped = _nul_bytes(reading) or _carriage_returns(reading) or _deeper_headings(reading) or _aliases(reading)
     if not (wrapped or _is_in_order(reading)):
         wrapped = _prefixed(reading) or _empty_block(reading) or _inner_fence(reading) or _code_fence(reading)
     if wrapped:
@@ -93,11 +110,44 @@ def _carriage_returns(reading: Reading) -> Wrapped | None:
 
 
 def _prefixed(reading: Reading) -> Wrapped | None:
-    numbers = prefixes.line_numbers(reading)
-    found = numbers or prefixes.indent(reading)
-    if not found:
+    for wrapper, find in _PREFIXES:
+        if found := find(reading):
+            return _wrapped(reading, wrapper, found.first, [(span, "") for span in found.spans])
+    return None
+
+
+def _deeper_headings(reading: Reading) -> Wrapped | None:
+    """The text was a part of a larger document, in which its title was a lesser heading."""
+    parsed = reading.parsed
+    if parsed.title or len(parsed.sections) > 1 or not reading.names_its_type:
         return None
-    return _wrapped(reading, "line numbers" if numbers else "indent", found.first, [(span, "") for span in found.spans])
+    headings = list(re.compile(r"(?m)^(#{2,6}) (.*)").finditer(parsed.unfenced, parsed.body_start))
+    if not headings or reading.text[parsed.body_start : headings[0].start()].strip():
+        return None
+    level = len(headings[0][1])
+    keys = [section_key(one[2].strip()) for one in headings if len(one[1]) <= level + 1]
+    is_first_alone = all(len(one[1]) > level for one in headings[1:])
+    if not is_first_alone or keys[0] in reading.layout.sections or reading.layout.sections.keys().isdisjoint(keys):
+        return None
+    edits = [((one.start(), one.start() + level - 1), "") for one in headings]
+    return _wrapped(reading, "deeper headings", reading.line_span(headings[0].start()), edits)
+
+
+def _aliases(reading: Reading) -> Wrapped | None:
+    """PyYAML writes `&id001` and `*id001` where a script gave two fields one value."""
+    block = reading.parsed.front_matter
+    if not block or reading.text.find(": &id", block.start, block.end) < 0:
+        return None
+    values: dict[str, str] = {}
+    edits = []
+    for field in block.fields:
+        written = reading.source(field.value_span)
+        if anchor := re.fullmatch(r"&(id\d+) (.{1,100})", written):
+            values[f"*{anchor[1]}"] = anchor[2]
+            edits.append((field.value_span, anchor[2]))
+        elif written in values:
+            edits.append((field.value_span, values[written]))
+    return _wrapped(reading, "YAML aliases", edits[0][0], edits) if len(edits) > len(values) else None
 
 
 def _empty_block(reading: Reading) -> Wrapped | None:
