@@ -40,6 +40,13 @@ def test_a_heading_that_may_be_an_example_is_only_a_warning(tmp_path, text):
         memo().replace("# Pot\n", "# Pot\n\n<!-- prettier-ignore -->\n").replace("It pours.", ""),
         context("").replace("# Pot\n", "# Pot\n\n[![build](build.svg)](ci.html)\n"),
         memo(claim="We lack any\nContext\nfor this.").partition("## Context")[0],
+        context("A note.\n\n> Superseded draft\n\n## Claim\nIt leaks."),
+        context("- Rejected draft\n  ## Relationships\n  - **USES**: [[kettle]]"),
+        memo(rows="- **USES**: [[kettle]], [[teapot]] — only in an emergency"),
+        memo(rows="* **USES**: [[kettle]], [[teapot]] — only in an emergency"),
+        HEALTHY.replace("## Relationships", "We no longer hold these:\n\n## Relationships").replace("\n#", "\n##"),
+        HEALTHY.replace("## Relationships", "<!--\n## Relationships").replace("\n#", "\n##") + "-->\n",
+        memo(fields="keywords: &id001\n- tea\n- milk\ntags: *id001"),
         context("See <https://example.org/?q=[[Kettle]]>."),
     ],
 )
@@ -58,6 +65,9 @@ def test_an_error_that_no_repair_can_settle_stays(tmp_path, text):
         memo(rows="-- **USES**: [[teapot]]\n+- **USES**: [[kettle]]"),
         memo(rows="* **USES**: [[teapot]]\n* **USES**: [[kettle]]\n\nNone of these hold since May."),
         memo(rows="- Uses: [[teapot]] (removed in v2)"),
+        memo(rows="* **USES**: [[teapot]]\n  (removed in v2)"),
+        memo(rows="* **USES**: [[teapot]]\n  - no longer true"),
+        memo(rows="* **USES**: [[teapot]]\n\nSee the manual.\n\nUpdate: this is no longer the case."),
         context("- Option B (rejected)\n  - **USES**: [[teapot]]"),
         context("A note.\n\n## Alternatives\nA plan that we gave up.\n\n- **USES**: [[teapot]]"),
     ],
@@ -77,6 +87,7 @@ def with_each_line(prefix):
     [
         (with_each_line("+"), "malformed-front-matter"),
         (with_each_line("> "), "malformed-front-matter"),
+        (HEALTHY[:BODY] + HEALTHY[BODY:-1].replace("\n", "\n+") + "\n", "malformed-front-matter"),
         (HEALTHY.replace("\n#", "\n##"), "malformed-heading"),
         (HEALTHY.replace("\n#", "\n###"), "malformed-heading"),
     ],
@@ -100,3 +111,18 @@ def test_a_new_row_to_a_target_that_was_known_to_be_missing_is_new(tmp_path, bef
     heading = "" if "## Relationships" in before else "\n## Relationships"
     write(tmp_path, {"pot.md": f"{before}{heading}\n- **DEPENDS_ON**: [[gone]]\n"})
     assert len(found(tmp_path, "--since", "HEAD")) == 1
+
+
+def test_a_denial_right_below_a_row_is_not_joined_to_its_description(tmp_path):
+    _, after = fixed(tmp_path, memo(rows="- **USES**: [[kettle]] — daily\nNone of these hold."))
+    assert "daily None" not in after
+
+
+def test_a_section_that_ends_in_a_url_is_no_caption(tmp_path):
+    grade, _ = repair(tmp_path, context("A note.\n\nhttps://example.org/kettle\n\n## Claim\nIt is red."))
+    assert grade == "safe"
+
+
+def test_a_wrapped_description_with_a_negation_is_no_denial(tmp_path):
+    _, after = fixed(tmp_path, memo(rows="* **USES**: [[kettle]] — when the\n  stove is not free"))
+    assert (KETTLE in after, "when the stove is not free" in after) == (True, True)

@@ -22,7 +22,7 @@ def unknown_relation_help(
     """
     inverse = inverse_of(rel_type, tree.schema.relations)
     if inverse and _may_be_target(tree, inverse) and may_be_written(inverse):
-        row = row_text(inverse, ids.link_to(tree.id, ids.mem_of(target)))
+        row = row_text(inverse, ids.link_to(tree.id, ids.mem_of(target))) + _tail(tree, rel_type, target, inverse)
         other = quote(f"{ids.path_of(target)}.md", 200)
         addition = f"add {to_type(row)} to {other} unless it is there"
         return f"a relation is written from one end only: {_giving_up(tree, target)}, and {addition}", None
@@ -58,6 +58,16 @@ def inverse_of(rel_type: str, declared: Collection[str]) -> str | None:
         if name.endswith("_BY") != is_passive and _stem(name) == _stem(rel_type):
             return name
     return None
+
+
+def _tail(tree: Tree, rel_type: str, target: str, inverse: str) -> str:
+    """The description that the inverse row takes over, or must have."""
+    policy = tree.schema.relations[inverse].per_edge_description
+    _, rows = tree.references.get(target, ([], []))
+    description = next((row.description for row in rows if row.type == rel_type), None)
+    if policy == "required" or (policy == "optional" and description):
+        return f" — {description or 'DESCRIPTION'}"
+    return ""
 
 
 def _giving_up(tree: Tree, target: str) -> str:

@@ -81,7 +81,7 @@ def _remedy(tree: Tree, passage: DroppedPassage, rows: dict[int, Row]) -> tuple[
         return help, None
     if where == "relationships" and _bears_on_a_row(tree, span):
         return f"{repairs.catch_all_advice(tree)}, with the rows below it that do not hold, or delete it", None
-    if where == "relationships" and "[[" in _line_above(tree, span) and may_deny_rows_above(text):
+    if where == "relationships" and any(may_deny_rows_above(tree, line[0]) for line, _ in tree.lines_in(span)):
         return f"{repairs.catch_all_advice(tree)}, with the rows above it that do not hold, or delete it", None
     if where == "relationships" and frame_at(tree, span[0]):
         return help, None

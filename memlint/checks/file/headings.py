@@ -47,7 +47,7 @@ def malformed_heading(tree: Tree) -> Iterator[Fault]:
                 span,
                 "every heading has too many `#`, so the engine sees no title and none of the type's sections",
                 help="start the title with `# ` and each section with `## `",
-                fix=tree.fix("raise every heading", *edits),
+                fix=tree.fix("raise every heading", *edits) if edits else None,
                 stake=tree.text,
             )
 
@@ -85,7 +85,8 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     is_same = canonical(heading.text.strip(" \t\xa0\u200b\ufeff#*_`:：.\\")) == canonical(name)
     # A lesser heading right below `### Rejected` is a part of that.
     above = tree.source(tree.line_span(repairs.cut(tree, heading.span)[0][0]))
-    is_sure = is_same and not (heading.level != 2 and heads_what_follows(above)) and not (may_be_meant and is_nested)
+    may_be_an_example = is_nested and (may_be_meant or near.key == RELATIONSHIPS)
+    is_sure = is_same and not (heading.level != 2 and heads_what_follows(above)) and not may_be_an_example
     fix, suggestions = (edit, []) if is_sure else (None, [edit._replace(safe=False)])
     help = f"write `## {name}`" if is_same else did_you_mean(f"## {name}", "give it another name, as a `###` heading")
     if is_in_prose and near.key in tree.first_sections:

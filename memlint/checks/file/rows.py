@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memlint.checks import repairs
 from memlint.checks.effects import held_back
-from memlint.checks.file.qualifiers import has_its_own_heading, is_qualified
+from memlint.checks.file.qualifiers import has_its_own_heading, is_qualified, may_deny_rows_above
 from memlint.checks.vocabulary import source_condition, unknown_relation_help
 from memlint.checks.wording import FORMATTER_ADVICE, to_type, unseen
 from memlint.core.findings import Fault, Fix, quote
@@ -18,11 +18,15 @@ from memlint.graph.graph import fits
 
 def malformed_row(tree: Tree) -> Iterator[Fault]:
     for row, span, text in tree.of(WrappedRow):
+        help = "join it to the line above, and stop the formatter from wrapping lines"
+        join = tree.fix("join the lines", ((row.end, span[1]), f" {text}"), safe=True)
+        is_a_remark = text[0].isupper() and may_deny_rows_above(tree, span[0])
         yield tree.fault(
             span,
             f"a row ends with its line, so the engine drops {quote(text)}",
-            help="join it to the line above, and stop the formatter from wrapping lines",
-            fix=tree.fix("join the lines", ((row.end, span[1]), f" {text}"), safe=True),
+            help=f"if it is a part of the description, {help}" if is_a_remark else help,
+            fix=None if is_a_remark else join,
+            suggestions=[join._replace(safe=False)] if is_a_remark else [],
             dropped=True,
         )
     for near in tree.of(NearRow):

@@ -4,6 +4,7 @@ import re
 
 from memlint.checks import repairs
 from memlint.core.findings import Fix, quote
+from memlint.core.words import words
 from memlint.entity import ids
 from memlint.entity.loose_rows import read_targets
 from memlint.entity.model import Row
@@ -32,6 +33,8 @@ def for_stray_tail(tree: Tree, row: Row, description: str | None) -> tuple[str, 
     if more.links and not re.match(r"\s+\w", more.rest):
         lines = "".join(f"\n{row_text(row.type, link)}" for link in more.links)
         title = "give each target a row of its own"
+        if words(more.rest):
+            return f"{title}, with the text that describes it", None
         # A markdown link may only describe the first target.
         return title, tree.fix(title, (tail, lines + more.rest), safe=not more.guessed and "](" not in row.tail)
     delimiter = re.match(_DELIMITER, row.tail)

@@ -103,13 +103,13 @@ def _require_valid(old: str, new: str) -> None:
 
 def _require_movable(scope: Scope, node: Node, new: str, location: str) -> None:
     graph = scope.project.graph
-    if not (scope.is_writable(node.location) and scope.is_writable(location)):
-        raise RenameError(
-            f"{quote(node.id, 200)} cannot be moved: memlint does not change a file that is excluded or outside the "
-            "repository, nor a read-only or branch mem"
-        )
     if new in graph.nodes or new in graph.blank:
         raise RenameError(f"the id {quote(new, 200)} is taken")
+    if not (scope.is_writable(node.location) and scope.is_writable(location)):
+        raise RenameError(
+            f"{quote(node.id, 200)} cannot be moved: memlint does not change a file that is excluded, outside the "
+            "repository or left out of a sparse checkout, nor a read-only or branch mem"
+        )
     if os.path.realpath(location) != location and not _is_same_file(location, node.location):
         raise RenameError(f"{shown(location)} lies behind a symlink, which the engine does not follow")
 

@@ -218,7 +218,9 @@ def heads_what_follows(line: str) -> bool:
 
 def _is_a_caption(lines: Sequence[str], index: int) -> bool:
     """Whether a line by itself may say what follows it is, as `<!-- old -->` and `First draft` do."""
-    line = lines[index].strip()
+    line = lines[index].lstrip("> ").strip()
+    if "://" in line:
+        return False
     if line.startswith("<!--") and line.endswith("-->"):
         return True
     is_alone = index > 0 and not lines[index - 1].strip()

@@ -67,7 +67,13 @@ def indent(reading: Reading) -> Prefixes | None:
 
 def marks(reading: Reading) -> Prefixes | None:
     """A patch's plus sign, or a quote's `>`."""
-    first = re.match(r"(\+|> ?)---\r?\n", reading.text)
+    parsed = reading.parsed
+    if not parsed.front_matter:
+        first = re.match(r"(\+|> ?)---\r?\n", reading.text)
+    elif not (parsed.title or parsed.sections):
+        first = re.compile(r"(?m)^(\+|> ?)## ").search(reading.text, parsed.body_start)
+    else:
+        return None
     if not first:
         return None
     mark, lines = first[1], _lines(reading)

@@ -8,7 +8,7 @@ from memlint.core.findings import Span
 from memlint.entity.reading import Reading
 from memlint.entity.recovery import prefixes
 from memlint.entity.recovery.recovery import Recovery
-from memlint.markdown.code import blank
+from memlint.markdown.code import blank, without_code
 from memlint.schema.model import section_key
 
 Wrapper = Literal[
@@ -31,9 +31,11 @@ _OPENER = r"(?m)^ {0,3}(`{3,}+|~{3,}+)([^`\n]*+)\n(?>(?:[ \t\r]*+\n)*)"
 # A language and a file's name. Any other words after the marker may say something.
 _PLAIN_INFO = r" ?[\w-]*+(?:[: ]\S*\.md[\"']?)?\s*"
 _FIRST_FIELD = r"---\r?\n[\w-]++:"
+_AROUND_A_HEADING = r"(?i)<!--|%%|:::|<(?:/|details|del|strike)|:[*_]*+[^\S\n]*+\n\s*+#"
 # Two bytes of UTF-8 text, read as UTF-16, give none of these characters.
 _SURELY_UTF16 = r"[\t\r\n -~\xa0-\u08ff\u2010-\u201e€]++"
 
+_LONGEST_ALIASED = 200
 _PREFIXES: tuple[tuple[Wrapper, Callable[[Reading], prefixes.Prefixes | None]], ...] = (
     ("line numbers", prefixes.line_numbers),
     ("indent", prefixes.indent),
@@ -130,7 +132,9 @@ def _deeper_headings(reading: Reading) -> Wrapped | None:
     if not is_first_alone or keys[0] in reading.layout.sections or reading.layout.sections.keys().isdisjoint(keys):
         return None
     edits = [((one.start(), one.start() + level - 1), "") for one in headings]
-    return _wrapped(reading, "deeper headings", reading.line_span(headings[0].start()), edits)
+    # Within a comment or an element, or below a lead-in, a heading may not be the entity's own.
+    is_sure = not re.search(_AROUND_A_HEADING, without_code(reading.text))
+    return _wrapped(reading, "deeper headings", reading.line_span(headings[0].start()), edits if is_sure else [])
 
 
 def _aliases(reading: Reading) -> Wrapped | None:
@@ -138,16 +142,16 @@ def _aliases(reading: Reading) -> Wrapped | None:
     block = reading.parsed.front_matter
     if not block or reading.text.find(": &id", block.start, block.end) < 0:
         return None
-    values: dict[str, str] = {}
-    edits = []
-    for field in block.fields:
-        written = reading.source(field.value_span)
-        if anchor := re.fullmatch(r"&(id\d+) (.{1,100})", written):
-            values[f"*{anchor[1]}"] = anchor[2]
-            edits.append((field.value_span, anchor[2]))
-        elif written in values:
-            edits.append((field.value_span, values[written]))
-    return _wrapped(reading, "YAML aliases", edits[0][0], edits) if len(edits) > len(values) else None
+    anchors = re.compile(r"(?m): (&(id\d+) ?(.*?))\r?$").finditer(reading.text, block.start, block.end)
+    by_alias = {f"*{anchor[2]}": anchor for anchor in anchors}
+    aliases = [field for field in block.fields if field.value in by_alias]
+    if not aliases:
+        return None
+    edits = [(anchor.span(1), anchor[3]) for anchor in by_alias.values()]
+    # A value of several lines is left to the author.
+    is_sure = all(0 < len(value) <= _LONGEST_ALIASED for _, value in edits)
+    edits += [(field.value_span, by_alias[field.value][3]) for field in aliases] if is_sure else []
+    return _wrapped(reading, "YAML aliases", edits[0][0], sorted(edits) if is_sure else [])
 
 
 def _empty_block(reading: Reading) -> Wrapped | None:
