@@ -122,6 +122,8 @@ CONTRADICTIONS = {
     "a step moved up and down": ("1. a\n2. b\n3. c", "1. b\n2. a\n3. c", "1. a\n2. c\n3. b"),
     "a paragraph under a reversed label": ("**Do**\n\nTea.", "**Never**\n\nTea.", "**Do**\n\nTea.\n\nMilk."),
     "one label for two sources": ("A.\n\nB.", "[A][1].\n\nB.\n\n[1]: x", "A.\n\n[B][1].\n\n[1]: y"),
+    "a citation of a removed footnote": ("A.[^1]\n\nB.\n\n[^1]: x", "A.\n\nB.", "A.[^1]\n\nB.[^1]\n\n[^1]: x"),
+    "a citation of a renumbered footnote": ("A.\n\n[^1]: x", "A.\n\n[^1]: y\n[^2]: x", "A.[^1]\n\n[^1]: x"),
     "relinked and changed": ("Ann owns [[a]].", "Ann owns [[b]].", "Ann sold [[a]]."),
     "a child for a replaced item": ("- Ann owns it", "- Never boil milk", "- Ann owns it\n  - since May"),
     "an item under a replaced heading": ("### Pro\n- a", "### Con\n- a", "### Pro\n- a\n- b"),

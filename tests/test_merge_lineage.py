@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.command import check, commit, found, git, memlint
-from tests.support import memo, workspace
+from tests.support import memo, workspace, write
 from tests.test_merge import rows, stamped
 from tests.test_merge_history import ANCHORS, BASE, NEIGHBOURS, OURS, change, diverged, text_of
 
@@ -65,11 +65,13 @@ def test_keeping_both_as_the_driver_does_is_reported(tmp_path, ours):
 
 def test_a_link_and_an_anchor_do_not_pass_to_the_entity_that_took_the_name(tmp_path):
     ours = {"cup.md": TROPHY, "mug.md": CUP.replace("# Cup", "# Mug")}
-    theirs = {"pot.md": memo(rows=rows("cup")), ANCHORS: anchors(cup=["a"])}
+    theirs = {"pot.md": memo(claim="See [[cup]].", rows=rows("cup")), ANCHORS: anchors(cup=["a"])}
     git(diverged(tmp_path, {"pot.md": memo(), "cup.md": CUP}, ours, theirs), "merge", "--no-commit", "topic")
     wanted = [(ANCHORS, "lost-in-merge"), ("pot.md", "rebound-link")]
-    assert found(tmp_path, "--fix", "--unsafe-fixes") == wanted
-    assert found(commit(tmp_path), "--since", "HEAD~1") == wanted
+    assert found(tmp_path) == found(commit(tmp_path), "--since", "HEAD~1") == wanted
+    write(tmp_path, {"pot.md": memo(claim="See [[mug]].", rows=rows("mug"))})
+    assert found(tmp_path, "--since", "HEAD~1", "--fix", "--unsafe-fixes") == []
+    assert json.loads(text_of(tmp_path, ANCHORS)) == json.loads(anchors(mug=["a"]))
 
 
 def test_a_new_title_alone_rebinds_no_link(tmp_path):
@@ -127,3 +129,79 @@ def test_anchors_follow_a_rename_that_git_knows(tmp_path, is_committed):
 def test_the_anchors_of_a_deleted_entity_are_left_alone(tmp_path):
     git(anchored(tmp_path), "rm", "cup.md")
     assert found(tmp_path, "--fix") == []
+
+
+def test_anchors_do_not_join_those_under_the_new_id(tmp_path):
+    git(change(anchored(tmp_path), {ANCHORS: anchors(cup=["a"], mug=["b"])}), "mv", "cup.md", "mug.md")
+    assert found(tmp_path, "--fix", "--unsafe-fixes") == [(ANCHORS, "stranded-anchor")]
+
+
+def test_a_patch_that_moves_anchors_leaves_no_warning(tmp_path):
+    git(anchored(tmp_path), "mv", "cup.md", "mug.md")
+    done = check(tmp_path, "--diff")
+    assert ('+    "kb--mug"' in done.out, "stranded-anchor" in done.out + done.err) == (True, False)
+
+
+def squashed(root, theirs):
+    git(diverged(root, memo(), {"jug.md": memo("Jug", claim="It is full.")}, theirs), "merge", "--squash", "topic")
+    return commit(root)
+
+
+def merged_again(root, theirs):
+    git(root, "switch", "topic")
+    git(change(root, theirs), "switch", "main")
+    git(root, "merge", "--no-commit", "topic", check=False)
+    return root
+
+
+def test_a_copy_that_was_reverted_may_be_merged_again(tmp_path):
+    git(squashed(tmp_path, limit(10)), "revert", "--no-edit", "HEAD")
+    merged_again(
+        change(tmp_path, memo(claim="It pours.\n\nIt has a lid.")), {"urn.md": memo("Urn", claim="It is new.")}
+    )
+    assert found(tmp_path, "--fix") == []
+    assert text_of(tmp_path) == memo(claim="It pours.\n\nIt has a lid.\n\nThe limit is 10.")
+
+
+def test_a_copied_row_that_was_retyped_does_not_come_back(tmp_path):
+    retyped = memo(rows=rows("cup", type="REQUIRES"))
+    assert found(merged_again(squashed(tmp_path, memo(rows=rows("cup"))), retyped), "--fix") == []
+    assert text_of(tmp_path) == retyped
+
+
+def test_a_copied_entity_that_was_renamed_does_not_stay_twice(tmp_path):
+    merged_again(squashed(tmp_path, {"tray.md": CUP}), {"tray.md": None, "salver.md": CUP})
+    assert found(tmp_path) == found(commit(tmp_path), "--since", "HEAD~1") == [("tray.md", "lost-in-merge")]
+
+
+def test_one_of_two_new_names_has_to_go_and_the_anchors_follow_the_other(tmp_path):
+    theirs = {"cup.md": None, "mug.md": CUP, ANCHORS: anchors(mug=["a"])}
+    diverged(tmp_path, {"cup.md": CUP}, {"cup.md": None, "beaker.md": CUP}, theirs)
+    git(tmp_path, "merge", "topic", check=False)
+    git(tmp_path, "add", "--all")
+    assert found(tmp_path) == [("mug.md", "lost-in-merge")]
+    git(tmp_path, "rm", "--force", "mug.md")
+    assert found(tmp_path, "--fix") == []
+    assert json.loads(text_of(tmp_path, ANCHORS)) == json.loads(anchors(beaker=["a"]))
+
+
+def test_a_short_entity_that_both_sides_changed_may_be_renamed_during_the_merge(tmp_path):
+    ours, theirs = (
+        stamped(memo().replace("A kitchen note.", "Glass."), 11),
+        stamped(memo(claim="It is on the top shelf."), 12),
+    )
+    git(diverged(tmp_path, memo(), ours, theirs), "merge", "topic", check=False)
+    check(tmp_path, "--fix")
+    git(tmp_path, "add", ".")
+    git(tmp_path, "mv", "pot.md", "teapot.md")
+    assert found(tmp_path) == []
+
+
+@pytest.mark.parametrize("days", [1, 40])
+def test_a_link_may_follow_an_entity_that_was_renamed_and_then_rewritten(tmp_path, days):
+    linking = memo(claim="Into [[cup]].", rows=rows("cup"))
+    diverged(tmp_path, {"pot.md": memo(), "cup.md": CUP}, {"cup.md": None, "mug.md": CUP}, linking)
+    story = "".join(f"It was washed on day {day}.\n" for day in range(days))
+    rewritten = CUP.replace("It holds tea, and came from Leeds.\n", story)
+    git(change(tmp_path, {"mug.md": rewritten}), "merge", "--no-commit", "topic")
+    assert (found(tmp_path, "--fix"), "[[mug]]" in text_of(tmp_path)) == ([], True)

@@ -4,7 +4,6 @@ Two changes in different places can still clash: one side moves a passage that t
 list whose heading the other takes away. Each shows in the result, however it came about.
 """
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
@@ -13,14 +12,12 @@ from typing import Generic, TypeVar
 from memlint.core.words import words
 from memlint.merge.alignment import ALIKE, align, likeness
 from memlint.merge.blocks import Block, passages, split
+from memlint.merge.labels import Labels
 from memlint.merge.outcome import Merged, Piece
 from memlint.merge.scopes import Placed, placed
 from memlint.merge.versions import Versions
 
 Section = TypeVar("Section", bound=Hashable)
-
-# The target of a reference link, or a footnote.
-_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]:(.*)", re.MULTILINE)
 
 
 class Audit(Generic[Section]):
@@ -30,6 +27,7 @@ class Audit(Generic[Section]):
         """Both hold only the sections that a side changed."""
         self._sections = sections
         self._merged = {section: Merged(pieces) for section, pieces in merged.items()}
+        self._labels = Labels(sections.values())
         # For each key, the section of each passage that has it.
         self._homes: Versions[dict[str, list[Section]]] = Versions({}, {}, {})
         for section, versions in sections.items():
@@ -41,7 +39,7 @@ class Audit(Generic[Section]):
         if any(self._is_astray(key, section) or self._is_one_sided_rewrite(key) for key in self._settled(section)):
             return False
         base, ours, theirs = blocks = self._sections[section]
-        if self._disputed_labels and not self._disputed_labels.isdisjoint(_definitions(ours + theirs)):
+        if self._labels.clash_in(blocks):
             return False
         if not blocks.differ:
             return True
@@ -49,17 +47,6 @@ class Audit(Generic[Section]):
             return False
         merged = self._merged[section]
         return _keeps_scopes(base, ours, merged.taking("ours")) and _keeps_scopes(base, theirs, merged.taking("theirs"))
-
-    @cached_property
-    def _disputed_labels(self) -> set[str]:
-        """Those of references and footnotes that both sides have newly defined, and not alike."""
-        sections = self._sections.values()
-        ours = _definitions([block for section in sections for block in section.ours])
-        if not ours:
-            return set()
-        base = _definitions([block for section in sections for block in section.base])
-        theirs = _definitions([block for section in sections for block in section.theirs])
-        return {label for label in (ours.keys() & theirs.keys()) - base.keys() if ours[label] != theirs[label]}
 
     def _settled(self, section: Section) -> list[str]:
         """The keys of the merged passages outside any clash."""
@@ -95,11 +82,6 @@ class Audit(Generic[Section]):
         settled = {key for section in self._merged for key in self._settled(section)}
         joint = [words(key) for key in settled - base.keys() if (key in ours) == (key in theirs)]
         return [old for old in map(words, gone) if all(likeness(old, new) < ALIKE for new in joint)]
-
-
-def _definitions(blocks: list[Block]) -> dict[str, str]:
-    paragraphs = "".join(block.text for block in blocks if block.kind == "paragraph")
-    return {label.lower(): text.strip() for label, text in _DEFINITION.findall(paragraphs)}
 
 
 def _orders_clash(blocks: Versions[list[Block]]) -> bool:

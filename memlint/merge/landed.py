@@ -3,7 +3,7 @@
 Against git's base, a copied passage and the one that has since replaced it are two additions, and both would stay.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
 from itertools import pairwise
 
@@ -12,13 +12,14 @@ from memlint.merge.outcome import Merged
 from memlint.merge.versions import Versions
 from memlint.merge.work import bounded
 
-Facts = dict[tuple[str, ...], Fact]
+Key = tuple[str, ...]
+Facts = dict[Key, Fact]
 
 
 def later_base(
     base: str, ours: Sequence[str], theirs: Sequence[str], merge: Callable[[Versions[str]], Merged], context: Context
 ) -> str | None:
-    """Each side is its versions since the base, the oldest first. None unless a copied passage was replaced."""
+    """Each side is its versions since the base, the oldest first. None unless something copied was replaced."""
 
     @cache
     def facts_of(text: str) -> Facts:
@@ -28,7 +29,8 @@ def later_base(
     for side, other in ((theirs, ours), (ours, theirs)):
         for candidate in _earlier_states(base, side, merge):
             old, state = facts_of(base), facts_of(candidate)
-            if _is_superseded(old, state, facts_of(side[-1])) and any(_has(old, state, facts_of(one)) for one in other):
+            is_superseded = _is_superseded(state.keys() - old.keys(), list(map(facts_of, side)))
+            if is_superseded and any(_has(old, state, facts_of(version)) for version in other):
                 return candidate
     return None
 
@@ -43,10 +45,21 @@ def _earlier_states(base: str, side: Sequence[str], merge: Callable[[Versions[st
             yield picked.taking("ours")
 
 
-def _is_superseded(base: Facts, state: Facts, last: Facts) -> bool:
-    """Whether a passage that the state added has given way to another in its section."""
-    withdrawn = {state[key].name for key in state.keys() - base.keys() - last.keys() if state[key].kind == "passage"}
-    return any(last[key].kind == "passage" and last[key].name in withdrawn for key in last.keys() - state.keys())
+def _is_superseded(added: Set[Key], versions: list[Facts]) -> bool:
+    """Whether one commit put another passage or row in the place of an added one. A mere removal may be a revert."""
+    withdrawn = added - versions[-1].keys()
+    for before, after in pairwise(versions) if withdrawn else ():
+        gone = {_place_of(before[key]) for key in (withdrawn & before.keys()) - after.keys()} - {None}
+        if any(_place_of(after[key]) in gone for key in after.keys() - before.keys()):
+            return True
+    return False
+
+
+def _place_of(fact: Fact) -> tuple[str, str] | None:
+    """A passage's section, or a row's target."""
+    if fact.kind == "relation":
+        return fact.kind, fact.key[2]
+    return (fact.kind, fact.name) if fact.kind == "passage" else None
 
 
 def _has(base: Facts, state: Facts, version: Facts) -> bool:

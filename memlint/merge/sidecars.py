@@ -65,9 +65,11 @@ def with_present_ids(text: str, renames: Mapping[str, str]) -> tuple[str, dict[s
     for name in _BY_ENTITY:
         entries = value.get(name) if isinstance(value, dict) else None
         if isinstance(entries, dict) and all(isinstance(members, list) for members in entries.values()):
-            for old in sorted(entries.keys() & renames.keys()):
+            # All are taken out first, since two entities may have swapped their names.
+            moving = {old: entries.pop(old) for old in sorted(entries.keys() & renames.keys())}
+            for old, members in moving.items():
                 followed[old] = renames[old]
-                entries[renames[old]] = entries.get(renames[old], []) + entries.pop(old)
+                entries[renames[old]] = entries.get(renames[old], []) + members
             value[name] = dict(sorted(entries.items()))
     return _rewritten(value, like=text), followed
 
@@ -79,11 +81,6 @@ def revived_entries(versions: Versions[str], result: str, renames: Mapping[str, 
     unchanged = base & _listed(result, renames)
     new_ids = set(renames.values())
     return {entry for entry in unchanged if entry.entity in new_ids and entry.key not in in_both}
-
-
-def added_entries(base: str, side: str, result: str) -> set[Listed]:
-    """What a side added, and `result` has under the same id. Raises ValueError."""
-    return (_listed(side, {}) - _listed(base, {})) & _listed(result, {})
 
 
 def stray_entries(versions: Versions[str], result: str, renames: Mapping[str, str]) -> set[Listed]:

@@ -150,6 +150,9 @@ class Checker:
         self._stale |= self._noisy
         self._changed = self._changed or set()
 
+    def anchors_changed(self) -> None:
+        self._inspector, self._past = None, Past(self.graph)
+
     @contextmanager
     def offering_every_move(self) -> Iterator[None]:
         """Meanwhile each misnamed file gets its fix. Otherwise only some do, since each is costly to prove alone."""

@@ -103,6 +103,10 @@ class Project:
             folder.disk.overlay[location] = content
         if location in self.checker.ledger_files:
             self.checker.ledger_changed()
+        for loaded in self.workspace.loaded if location.endswith(".json") else ():
+            if loaded.anchors and loaded.anchors.document.path == location:
+                loaded.load_anchors()
+                self.checker.anchors_changed()
         for mem, folder, path in self._owners(location):
             folder.disk.overlay[location] = content
             summary = None if content is None else _EXCLUDED

@@ -172,14 +172,15 @@ class LoadedMount:
         self.anomalies = self.anomalies._replace(
             unlisted=unlisted,
             empty=not (self.opened.paths or unlisted or mount.storage == "in-memory"),
-            anchors_errors=self._load_anchors(),
+            anchors_errors=self.load_anchors(),
             retired_keys=[key for key in _RETIRED_KEYS if is_bare_folder and key in self.config],
         )
 
-    def _load_anchors(self) -> list[LoadError]:
+    def load_anchors(self) -> list[LoadError]:
         if self.mount.read_only or not self.opened.source:
             return []
         file = DataFile.read(self.opened.source, ANCHORS, limits.ANCHORS_BYTES)
+        self.anchors = None
         if not file.exists:
             return []
         from memlint.workspace import sidecars

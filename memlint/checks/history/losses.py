@@ -19,7 +19,6 @@ from memlint.merge.outline import title_of
 from memlint.merge.resolution import Merge
 from memlint.merge.sidecars import (
     Listed,
-    added_entries,
     lost_entries,
     revived_entries,
     stray_entries,
@@ -51,8 +50,6 @@ class Outcome(NamedTuple):
     # The ids of the entities that a side renamed, and of those that one deleted.
     renames: Mapping[str, str]
     deleted: Container[str]
-    # The new id of each entity whose old name a side gave to another.
-    displaced: Callable[[Side], Mapping[str, str]]
     # Questions about the mems as they are now. The second takes the type and target of a row of this entity.
     has_entity: Callable[[str], bool]
     closes_cycle: Callable[[str, str], bool]
@@ -87,7 +84,6 @@ def lost_in_merge(outcome: Outcome | UndoneRename) -> Iterator[Fault]:
         yield from _entries(outcome)
         yield from _stranded_entries(outcome)
         yield from _revived_entries(outcome)
-        yield from _misdirected_entries(outcome)
     elif outcome.versions.base and not all(outcome.versions):
         yield from _revived_entity(outcome)
     elif outcome.mem and outcome.result:
@@ -258,25 +254,6 @@ def _revived_entries(outcome: Outcome) -> Iterator[Fault]:
             fix=fix,
             stake=f"{id}\n{identity}",
         )
-
-
-def _misdirected_entries(outcome: Outcome) -> Iterator[Fault]:
-    """One side gave an entity an anchor, and the other gave that entity's name to another."""
-    document, (base, ours, theirs) = outcome.document, outcome.versions
-    for side, other in zip(_SIDES, (theirs, ours), strict=True):
-        try:
-            added = added_entries(base, other, document.text)
-        except (ValueError, RecursionError):
-            return
-        for _, id, identity, _ in sorted(added):
-            if new_id := outcome.displaced(side).get(id):
-                yield document.fault(
-                    document.line_span(max(document.text.find(f'"{id}"'), 0)),
-                    f"{outcome.name} left the entry {quote(identity, 200)} under {quote(id, 200)}, "
-                    f"although it was given to the entity that is now {quote(new_id, 200)}",
-                    help=f"move the entry under {quote(new_id, 200)}",
-                    stake=f"{id}\n{identity}",
-                )
 
 
 def _results(outcome: Outcome) -> list[str]:

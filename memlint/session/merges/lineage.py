@@ -13,6 +13,7 @@ from memlint.session.merges.files import Files
 
 # Of a file's versions on one side, only the newest are compared.
 _MOST_VERSIONS = 20
+_SIDES: tuple[Side, Side] = ("ours", "theirs")
 
 
 class Lineage:
@@ -22,9 +23,8 @@ class Lineage:
         self._files = files
         self._steps = cache(history.steps)
         self._versions = cache(self._versions_by_path)
+        self._renamed_files = cache(self._follow_renames)
         self.later_base = cache(self._later_base)
-        # The new paths of the renames that were followed commit by commit.
-        self._followed: set[str] = set()
         # By common ancestor: the files that either side changed.
         self.courses = {base: self._courses_from(base) for base in merge.bases}
         self.all_courses = [course for courses in self.courses.values() for course in courses]
@@ -35,13 +35,32 @@ class Lineage:
 
     @cached_property
     def renames(self) -> dict[str, str]:
-        """The new id of each entity that a side renamed. Two new names for one are a clash, and neither counts."""
-        renames = {}
+        """The new id of each entity that a side renamed. Of two new names, the one that the result has counts."""
+        paths: dict[str, str] = {}
         for course in self.all_courses:
-            old, new = course.versions.base, course.file_at(course.paths[0])
-            if old and new and len(course.paths) == 2 and (new.path in self._followed or self._is_one_entity(old, new)):
-                renames[self._files.id(old.path)] = self._files.id(new.path)
+            new_files = self.new_names(course)
+            if len(new_files) > 1:
+                new_files = [file for file in new_files if file.path in self.result_files]
+            if len(new_files) == 1:
+                paths |= dict.fromkeys(course.paths, new_files[0].path)
+        renames = {self._files.id(old): self._files.id(new) for old, new in paths.items()}
         return {old: new for old, new in renames.items() if old and new and old != new}
+
+    def new_names(self, course: Course) -> list[File]:
+        """The file under each name that a side gave it."""
+        old, ours, theirs = course.versions
+        found = {}
+        for side, new in zip(_SIDES, (ours, theirs), strict=True):
+            if old and new and old.path != new.path and self._is_renamed(side, old, new):
+                found[new.path] = new
+        return list(found.values())
+
+    def _is_renamed(self, side: Side, old: File, new: File) -> bool:
+        """A file that has been rewritten since is known by the commit that renamed it."""
+        if self._is_one_entity(old, new):
+            return True
+        renames = (self._renamed_files(base, side).get(old.path) for base in self._merge.bases)
+        return any(rename and rename[1] == new.path for rename in renames)
 
     @cached_property
     def renamed_by_hand(self) -> dict[str, str]:
@@ -55,9 +74,20 @@ class Lineage:
         present = self.result_files
         fresh = {path: self._result_text(path) for path in present.keys() - expected.keys() - self.named_paths}
         gone = {path: blob for path, blob in expected.items() if path not in present and self._files.id(path)}
-        texts = self._history.texts(gone.values() if fresh else ())
-        old = {path: texts.get(blob) or "" for path, blob in gone.items()}
+        if not fresh:
+            return {}
+        texts = self._history.texts(gone.values())
+        old = {path: self._merged_text(path) or texts[blob] or "" for path, blob in gone.items()}
         return successors(old, {path: text for path, text in fresh.items() if text})
+
+    def _merged_text(self, path: str) -> str | None:
+        """Of a file that both sides changed."""
+        course = self._by_path.get(path)
+        if course and course.versions.differ:
+            with suppress(UnmergeableError):
+                texts = course.versions.map(lambda file: self._text_of(file) if file else "")
+                return self._files.merge(path, texts).taking("ours")
+        return None
 
     @cached_property
     def result_files(self) -> dict[str, str | None]:
@@ -130,26 +160,38 @@ class Lineage:
         return versions
 
     def _courses_from(self, base: str) -> list[Course]:
-        """From end to end, git misses the rename of a file that has since changed much. Each commit still shows it."""
+        """From end to end, git misses the rename of a file that has changed much, or that the base lacks."""
         courses = [course for course in self._history.courses(base, self._merge) if self._files.kind(course.paths[0])]
-        arrivals = {
-            course.paths[0]: course for course in courses if not (course.versions.base or course.versions.differ)
-        }
-        replaced: dict[Course, Course | None] = {}
+        arrivals = {course.paths[0]: course for course in courses if _is_new_on_one_side(course)}
+        adding_sides = {"ours" if arrival.versions.ours else "theirs" for arrival in arrivals.values()}
+        whole: dict[Course, Course | None] = {}
         for course in courses:
-            if course.is_deleted and course.versions.differ and self._files.id(course.paths[0]):
-                side: Side = "theirs" if course.versions.ours else "ours"
-                if arrival := arrivals.pop(self._last_name(base, side, course.paths[0]), None):
-                    replaced[course] = Course(course.versions._replace(**{side: arrival.versions.pick()}))
-                    replaced[arrival] = None
-                    self._followed.add(arrival.paths[0])
-        return [whole for course in courses if (whole := replaced.get(course, course))]
+            # A file that one side has and the other lacks may be one that the other has renamed.
+            _, ours, theirs = course.versions
+            kept = ours or theirs
+            if not kept or (ours and theirs) or course in whole or not self._files.id(kept.path):
+                continue
+            side: Side = "theirs" if ours else "ours"
+            if side not in adding_sides:
+                continue
+            first = course.versions.base or kept
+            old, new_path = self._renamed_files(base, side).get(first.path, (first, ""))
+            arrival = arrivals.get(new_path)
+            if arrival and arrival not in whole and (course.versions.base or self._is_one_entity(old, kept)):
+                versions = course.versions._replace(base=course.versions.base or old)
+                whole[course], whole[arrival] = Course(versions._replace(**{side: arrival.versions.pick()})), None
+        return [joined for course in courses if (joined := whole.get(course, course))]
 
-    def _last_name(self, base: str, side: Side, path: str) -> str:
+    def _follow_renames(self, base: str, side: Side) -> dict[str, tuple[File, str]]:
+        """By each path that a side's file has left: the file as it was there, and the path that it has now."""
+        earlier: dict[str, list[File]] = {}
         for before, after in self._steps(base, self.commit_of(side)):
-            if before and after and before.path == path != after.path and self._is_one_entity(before, after):
-                path = after.path
-        return path
+            names = earlier.pop(before.path, []) if before else []
+            if before and after and before.path == after.path:
+                earlier[after.path] = names
+            elif before and after and self._is_one_entity(before, after):
+                earlier[after.path] = [*names, before]
+        return {file.path: (file, path) for path, files in earlier.items() for file in files}
 
     def _is_one_entity(self, old: File, new: File) -> bool:
         """git takes two short entities from one template for a rename."""
@@ -163,3 +205,8 @@ class Lineage:
 
     def _text_of(self, file: File) -> str:
         return self._history.text_of(file).removeprefix(BOM)
+
+
+def _is_new_on_one_side(course: Course) -> bool:
+    base, ours, theirs = course.versions
+    return not base and not (ours and theirs)

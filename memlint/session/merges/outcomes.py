@@ -1,6 +1,7 @@
 """Follows each file through one merge, for the rules about what the merge made of it."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, partial
 
 from memlint.checks import table
@@ -15,7 +16,10 @@ from memlint.entity.links import LINK, names_in
 from memlint.history.merges import Changes, Course, File, History, Merge
 from memlint.history.successors import successors
 from memlint.merge.files import BOM
+from memlint.merge.knowledge import Context, with_present_links
 from memlint.merge.outcome import TooLargeError, UnmergeableError
+from memlint.merge.sidecars import with_present_ids
+from memlint.merge.versions import Versions
 from memlint.session.merges.files import Files
 from memlint.session.merges.lineage import Lineage
 
@@ -55,7 +59,7 @@ class Outcomes:
             if wanted(path) and self._files.kind(path):
                 found += self._judged(base, course, path, result, self._files.text(path))
         for course in all_courses:
-            found += self._undone_rename(base, course, wanted)
+            found += self._undone_rename(base, course, wanted) + self._under_two_names(base, course, wanted)
             if wanted(course.paths[0]) and self._files.id(course.paths[0]):
                 found += self._rebound_links(base, course, "ours", "theirs")
                 found += self._rebound_links(base, course, "theirs", "ours")
@@ -93,6 +97,19 @@ class Outcomes:
         rename = UndoneRename(
             Document(old.path, text, old_id), new_id, self._files.has_entity(new_id), self._name, author
         )
+        return table.run([table.RULES["lost-in-merge"]], "history", rename)
+
+    def _under_two_names(self, base: str, course: Course, wanted: Callable[[str], bool]) -> list[Finding]:
+        """Each side gave an entity another name, and the merge has it under both."""
+        new_files = self.lineage.new_names(course)
+        if len(new_files) < 2 or not all(file.path in self.lineage.result_files for file in new_files):
+            return []
+        ours, theirs = new_files
+        text, our_id = self._files.text(theirs.path), self._files.id(ours.path)
+        if not (wanted(theirs.path) and text and our_id and self._files.has_entity(our_id)):
+            return []
+        document = Document(theirs.path, text, self._files.id(theirs.path))
+        rename = UndoneRename(document, our_id, True, self._name, self._author(base, course, "ours"))
         return table.run([table.RULES["lost-in-merge"]], "history", rename)
 
     def _may_be_revived(self, course: Course) -> bool:
@@ -166,7 +183,6 @@ class Outcomes:
             result=result,
             merge=partial(self._files.merge, path),
             renames=self.lineage.all_renames,
-            displaced=partial(self._displaced, base),
             deleted=self.lineage.deleted,
             has_entity=self._files.has_entity,
             closes_cycle=partial(self._files.closes_cycle, path),
@@ -174,12 +190,37 @@ class Outcomes:
             author=cache(partial(self._author, base, course)),
         )
         try:
-            return table.run([table.RULES["lost-in-merge"]], "history", outcome)
+            return self._losses_in(base, outcome)
         except TooLargeError as error:
             return table.run([table.RULES["over-limit"]], "history", Unchecked(outcome, str(error)))
         except UnmergeableError:
             # Markers or broken JSON have a finding of their own.
             return []
+
+    def _losses_in(self, base: str, outcome: Outcome) -> list[Finding]:
+        """Where a side gave an entity's name to another, the other side still means the first by it."""
+        rules = [table.RULES["lost-in-merge"]]
+        if outcome.kind == "ledger":
+            return table.run(rules, "history", outcome)
+        if outcome.kind == "json":
+            return table.run(rules, "history", self._with_present_names(base, outcome))
+        # A link that is still spelt the old way is no loss, but a `rebound-link`.
+        found = table.run(rules, "history", outcome)
+        return found if found and table.run(rules, "history", self._with_present_names(base, outcome)) else []
+
+    def _with_present_names(self, base: str, outcome: Outcome) -> Outcome:
+        by_ours, by_theirs = self._displaced(base, "ours"), self._displaced(base, "theirs")
+        old, ours, theirs = outcome.versions
+
+        def translated(text: str, new_ids: dict[str, str]) -> str:
+            if outcome.mem:
+                return with_present_links(text, Context(outcome.mem.name, outcome.mem.schema, new_ids))
+            with suppress(ValueError, RecursionError):
+                return with_present_ids(text, new_ids)[0] if new_ids else text
+            return text
+
+        versions = translated(old, by_ours | by_theirs), translated(ours, by_theirs), translated(theirs, by_ours)
+        return outcome._replace(versions=Versions(*versions))
 
     def _author(self, base: str, course: Course, side: Side) -> str:
         file = course.versions.ours if side == "ours" else course.versions.theirs
