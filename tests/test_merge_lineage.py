@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from memlint.session.session import open_sessions
 from tests.command import check, commit, found, git, memlint
 from tests.support import memo, workspace, write
 from tests.test_merge import rows, stamped
@@ -205,3 +206,13 @@ def test_a_link_may_follow_an_entity_that_was_renamed_and_then_rewritten(tmp_pat
     rewritten = CUP.replace("It holds tea, and came from Leeds.\n", story)
     git(change(tmp_path, {"mug.md": rewritten}), "merge", "--no-commit", "topic")
     assert (found(tmp_path, "--fix"), "[[mug]]" in text_of(tmp_path)) == ([], True)
+
+
+def test_an_open_session_sees_a_rename_during_the_merge(tmp_path):
+    git(diverged(tmp_path, BASE, OURS, {"tray.md": CUP}), "merge", "--no-commit", "topic")
+    [session] = open_sessions([str(tmp_path)])
+    assert session.findings() == []
+    session.update(str(tmp_path / "tray.md"), None)
+    assert [finding.rule for finding in session.findings()] == ["lost-in-merge"]
+    session.update(str(tmp_path / "salver.md"), CUP.encode())
+    assert session.findings() == []

@@ -25,7 +25,7 @@ class Merges:
         # None stands for what lies in no repository.
         tops = dict.fromkeys(map(repository_root, [workspace.root, *folders]))
         self._tops = [] if workspace.archive else list(tops)
-        # With the state of the repository that each is about, since an editor's session outlives a merge.
+        # With the state of the repository and the entities that each is about, as an editor's session lasts long.
         self._reviews: dict[str | None, tuple[object, Review]] = {}
 
     def amend(self, findings: list[Finding], wanted: Callable[[str], bool]) -> list[Finding]:
@@ -51,7 +51,7 @@ class Merges:
         since = self._since if top == self._tops[0] else None
         if not (operation or since or has_suspects or top in self._reviews):
             return None
-        state = operation, top and index_stamp(top)
+        state = operation, top and index_stamp(top), frozenset(self._project.graph.nodes)
         if top in self._reviews and self._reviews[top][0] != state:
             del self._reviews[top]
             return self._review(top, has_suspects=has_suspects)

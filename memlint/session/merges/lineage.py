@@ -21,6 +21,7 @@ class Lineage:
         self._history = history
         self._merge = merge
         self._files = files
+        self.changes = cache(history.changes)
         self._steps = cache(history.steps)
         self._versions = cache(self._versions_by_path)
         self._renamed_files = cache(self._follow_renames)
@@ -65,6 +66,8 @@ class Lineage:
     @cached_property
     def renamed_by_hand(self) -> dict[str, str]:
         """The new path of each file to which the person who merged gave a name that neither side has."""
+        if self._merge.commit and not self._has_unnamed_file(self._merge.commit):
+            return {}
         expected = self._history.files(self._merge.ours)
         for course in self.all_courses:
             for path in course.paths:
@@ -80,6 +83,11 @@ class Lineage:
         old = {path: self._merged_text(path) or texts[blob] or "" for path, blob in gone.items()}
         return successors(old, {path: text for path, text in fresh.items() if text})
 
+    def _has_unnamed_file(self, commit: str) -> bool:
+        """This is much quicker than listing every file of each merge commit in a range."""
+        changes = self.changes(self._merge.bases[0], commit).values()
+        return any(after and after.path not in self.named_paths for _, after in changes)
+
     def _merged_text(self, path: str) -> str | None:
         """Of a file that both sides changed."""
         course = self._by_path.get(path)
@@ -93,9 +101,8 @@ class Lineage:
     def result_files(self) -> dict[str, str | None]:
         """The entity files that the merge left, each with its blob if the merge is committed."""
         if self._merge.commit:
-            return {
-                path: blob for path, blob in self._history.files(self._merge.commit).items() if path.endswith(".md")
-            }
+            files = self._history.files(self._merge.commit)
+            return {path: blob for path, blob in files.items() if path.endswith(".md")}
         return dict.fromkeys(self._files.entity_paths())
 
     @cached_property

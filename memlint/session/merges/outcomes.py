@@ -46,7 +46,7 @@ class Outcomes:
         courses = [course for course in all_courses if not course.is_deleted or self._may_be_revived(course)]
         results: Changes = {}
         if commit := self._merge.commit:
-            results = self._history.changes(base, commit)
+            results = self.lineage.changes(base, commit)
             # A JSON file that one side alone changed may still name an entity that the other renamed.
             courses = [one for one in courses if not one.is_kept_in(results) or one.paths[0].endswith(".json")]
         else:
