@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.shapes import BARE_SHAPES, SHAPES, build
 from memlint.core import limits
+from memlint.edit.proof.proof import Proof
 from tests.command import CUP, REPOSITORY, check, found, linux_only, posix_only, refusal
 from tests.support import memo, mount, workspace
 
@@ -193,3 +194,19 @@ def test_a_file_of_a_read_only_mem_that_is_past_a_limit_is_named(tmp_path, monke
     root = workspace(tmp_path, {"kb/pot.md": memo()}, [mount("kb", "kb", capability="read-only")])
     assert found(root) == [("kb/pot.md", "over-limit")]
     assert check(root).code == 0
+
+
+@pytest.mark.parametrize(("steps_a_trial", "is_cut_short"), [(0, False), (limits.MARKDOWN_STEPS, True)])
+def test_the_search_for_harmful_fixes_ends_at_a_files_work(tmp_path, monkeypatch, steps_a_trial, is_cut_short):
+    rows = "".join(f"{' ' * (number % 30)}* **USES**: [[cup]]\n" for number in range(300))
+    workspace(tmp_path, {"pot.md": memo(rows=rows + "- USES: nothing\n"), "cup.md": memo("Cup")})
+    judge, trials = Proof.judge, []
+
+    def costly(proof, *arguments):
+        trials.append(judge(proof, *arguments))
+        proof.steps += steps_a_trial
+        return trials[-1]
+
+    monkeypatch.setattr(Proof, "judge", costly)
+    check(tmp_path, "--no-cache")
+    assert (len(trials) == 1) == is_cut_short

@@ -72,10 +72,15 @@ def _tail(tree: Tree, rel_type: str, target: str, inverse: str) -> str:
 
 def _giving_up(tree: Tree, target: str) -> str:
     """A link in the text needs a row of some type."""
-    links, rows = tree.references.get(target, ([], []))
     plain_type = tree.schema.manifest.alias_target_rel_type
-    needs_a_row = links and not any(row.type in tree.schema.relations for row in rows)
-    return f"change this row's type to `{plain_type}`" if needs_a_row and plain_type else "delete this row"
+    needs_a_row = plain_type and target in _linked_without_a_declared_row(tree)
+    return f"change this row's type to `{plain_type}`" if needs_a_row else "delete this row"
+
+
+@lru_cache(maxsize=1)
+def _linked_without_a_declared_row(tree: Tree) -> set[str]:
+    related = {row.target for row in tree.parsed.rows if row.type in tree.schema.relations}
+    return {link.target for link in tree.parsed.links} - related
 
 
 def _may_be_target(tree: Tree, rel_type: str) -> bool:

@@ -17,7 +17,8 @@ from memlint.graph.fates import Edge
 from memlint.project.project import Project
 
 # The search for harmful fixes proves this much text of one file at most, and this many versions at least.
-# A fix that it has no time for is neither offered nor made.
+# It also ends once the parser has taken as many steps as one file may. A fix that it has no time for
+# is neither offered nor made.
 _MOST_CHARACTERS = 200_000
 _LEAST_TRIALS = 4
 
@@ -96,10 +97,10 @@ class Sieve:
         groups = [first] if first else []
         while groups and self._trials:
             group = groups.pop()
-            self._trials -= 1
             applied = apply(self.document, [*accepted.fixes, *group])
             content = (self._bom + applied.text).encode(errors="surrogatepass")
             verdict = self._proof.judge(content, applied.fixes, barred)
+            self._trials = self._trials - 1 if self._proof.steps <= limits.MARKDOWN_STEPS else 0
             objections = [one for one in verdict.objections if safe or not one.is_about_grade]
             if not objections and content != accepted.content:
                 accepted = Accepted(applied.fixes, content, verdict.new_edges, waiting)

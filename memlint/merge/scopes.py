@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memlint.merge.blocks import Block, parts_of, passages
@@ -29,7 +30,13 @@ def heads_paragraph(block: Block, following: Block) -> bool:
 
 
 def _is_label(block: Block) -> bool:
-    return block.kind == "paragraph" and _LABEL.fullmatch(block.key) is not None
+    return block.kind == "paragraph" and _is_worded_as_a_label(block.key)
+
+
+# One label is asked about for each paragraph below it.
+@lru_cache(maxsize=16)
+def _is_worded_as_a_label(key: str) -> bool:
+    return _LABEL.fullmatch(key) is not None
 
 
 def groups(blocks: Sequence[Block]) -> Iterator[list[Block]]:

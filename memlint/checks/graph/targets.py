@@ -109,11 +109,16 @@ def retarget(tree: Tree, meant: Meant, links: list[Span], row_links: list[Span],
         return Remedy(
             f"a label has no place in a table's cell: write {to_type(first)}", None, (fix._replace(safe=False),)
         )
-    if any(re.search(r"://\S*\Z", tree.text[max(start - _LONGEST_URL, 0) : start]) for start, _ in links):
+    if any(_is_in_a_url(tree, start) for start, _ in links):
         return Remedy("the engine takes this part of a URL for a link: write `%5B%5B` and `%5D%5D` for its brackets")
     if meant.evidence == "likeness":
         return Remedy(did_you_mean(first, otherwise), None, (fix,))
     return Remedy(f"change it to {to_type(first)}" + ("" if fix.safe else f", or {otherwise}"), fix)
+
+
+def _is_in_a_url(tree: Tree, offset: int) -> bool:
+    _, scheme_end, rest = tree.text[max(offset - _LONGEST_URL, 0) : offset].rpartition("://")
+    return bool(scheme_end) and not re.search(r"[\s)>]", rest)
 
 
 def _body_link(tree: Tree, span: Span, name: str, meant: Meant) -> tuple[Span, str]:

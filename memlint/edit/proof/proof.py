@@ -17,7 +17,7 @@ from memlint.entity.recovery.wrappers import Wrapped
 from memlint.entity.tree import Tree
 from memlint.graph.fates import Edge
 from memlint.graph.graph import Node
-from memlint.markdown.budget import OneFile
+from memlint.markdown.budget import OneFile, current
 from memlint.markdown.model import TooDeepError
 from memlint.project.inspector import tree_of
 from memlint.project.project import Project
@@ -39,6 +39,8 @@ class Proof:
         self._path = path
         self._before = before
         self._nodes = project.nodes_at(path)
+        # What the markdown parser has spent on all the versions so far.
+        self.steps = 0
 
     def judge(self, after: bytes, fixes: Sequence[Fix], barred: Container[Edge] = ()) -> Verdict:
         """Of the fixes, only the evidence counts: what was renamed, and the versions that are merged."""
@@ -94,6 +96,7 @@ class Proof:
     def _version(self, node: Node, content: bytes) -> Version:
         with OneFile():
             tree: Tree = tree_of(node, content)
+            self.steps += current().steps
             return Version(tree, node, self._project.graph)
 
 

@@ -1,5 +1,6 @@
 """An entity's type and fields against its schema."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memlint.core.findings import Span
@@ -13,6 +14,7 @@ from memlint.schema.values import ValueFault, value_fault
 
 # The engine keeps these keys for itself, and its conformance check passes over them.
 RESERVED = ("id", "mem")
+_MOST_CANDIDATES = 20
 
 
 class UnknownType(NamedTuple):
@@ -59,6 +61,7 @@ def against_the_type(recovery: Recovery) -> None:
     unknown = {key for key in parsed.values if key not in layout.fields and key not in RESERVED}
     # One unknown name beside one missing name is better evidence than any likeness.
     pair = Match(missing[0].key, False) if len(missing) == len(unknown) == 1 else None
+    by_word = _by_word(layout.fields[key] for key in unused) if unknown else {}
     for field in parsed.front_matter.fields:
         if recovery.explains(field.start):
             continue
@@ -66,7 +69,7 @@ def against_the_type(recovery: Recovery) -> None:
         if declared is None:
             meant = None if field.key in RESERVED else best_match(field.key, unused)
             if not (meant and meant.is_same) and field.key not in RESERVED:
-                meant = _by_its_words(field, [layout.fields[key] for key in unused], missing) or meant
+                meant = _by_its_words(field, by_word, missing) or meant
             span = (field.start, ends.get(field, field.end))
             cause = UnknownField(field, span, meant or (pair if field.key in unknown else None))
             recovery.add(cause, "dropped", field.span, fields=[meant.name] if meant else [])
@@ -78,17 +81,23 @@ def against_the_type(recovery: Recovery) -> None:
         recovery.add(MissingFields(missing), "kept")
 
 
-def _by_its_words(field: Field, unused: list[model.Field], missing: list[model.Field]) -> Match | None:
+def _by_its_words(field: Field, by_word: dict[str, list[model.Field]], missing: list[model.Field]) -> Match | None:
     """The one field that takes the value, and whose key is the key in full, as `created_date` is for `created`."""
-    words = set(canonical(field.key).split("-"))
-    fitting = []
-    for declared in unused:
-        own_words = set(canonical(declared.key).split("-"))
-        is_missing_date = "date" in words and declared.field_type == "date" and declared in missing
-        if (words < own_words or is_missing_date) and not value_fault(declared, field.value):
-            fitting.append(declared)
-    likeliest = [declared for declared in fitting if declared in missing] or fitting
+    name = canonical(field.key)
+    candidates = by_word.get(name, [])
+    if name == "date":
+        candidates = [declared for declared in missing if declared.field_type == "date"] or candidates
+    fitting = [declared for declared in candidates[:_MOST_CANDIDATES] if not value_fault(declared, field.value)]
+    likeliest = [declared for declared in fitting if model.must_be_given(declared)] or fitting
     return Match(likeliest[0].key, False) if len(likeliest) == 1 else None
+
+
+def _by_word(fields: Iterable[model.Field]) -> dict[str, list[model.Field]]:
+    found: dict[str, list[model.Field]] = {}
+    for field in fields:
+        for word in set(canonical(field.key).split("-")):
+            found.setdefault(word, []).append(field)
+    return found
 
 
 def _is_impossible(declared: model.Field, value: str) -> bool:
