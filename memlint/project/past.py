@@ -116,7 +116,8 @@ class Past:
             if loaded.anchors:
                 name, entities = loaded.mount.name, loaded.anchors.value.get("entities", {})
                 gone = [id for id in entities if id not in self._graph.nodes and ids.mem_of(id) == name]
-                found += [(loaded.anchors, gone)] if gone and name in self._tops else []
+                if gone and name in self._tops:
+                    found.append((loaded.anchors, gone))
         return found
 
     def _missing_from(self, nodes: Iterable[Node]) -> set[str]:

@@ -31,13 +31,12 @@ def malformed_heading(tree: Tree) -> Iterator[Fault]:
             dropped=True,
         )
     for outline in tree.of(Outline):
+        fix = tree.fix("make headings of them", *((span, "") for span in outline.surplus))
         yield tree.fault(
             outline.first_heading,
             "an outliner has put a bullet before each heading, so the engine sees no section and drops all the text",
             help="delete the bullet before each heading, and the indent of the lines below it",
-            fix=tree.fix("make headings of them", *((span, "") for span in outline.surplus))
-            if outline.surplus
-            else None,
+            fix=fix if outline.surplus else None,
             stake=tree.text,
             dropped=True,
         )

@@ -1,11 +1,11 @@
 """What a side of a merge did, that clashed with nothing, and that the result has undone."""
 
 import re
-import shlex
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from typing import NamedTuple
 
 from memlint.checks.conflicts import rewrite
+from memlint.checks.renaming import rename_command
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix, Span, quote
 from memlint.entity.conflicts import Side
@@ -59,7 +59,7 @@ class Outcome(NamedTuple):
 
 
 class UndoneRename(NamedTuple):
-    """An entity that still has its old name after a merge in which one side renamed it."""
+    """An entity that a merge has under another name than the one that a side gave it."""
 
     document: Document
     new_id: str
@@ -107,10 +107,8 @@ def _undone_rename(rename: UndoneRename) -> Fault:
         help = f"delete this file, once {new_name} has all that it says"
     else:
         message = f"{rename.name} lost this entity's rename to {new_name}, which came from {rename.author}"
-        command = shlex.join(["memlint", "rename", "entity", document.entity or "", rename.new_id])
-        help = (
-            f"run `{command}`; if the old name is meant to stay, go back to it in a commit of its own after the merge"
-        )
+        command = rename_command("entity", document.entity or "", rename.new_id)
+        help = f"run {command}; if the old name is meant to stay, go back to it in a commit of its own after the merge"
     return document.fault(document.line_span(0), message, help=help, stake=rename.new_id)
 
 

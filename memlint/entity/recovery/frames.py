@@ -217,7 +217,7 @@ def heads_what_follows(line: str) -> bool:
 
 
 def _is_a_caption(lines: Sequence[str], index: int) -> bool:
-    """Whether a line by itself may say what follows it is, as `<!-- old -->` and `First draft` do."""
+    """Whether a line by itself may be a title for what follows, as `<!-- old -->` and `First draft` do."""
     line = lines[index].lstrip("> ").strip()
     if "://" in line:
         return False

@@ -33,7 +33,8 @@ def outline(recovery: Recovery) -> bool:
         if heading := re.fullmatch(_BULLETED_HEADING, parsed.unfenced[span[0] : span[1]]):
             headings.append((span, heading[3] == "##" and section_key(heading[4].strip()) in known))
             surplus.append((span[0], span[0] + heading.end(2)))
-            depths |= {heading[1]} if heading[3] == "##" else set()
+            if heading[3] == "##":
+                depths.add(heading[1])
             indent = None
         elif headings and line.strip():
             indent = own if indent is None or not own.startswith(indent) else indent
