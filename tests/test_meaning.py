@@ -126,3 +126,8 @@ def test_a_section_that_ends_in_a_url_is_no_caption(tmp_path):
 def test_a_wrapped_description_with_a_negation_is_no_denial(tmp_path):
     _, after = fixed(tmp_path, memo(rows="* **USES**: [[kettle]] — when the\n  stove is not free"))
     assert (KETTLE in after, "when the stove is not free" in after) == (True, True)
+
+
+def test_indented_code_below_the_front_matter_keeps_its_indent(tmp_path):
+    _, after = fixed(tmp_path, memo().replace("# Pot\n", "    `brew --strong`\n"))
+    assert "\n    `brew --strong`\n" in after

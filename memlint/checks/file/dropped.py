@@ -146,7 +146,7 @@ def _with_indent(tree: Tree, span: Span) -> str:
     if indent.strip():
         return tree.source(span)
     text = (indent + tree.source(span)).replace("\r\n", "\n")
-    is_in_a_list = re.match(rf"\s*+{BULLET}|\s{{2}}", _line_above(tree, span))
+    is_in_a_list = re.match(rf"\s*+(?!---){BULLET}|\s{{2}}", _line_above(tree, span))
     # A deeper indent within the passage may be that of code, which must not shift.
     is_even = not re.search(r"(?m)^ {4}(?![ \t]*+[-*+] )", textwrap.dedent(text))
     return textwrap.dedent(text) if is_in_a_list and is_even else text
