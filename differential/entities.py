@@ -30,6 +30,7 @@ from memlint.workspace.model import LoadOptions
 _BATCH = 1500
 _NOT_EXPORTED = r"type|id|mem|_.*"
 # The details that tell one finding of a code from another.
+_LONGEST_PATH = 50
 _KEYS = {
     "ABSORBED_SECTION": ("heading",),
     "AMBIGUOUS_DESCRIPTION_DELIMITER": ("rel_type", "target", "trailing"),
@@ -141,6 +142,9 @@ def _points_at_refused(id: str, graph: Graph) -> bool:
 
 
 def _key(code: str, details: Mapping[str, Any]) -> Key:
+    if code == "CONSTRAINT_UNSATISFIED" and (path := details.get("path")):
+        # Of a long path, memlint gives the origin and the last steps.
+        details = {**details, "path": [path[0], *path[1:][-_LONGEST_PATH:]]}
     return code, json.dumps([details.get(key) for key in _KEYS[code]], sort_keys=True)
 
 

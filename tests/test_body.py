@@ -153,3 +153,8 @@ def test_names_that_differ_only_in_normalisation_are_one_id(tmp_path):
         "cafe\u0301.md",
         "caf\xe9.md",
     )
+
+
+def test_an_indented_line_carries_on_the_paragraph_of_a_nested_quote(tmp_path):
+    """It is no code, so its link counts, as for the engine."""
+    assert lint(tmp_path, memo(claim=">> A note.\n\t- See [[gone]].")) == [("dangling-link", 12)]

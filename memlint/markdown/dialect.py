@@ -121,13 +121,29 @@ def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     window = _FIRST_QUOTE_WINDOW
     while start + window < end:
         state.lineMax = start + window
-        rules_block.blockquote(state, start, start + window, False)
+        _read_quote(state, start, start + window)
         state.lineMax = line_max
         if state.line < start + window:
             return True
         del state.tokens[token_count:]
         window *= 8
-    return rules_block.blockquote(state, start, end, False)
+    return _read_quote(state, start, end)
+
+
+def _read_quote(state: StateBlock, start: int, end: int) -> bool:
+    """An outer quote forgets the indent of a line that carries a paragraph on, so an inner one could end at it."""
+    carried_on = [line for line in range(start, end) if state.sCount[line] < 0 and not _starts_quote(state, line)]
+    for line in carried_on:
+        # No block starts so far in.
+        state.sCount[line] = state.blkIndent + 4
+    is_quote = rules_block.blockquote(state, start, end, False)
+    for line in carried_on:
+        state.sCount[line] = -1
+    return is_quote
+
+
+def _starts_quote(state: StateBlock, line: int) -> bool:
+    return state.src.startswith(">", state.bMarks[line] + state.tShift[line])
 
 
 def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
