@@ -27,6 +27,11 @@ def cut(tree: Tree, span: Span) -> Replacement:
     return (line_end.start() if line_end else start, end), ""
 
 
+def line_above(tree: Tree, span: Span) -> str:
+    """The nearest that is not blank."""
+    return tree.source(tree.line_span(cut(tree, span)[0][0]))
+
+
 def respell(tree: Tree, span: Span, meant: Match | None) -> tuple[Fix | None, list[Fix]]:
     """The fix for another spelling of a name, or else the suggestion of a similar one."""
     if not meant:

@@ -13,6 +13,7 @@ from memlint.core.findings import Span
 
 Marker = re.Match[str]
 Side = Literal["base", "ours", "theirs"]
+SIDES: tuple[Side, Side] = ("ours", "theirs")
 
 USUAL_SIZE = 7
 

@@ -61,6 +61,10 @@ def relation_names(schema: Schema) -> list[str]:
     return [name for name in dict.fromkeys([*schema.relations, *across]) if name != "_default"]
 
 
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def read_row(line: str, folder: str = "") -> LooseRow | None:
     """`folder` is that of the line's file in its mem, from which a markdown link counts."""
     line = line if line.isascii() else line.translate(_LOOK_ALIKES)

@@ -115,11 +115,6 @@ def _bears_on_a_row(tree: Tree, span: Span) -> bool:
     return is_its_parent or is_set_apart(tree, below.start(1))
 
 
-def _line_above(tree: Tree, span: Span) -> str:
-    """The nearest that is not blank."""
-    return tree.source(tree.line_span(repairs.cut(tree, span)[0][0]))
-
-
 def _missing_colon(tree: Tree, span: Span) -> Fix | None:
     match = re.fullmatch(r"(\w+)( *[=：] *| +)\S.*", tree.source(span))
     if not match or match[1] not in tree.layout.fields or match[1] in tree.parsed.values:
@@ -146,7 +141,7 @@ def _with_indent(tree: Tree, span: Span) -> str:
     if indent.strip():
         return tree.source(span)
     text = (indent + tree.source(span)).replace("\r\n", "\n")
-    is_in_a_list = re.match(rf"\s*+(?!---){BULLET}|\s{{2}}", _line_above(tree, span))
+    is_in_a_list = re.match(rf"\s*+(?!---){BULLET}|\s{{2}}", repairs.line_above(tree, span))
     # A deeper indent within the passage may be that of code, which must not shift.
     is_even = not re.search(r"(?m)^ {4}(?![ \t]*+[-*+] )", textwrap.dedent(text))
     return textwrap.dedent(text) if is_in_a_list and is_even else text

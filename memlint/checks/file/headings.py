@@ -83,7 +83,7 @@ def _near_heading(tree: Tree, near: NearHeading) -> Fault:
     # A number, a picture or another word in it would be lost.
     is_same = canonical(heading.text.strip(" \t\xa0\u200b\ufeff#*_`:：.\\")) == canonical(name)
     # A lesser heading right below `### Rejected` is a part of that.
-    above = tree.source(tree.line_span(repairs.cut(tree, heading.span)[0][0]))
+    above = repairs.line_above(tree, heading.span)
     may_be_an_example = is_nested and (may_be_meant or near.key == RELATIONSHIPS)
     is_sure = is_same and not (heading.level != 2 and heads_what_follows(above)) and not may_be_an_example
     fix, suggestions = (edit, []) if is_sure else (None, [edit._replace(safe=False)])

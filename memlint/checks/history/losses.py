@@ -8,7 +8,7 @@ from memlint.checks.conflicts import rewrite
 from memlint.checks.renaming import rename_command
 from memlint.core.document import Document
 from memlint.core.findings import Fault, Fix, Span, quote
-from memlint.entity.conflicts import Side
+from memlint.entity.conflicts import SIDES, Side
 from memlint.history.lines import merged_by_lines
 from memlint.merge.files import FileKind
 from memlint.merge.knowledge import Context, Fact
@@ -29,8 +29,6 @@ from memlint.merge.sidecars import (
 from memlint.merge.versions import Versions
 from memlint.merge.work import fits
 from memlint.workspace.model import Mem
-
-_SIDES: tuple[Side, Side] = ("ours", "theirs")
 
 
 class Outcome(NamedTuple):
@@ -173,7 +171,7 @@ def _closes_cycle(loss: Loss, outcome: Outcome) -> bool:
 def _ledger_lines(outcome: Outcome) -> Iterator[Fault]:
     base, ours, theirs = outcome.versions
     document = outcome.document
-    for side, text in zip(_SIDES, (ours, theirs), strict=True):
+    for side, text in zip(SIDES, (ours, theirs), strict=True):
         if lines := lost_lines(base, text, _results(outcome)):
             fix = _with_lines(outcome, "".join(lines))
             what = f"the ledger's line {quote(lines[0], 120)}" + (f" and {len(lines) - 1} more" if lines[1:] else "")
@@ -209,7 +207,7 @@ def _entries(outcome: Outcome) -> Iterator[Fault]:
     lost_keys = set(lost)
     for entry, keys in entries.items():
         fault = _fault if keys in lost_keys else _removal_fault
-        what, side = f"the entry {quote(' > '.join(entry), 200)}", _SIDES[keys in from_theirs]
+        what, side = f"the entry {quote(' > '.join(entry), 200)}", SIDES[keys in from_theirs]
         yield fault(outcome, outcome.document.line_span(0), what, side, fix, "\n".join(entry))
 
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from memlint.edit.proof.version import split_lines
 from memlint.entity.recovery.wrappers import Wrapper
+from memlint.entity.recovery.yaml_fields import MOST_YAML
 
 # After the marker, at most a language and a file's name.
 _FENCE_LINE = r"(?:`{3,}|~{3,}) ?[\w-]*(?:[: ]\S*\.md[\"']?)?\s*"
-_MOST_YAML = 2**16
 
 
 def takes_only_the_wrapper(wrapper: Wrapper, content: bytes, new: str) -> bool:
@@ -88,7 +88,7 @@ def _is_the_same_yaml(old: str, new: str) -> bool:
     handler = YAMLHandler()
     try:
         (old_fields, old_body), (new_fields, new_body) = handler.split(old), handler.split(new)
-        if max(len(old_fields), len(new_fields)) > _MOST_YAML or old_body != new_body:
+        if max(len(old_fields), len(new_fields)) > MOST_YAML or old_body != new_body:
             return False
         before, after = (handler.load(fields, Loader=yaml.BaseLoader) for fields in (old_fields, new_fields))
         # Only texts are compared, since a nested value could repeat another without end.

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from memlint.core.names import canonical
-from memlint.entity.loose_rows import BULLET, read_row, relation_names
+from memlint.entity.loose_rows import BULLET, indent_of, read_row, relation_names
 from memlint.entity.model import RELATIONSHIPS
 from memlint.entity.tree import Tree
 from memlint.schema.model import Schema
@@ -75,7 +75,7 @@ def _parents_of(tree: Tree) -> dict[int, str]:
         if not line.strip():
             continue
         # One space is a slip, and nests nothing.
-        while items and _indent(line.expandtabs(4)) < _indent(items[-1]) + 2:
+        while items and indent_of(line.expandtabs(4)) < indent_of(items[-1]) + 2:
             items.pop()
         if items:
             parents[index] = items[-1]
@@ -191,7 +191,7 @@ def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema, *, a
             continue
         is_heading = _HEADING.match(shown) is not None
         lead_ins = [] if is_heading else [one for one in lead_ins if _reaches(one, line, index, above)]
-        if remark and _indent(line) < remark.indent:
+        if remark and indent_of(line) < remark.indent:
             remark = None
         yield (remark.words,) if remark and _is_a_row(shown, schema) else tuple(one.words for one in lead_ins)
 
@@ -209,7 +209,7 @@ def _lead_ins(lines: Sequence[str], visible: Sequence[str], schema: Schema, *, a
 
 def _lead_in(line: str, index: int) -> _LeadIn:
     """An item leads only into what is nested in it."""
-    return _LeadIn(_words(line), _indent(line) + bool(_ITEM.match(line)), index, ends_in_a_colon(line))
+    return _LeadIn(_words(line), indent_of(line) + bool(_ITEM.match(line)), index, ends_in_a_colon(line))
 
 
 def heads_what_follows(line: str) -> bool:
@@ -267,15 +267,11 @@ def _reaches(lead_in: _LeadIn, line: str, index: int, above: int) -> bool:
     """Whether a lead-in that reaches the line `above` reaches the next one too."""
     is_adjacent = above == index - 1
     is_item = _ITEM.match(line) is not None
-    if _indent(line) < lead_in.indent:
+    if indent_of(line) < lead_in.indent:
         return False
     if above == lead_in.line:
         return lead_in.has_colon or (is_adjacent and is_item)
-    return is_item or is_adjacent or _indent(line) > lead_in.indent
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return is_item or is_adjacent or indent_of(line) > lead_in.indent
 
 
 def _words(line: str) -> str:

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from memlint.core.findings import Span
 from memlint.entity import ids
-from memlint.entity.loose_rows import BULLET, LooseRow, read_listed_row, read_row, read_targets, relation_names
+from memlint.entity.loose_rows import (
+    BULLET,
+    LooseRow,
+    indent_of,
+    read_listed_row,
+    read_row,
+    read_targets,
+    relation_names,
+)
 from memlint.entity.model import RELATIONSHIPS, Row, Section
 from memlint.entity.plain import links_after_a_label
 from memlint.entity.reading import Reading
@@ -89,11 +97,7 @@ def _is_listed(item: list[_Line], line: str) -> bool:
     if "[" in item[0][1] or not re.fullmatch(_LISTED_TARGET, line):
         return False
     # One that is nested deeper is about the target above it.
-    return len(item) == 1 or _indent(line) <= _indent(item[1][1])
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    return len(item) == 1 or indent_of(line) <= indent_of(item[1][1])
 
 
 def is_wrapped(reading: Reading, row: Row) -> bool:

@@ -11,7 +11,7 @@ from memlint.schema import model
 from memlint.schema.values import ValueFault, value_fault
 
 # A larger value is reported without being read as YAML, which would take long or overflow the stack.
-_MOST_YAML = 2**16
+MOST_YAML = 2**16
 _MOST_BRACKETS = 200
 
 
@@ -224,7 +224,7 @@ def _joined(text: str) -> str:
 
 
 def _is_too_large(source: str) -> bool:
-    return len(source) > _MOST_YAML or source.count("[") + source.count("{") > _MOST_BRACKETS
+    return len(source) > MOST_YAML or source.count("[") + source.count("{") > _MOST_BRACKETS
 
 
 def _yaml_value(source: str) -> Any:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import cache, cached_property, partial
 
-from memlint.entity.conflicts import Side
+from memlint.entity.conflicts import SIDES, Side
 from memlint.history.merges import Course, File, History, Merge
 from memlint.history.successors import successors
 from memlint.merge.files import BOM
@@ -13,7 +13,6 @@ from memlint.session.merges.files import Files
 
 # Of a file's versions on one side, only the newest are compared.
 _MOST_VERSIONS = 20
-_SIDES: tuple[Side, Side] = ("ours", "theirs")
 
 
 class Lineage:
@@ -51,7 +50,7 @@ class Lineage:
         """The file under each name that a side gave it."""
         old, ours, theirs = course.versions
         found = {}
-        for side, new in zip(_SIDES, (ours, theirs), strict=True):
+        for side, new in zip(SIDES, (ours, theirs), strict=True):
             if old and new and old.path != new.path and self._is_renamed(side, old, new):
                 found[new.path] = new
         return list(found.values())

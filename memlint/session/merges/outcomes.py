@@ -204,9 +204,11 @@ class Outcomes:
             return table.run(rules, "history", outcome)
         if outcome.kind == "json":
             return table.run(rules, "history", self._with_present_names(base, outcome))
-        # A link that is still spelt the old way is no loss, but a `rebound-link`.
-        found = table.run(rules, "history", outcome)
-        return found if found and table.run(rules, "history", self._with_present_names(base, outcome)) else []
+        if not (found := table.run(rules, "history", outcome)):
+            return []
+        renamed = self._with_present_names(base, outcome)
+        # A link may be spelt either way. One that is still spelt the old way is no loss, but a `rebound-link`.
+        return found if renamed.versions == outcome.versions or table.run(rules, "history", renamed) else []
 
     def _with_present_names(self, base: str, outcome: Outcome) -> Outcome:
         by_ours, by_theirs = self._displaced(base, "ours"), self._displaced(base, "theirs")
